@@ -1,0 +1,4 @@
+//! The file that `--config` names.
+
+pub mod rules;
+pub mod thresholds;

@@ -1,0 +1,69 @@
+//! `[[rule]]` entries: messages that users, and the built-in list, teach the recogniser.
+
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+const CAPTURES: [&str; 4] = ["kind", "namespace", "name", "state"];
+
+/// A checked rule.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "RuleEntry")]
+pub struct MessageRule {
+    pub pattern: Regex,
+    pub action: RuleAction,
+    pub kind: Option<String>,
+    pub namespace: Option<String>,
+    pub controller: Option<String>,
+}
+
+/// A rule as the file gives it.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RuleEntry {
+    /// A regular expression for the message, with the named captures `kind`, `namespace`, `name` and `state`.
+    /// Without `name`, the object comes from the line's structured keys.
+    pattern: String,
+    action: RuleAction,
+    /// The object's kind, where the pattern does not capture it.
+    kind: Option<String>,
+    /// The object's namespace, where the pattern does not capture it.
+    namespace: Option<String>,
+    /// The controller to name in a finding.
+    controller: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum RuleAction {
+    /// The line marks one reconcile.
+    Pass,
+    /// The line is logged only when the object is really written.
+    Write,
+    Create,
+    Delete,
+    /// The object entered the state that the pattern captures as `state`.
+    State,
+    Error,
+    /// The line is chatter.
+    Ignore,
+}
+
+impl TryFrom<RuleEntry> for MessageRule {
+    type Error = String;
+
+    fn try_from(entry: RuleEntry) -> Result<MessageRule, String> {
+        let RuleEntry { pattern, action, kind, namespace, controller } = entry;
+        let pattern = Regex::new(&pattern).map_err(|error| error.to_string())?;
+        if let Some(unknown) = pattern.capture_names().flatten().find(|name| !CAPTURES.contains(name)) {
+            return Err(format!("unknown capture `{unknown}`, expected one of {}", CAPTURES.join(", ")));
+        }
+        if action == RuleAction::State && !pattern.capture_names().any(|name| name == Some("state")) {
+            return Err("the action `state` needs a capture `(?<state>...)`".to_owned());
+        }
+        if pattern.is_match("") {
+            return Err("the pattern matches every line".to_owned());
+        }
+        Ok(MessageRule { pattern, action, kind, namespace, controller })
+    }
+}

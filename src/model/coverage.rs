@@ -1,0 +1,64 @@
+//! What a run read, and what it could not judge.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Time;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Coverage {
+    /// Every source that held records, was damaged, or was named on the command line.
+    pub sources: Vec<Source>,
+    /// What could not be judged, in words.
+    pub notes: Vec<String>,
+    /// The reasons why "clean" would be a guess. Each is in `notes` too.
+    pub blockers: Vec<String>,
+    /// Files in folders and archives that were empty or cannot hold evidence.
+    pub skipped_files: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Source {
+    /// The file, with the path inside an archive.
+    pub source: String,
+    #[serde(rename = "type")]
+    pub source_type: SourceType,
+    /// The program that wrote the log.
+    pub controller: Option<String>,
+    pub status: SourceStatus,
+    pub records: u64,
+    pub first_seen: Option<Time>,
+    pub last_seen: Option<Time>,
+    /// Sync cycles in the Reconciling state, for a controller that works in cycles.
+    pub cycles: Option<u64>,
+    /// Nothing in the input gave the year, so the one in the times is a stand-in.
+    pub year_assumed: bool,
+    /// The points of view that this source has, as in a finding's `witnesses`.
+    pub witnesses: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SourceType {
+    #[default]
+    Log,
+    Audit,
+    Watch,
+    Events,
+    Snapshot,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum SourceStatus {
+    /// Read to its end, and long enough to show a loop.
+    Read,
+    /// Read to its end, but too short to show a loop, or about no object.
+    TooShort,
+    Empty,
+    Unrecognized,
+    /// Unreadable in whole or in part, or past a limit.
+    Damaged,
+    /// Still being read when the report was made.
+    Interrupted,
+}

@@ -1,0 +1,92 @@
+//! Time as an integer. Only this module touches chrono.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+
+use chrono::{DateTime, Datelike, NaiveDate, SecondsFormat, Utc};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// One second, in the microseconds that [`Time`] counts.
+pub const SECOND: i64 = 1_000_000;
+pub const MINUTE: i64 = 60 * SECOND;
+const DAY: i64 = 24 * 60 * MINUTE;
+
+/// Stands in for the year that klog and journald leave out. It is a leap year, so `0229` is valid.
+const NO_YEAR: i32 = 4;
+
+/// Microseconds since the Unix epoch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Time(pub i64);
+
+impl Time {
+    /// A UTC time from its date and the microseconds since midnight.
+    pub fn from_civil(year: Option<i32>, month: u32, day: u32, since_midnight: i64) -> Option<Time> {
+        let days = NaiveDate::from_ymd_opt(year.unwrap_or(NO_YEAR), month, day)?.to_epoch_days();
+        Some(Time(i64::from(days) * DAY + since_midnight))
+    }
+
+    /// False for a time that was written without a year and has not been given one yet.
+    pub fn has_year(self) -> bool {
+        self.0 > -1000 * 365 * DAY
+    }
+
+    /// The same month, day and time of day in `year`.
+    pub fn in_year(self, year: i32) -> Option<Time> {
+        let date = self.civil();
+        Time::from_civil(Some(year), date.month(), date.day(), self.0.rem_euclid(DAY))
+    }
+
+    /// The latest year that does not put this time after `limit`, give or take a time zone.
+    pub fn in_year_up_to(self, limit: Time) -> Time {
+        let limit = Time(limit.0 + 2 * DAY);
+        let newest = limit.civil().year();
+        (newest - 8..=newest).rev().filter_map(|year| self.in_year(year)).find(|time| *time <= limit).unwrap_or(limit)
+    }
+
+    pub fn seconds_since(self, earlier: Time) -> f64 {
+        (self.0 - earlier.0) as f64 / SECOND as f64
+    }
+
+    fn civil(self) -> DateTime<Utc> {
+        DateTime::from_timestamp_micros(self.0).unwrap_or_default()
+    }
+}
+
+/// RFC 3339 in UTC, in whole seconds.
+impl fmt::Display for Time {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.civil().to_rfc3339_opts(SecondsFormat::Secs, true))
+    }
+}
+
+impl FromStr for Time {
+    type Err = chrono::ParseError;
+
+    fn from_str(text: &str) -> Result<Time, Self::Err> {
+        DateTime::parse_from_rfc3339(text).map(|time| Time(time.timestamp_micros()))
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Time, D::Error> {
+        Cow::<str>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+impl JsonSchema for Time {
+    fn schema_name() -> Cow<'static, str> {
+        "Time".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string", "format": "date-time" })
+    }
+}

@@ -1,0 +1,64 @@
+//! Name stems and finding ids: what stays the same when an object is generated anew or upgraded.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::model::Object;
+
+/// Kinds that exist in several API groups under one name, so that only the group tells them apart.
+const COLLIDING_KINDS: [&str; 7] = ["Authentication", "Config", "Console", "DNS", "Image", "Ingress", "Network"];
+
+/// Kinds whose names their owners generate.
+const GENERATED_KINDS: [&str; 7] =
+    ["Pod", "ReplicaSet", "EndpointSlice", "InstallPlan", "CertificateRequest", "CertificateSigningRequest", "Job"];
+
+/// The name less a generated suffix or a ClusterServiceVersion's version.
+pub fn stem(object: &Object) -> &str {
+    match object.kind.as_deref() {
+        Some("ClusterServiceVersion" | "OperatorCondition") | None => without_version(&object.name),
+        Some(kind) if GENERATED_KINDS.contains(&kind) => without_generated_suffix(&object.name),
+        Some(_) => &object.name,
+    }
+}
+
+/// True when both may be the same object, in this run or another. Unknown parts match anything.
+pub fn same_stem(a: &Object, b: &Object) -> bool {
+    stem(a) == stem(b) && a.scope_fits(b)
+}
+
+/// The id of a finding about this object. Users store it, so its inputs and hash never change.
+pub fn finding_id(object: &Object) -> String {
+    let kind = object.kind.as_deref().unwrap_or_default();
+    let group = object.group.as_deref().filter(|_| COLLIDING_KINDS.contains(&kind) && object.name == "cluster");
+    let namespace = object.namespace.as_deref().unwrap_or_default();
+    let identity = format!("{}\n{}\n{namespace}\n{}", group.unwrap_or_default(), kind.to_lowercase(), stem(object));
+    format!("{:016x}", xxh3_64(identity.as_bytes()))
+}
+
+/// Strips a pod's random suffix and a ReplicaSet's template hash.
+pub fn without_generated_suffix(name: &str) -> &str {
+    let name = strip_random(name, |length| length == 5);
+    strip_random(name, |length| (8..=10).contains(&length))
+}
+
+/// Strips only the five characters that `generateName` adds.
+pub fn without_random_suffix(name: &str) -> &str {
+    strip_random(name, |length| length == 5)
+}
+
+fn strip_random(name: &str, has_length: impl Fn(usize) -> bool) -> &str {
+    // apimachinery's rand.String leaves out vowels and look-alike digits, so words rarely match.
+    let is_random = |byte: u8| b"bcdfghjklmnpqrstvwxz2456789".contains(&byte);
+    match name.rsplit_once('-') {
+        Some((stem, suffix)) if !stem.is_empty() && has_length(suffix.len()) && suffix.bytes().all(is_random) => stem,
+        _ => name,
+    }
+}
+
+fn without_version(name: &str) -> &str {
+    let starts_version = |rest: &str| {
+        let mut parts = rest.strip_prefix('v').unwrap_or(rest).splitn(3, '.');
+        let mut is_number = || parts.next().is_some_and(|part| part.parse::<u32>().is_ok());
+        is_number() && is_number() && parts.next().is_some()
+    };
+    name.match_indices('.').map(|(at, _)| at).find(|at| starts_version(&name[at + 1..])).map_or(name, |at| &name[..at])
+}
