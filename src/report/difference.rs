@@ -1,0 +1,133 @@
+//! Marks the words in which two samples differ.
+
+use super::layout::{GREEN, RED, paint};
+
+/// Comparing costs the product of the two lengths. Past this, all between the common ends counts as changed.
+const MOST_COMPARISONS: usize = 250_000;
+/// Characters of unchanged text that stay on each side of a change.
+const CONTEXT: usize = 60;
+
+/// A stretch of one sample.
+pub struct Span {
+    pub text: String,
+    pub changed: bool,
+}
+
+pub struct Difference {
+    pub before: Vec<Span>,
+    pub after: Vec<Span>,
+}
+
+impl Difference {
+    pub fn between(before: &str, after: &str) -> Difference {
+        let (before, after) = (tokens(before), tokens(after));
+        let (changed_before, changed_after) = changes(&before, &after);
+        Difference { before: spans(&before, &changed_before), after: spans(&after, &changed_after) }
+    }
+
+    /// Each sample's sign and text, marked as `git diff --word-diff` does so that colour is optional.
+    pub fn marked(&self) -> [(char, String); 2] {
+        let mark = |spans: &[Span], style, open: &str, close: &str| {
+            let text = |span: &Span| match span.changed {
+                true => paint(style, &format!("{open}{}{close}", span.text)),
+                false => span.text.clone(),
+            };
+            spans.iter().map(text).collect()
+        };
+        [('-', mark(&self.before, RED, "[-", "-]")), ('+', mark(&self.after, GREEN, "{+", "+}"))]
+    }
+}
+
+/// Words, and each separator by itself. Times, ids and addresses stay whole.
+fn tokens(text: &str) -> Vec<&str> {
+    let is_separator = |character: char| character.is_whitespace() || "\"',;=()[]{}".contains(character);
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    for (at, separator) in text.match_indices(is_separator) {
+        tokens.extend([&text[start..at], separator]);
+        start = at + separator.len();
+    }
+    tokens.push(&text[start..]);
+    tokens.retain(|token| !token.is_empty());
+    tokens
+}
+
+/// Flags the tokens outside a longest common subsequence.
+fn changes(before: &[&str], after: &[&str]) -> (Vec<bool>, Vec<bool>) {
+    let head = before.iter().zip(after).take_while(|(a, b)| a == b).count();
+    let tail = before[head..].iter().rev().zip(after[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let middle = |length: usize| (0..length).map(|at| (head..length - tail).contains(&at)).collect::<Vec<_>>();
+    let (mut changed_before, mut changed_after) = (middle(before.len()), middle(after.len()));
+    let (before, after) = (&before[head..before.len() - tail], &after[head..after.len() - tail]);
+    if before.len().saturating_mul(after.len()) > MOST_COMPARISONS {
+        return (changed_before, changed_after);
+    }
+
+    let mut common = vec![vec![0_u32; after.len() + 1]; before.len() + 1];
+    for i in (0..before.len()).rev() {
+        for j in (0..after.len()).rev() {
+            common[i][j] =
+                if before[i] == after[j] { common[i + 1][j + 1] + 1 } else { common[i + 1][j].max(common[i][j + 1]) };
+        }
+    }
+    let (mut i, mut j) = (0, 0);
+    while i < before.len() && j < after.len() {
+        if before[i] == after[j] {
+            (changed_before[head + i], changed_after[head + j]) = (false, false);
+            (i, j) = (i + 1, j + 1);
+        } else if common[i + 1][j] >= common[i][j + 1] {
+            i += 1;
+        } else {
+            j += 1;
+        }
+    }
+    (changed_before, changed_after)
+}
+
+fn spans(tokens: &[&str], changed: &[bool]) -> Vec<Span> {
+    let mut spans: Vec<Span> = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        let joins_changes = *token == " " && at > 0 && changed[at - 1] && changed.get(at + 1) == Some(&true);
+        let changed = changed[at] || joins_changes;
+        match spans.last_mut() {
+            Some(span) if span.changed == changed => span.text += token,
+            _ => spans.push(Span { text: (*token).to_owned(), changed }),
+        }
+    }
+    spans.iter_mut().filter(|span| !span.changed).for_each(|span| drop_middle(&mut span.text));
+    spans
+}
+
+fn drop_middle(text: &mut String) {
+    let starts: Vec<usize> = text.char_indices().map(|(at, _)| at).collect();
+    if starts.len() > 3 * CONTEXT {
+        text.replace_range(starts[CONTEXT]..starts[starts.len() - CONTEXT], " … ");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::layout::without_colour;
+
+    fn marked(before: &str, after: &str) -> [String; 2] {
+        Difference::between(before, after).marked().map(|(_, text)| without_colour(&text))
+    }
+
+    #[test]
+    fn only_the_words_that_differ_are_marked() {
+        assert_eq!(
+            marked("dial 10.0.0.1:443 failed, id=\"a1\"", "dial 10.0.0.2:443 failed, id=\"b2\""),
+            ["dial [-10.0.0.1:443-] failed, id=\"[-a1-]\"", "dial {+10.0.0.2:443+} failed, id=\"{+b2+}\""]
+        );
+        assert_eq!(marked("same", "same"), ["same", "same"]);
+        assert_eq!(marked("", "new words"), ["", "{+new words+}"]);
+    }
+
+    #[test]
+    fn a_change_deep_in_a_long_sample_stays_in_sight() {
+        let filler = "é ".repeat(5000);
+        let [before, _] = marked(&format!("{filler}old {filler}"), &format!("{filler}new {filler}"));
+        assert!(before.contains("[-old-]") && before.chars().count() < 300, "{before}");
+    }
+}

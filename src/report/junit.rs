@@ -1,0 +1,97 @@
+//! `-o junit`. CI systems join results across runs by test name, so names hold nothing that varies.
+
+use indexmap::IndexMap;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::layout::without_colour;
+use super::words::counted;
+use super::{overview, wide};
+use crate::model::{Finding, Object, Report, Rule, Severity};
+use crate::normalize::name::{finding_id, stem};
+
+const CLASS: &str = "hotloop";
+
+/// One case for the input, one for each rule, and one for each object with a finding.
+pub fn render(report: &Report, suite: &str, gate: Severity) -> String {
+    let mut cases = TestSuite::new(suite);
+    cases.add_test_case(input_case(report));
+
+    for rule in Rule::ALL {
+        let name = format!("no object should be in a {rule}");
+        let findings: Vec<_> = report.findings.iter().filter(|finding| finding.rule == *rule).collect();
+        if report.coverage.blockers.is_empty() || findings.iter().any(|finding| finding.gates(gate)) {
+            cases.add_test_cases(judge(&name, &findings, gate, |finding| format!("{}\n", finding.summary)));
+        } else {
+            let mut unproven = TestCaseStatus::skipped();
+            unproven.set_message("the input is not enough to tell");
+            cases.add_test_case(case(&name, unproven));
+        }
+    }
+
+    // Findings that share a name share a case: a pass beside a failure would read as a flake.
+    let mut by_name: IndexMap<String, Vec<&Finding>> = IndexMap::new();
+    for finding in &report.findings {
+        by_name.entry(test_name(&finding.object)).or_default().push(finding);
+    }
+    let calendar = overview::calendar(report);
+    for (name, findings) in &by_name {
+        cases.add_test_cases(judge(name, findings, gate, |finding| without_colour(&wide::tell(finding, calendar))));
+    }
+
+    let mut document = quick_junit::Report::new(suite);
+    document.add_test_suite(cases);
+    document.to_string().expect("XML is written to memory, from valid strings")
+}
+
+fn test_name(object: &Object) -> String {
+    let mut stable = Object { group: None, ..object.clone() };
+    if finding_id(&stable) != finding_id(object) {
+        stable.kind = object.kind.iter().zip(&object.group).map(|(kind, group)| format!("{kind}.{group}")).next();
+    }
+    stable.name = stem(object).to_owned();
+    format!("{stable} should settle")
+}
+
+fn input_case(report: &Report) -> TestCase {
+    let status = match report.coverage.blockers.as_slice() {
+        [] => TestCaseStatus::success(),
+        blockers => failure(&blockers[0], &blockers.join("\n")),
+    };
+    let mut case = case("the input should be enough to judge", status);
+    case.set_system_out([&[overview::scope(report)], report.coverage.notes.as_slice()].concat().join("\n"));
+    case
+}
+
+/// A failure, a pass, or both: Prow reads a failure and a pass of one name as a flake, which suits an allowed loop.
+fn judge(name: &str, findings: &[&Finding], gate: Severity, describe: impl Fn(&Finding) -> String) -> Vec<TestCase> {
+    let details: String = findings.iter().map(|finding| describe(finding)).collect();
+    let serious: Vec<_> = findings.iter().filter(|finding| finding.severity >= gate).collect();
+    let message = match serious.as_slice() {
+        [only] => only.summary.clone(),
+        _ => counted(serious.len(), "loop"),
+    };
+    let mut cases = Vec::new();
+    if !serious.is_empty() {
+        cases.push(case(name, failure(&message, &details)));
+    }
+    if !findings.iter().any(|finding| finding.gates(gate)) {
+        let mut pass = case(name, TestCaseStatus::success());
+        if serious.is_empty() && !details.is_empty() {
+            pass.set_system_out(details);
+        }
+        cases.push(pass);
+    }
+    cases
+}
+
+fn failure(message: &str, details: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+    status.set_message(message).set_description(details);
+    status
+}
+
+fn case(name: &str, status: TestCaseStatus) -> TestCase {
+    let mut case = TestCase::new(name, status);
+    case.set_classname(CLASS);
+    case
+}

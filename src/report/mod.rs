@@ -1,0 +1,22 @@
+//! Turns a report into bytes, one file a format.
+//!
+//! Secrets and control characters are already masked. What is left to each format is its own syntax:
+//! text from the input must stay text in Markdown, HTML, XML and the shell.
+
+pub mod explain;
+pub mod html;
+pub mod json;
+pub mod junit;
+pub mod markdown;
+pub mod table;
+pub mod tally;
+pub mod wide;
+
+pub mod layout;
+pub mod markup;
+pub mod overview;
+pub mod words;
+
+mod difference;
+mod next_step;
+mod story;

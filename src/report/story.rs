@@ -1,0 +1,94 @@
+//! Everything that is known about one finding, in the order in which each format tells it.
+
+use super::difference::Difference;
+use super::explain;
+use super::next_step::{self, NextStep};
+use super::words::{self, Calendar};
+use crate::model::{Evidence, Finding};
+
+/// The items of one list that are spelled out. `-o json` has them all.
+const ITEMS_SHOWN: usize = 20;
+
+pub struct Story<'a> {
+    pub facts: Vec<Fact>,
+    pub difference: Option<Difference>,
+    pub evidence: &'a [Evidence],
+    /// Markdown from the manual, so not to be escaped as input is.
+    pub fix: Option<&'static str>,
+    pub next_step: Option<NextStep>,
+}
+
+pub struct Fact {
+    pub label: &'static str,
+    pub values: Vec<String>,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Prose,
+    /// Names and paths, which are never wrapped.
+    Names,
+    /// A message from the input, whose line breaks matter.
+    Quote,
+}
+
+impl Story<'_> {
+    pub fn of(finding: &Finding, calendar: Calendar) -> Story<'_> {
+        let difference = match finding.samples.as_slice() {
+            [before, after, ..] => Some(Difference::between(before, after)),
+            _ => None,
+        };
+        let fix = finding.cause.as_ref().and_then(|cause| explain::usual_fix(cause.as_str()));
+        Story {
+            facts: facts(finding, calendar),
+            difference,
+            evidence: &finding.evidence,
+            fix: fix.or_else(|| explain::usual_fix(finding.rule.as_str())),
+            next_step: next_step::suggest(finding),
+        }
+    }
+}
+
+fn facts(finding: &Finding, calendar: Calendar) -> Vec<Fact> {
+    let cause = finding.cause.as_ref().map(|cause| format!(", cause {cause}")).unwrap_or_default();
+    let cycles = finding.cycles.map(|_| format!("in {}", words::pace(finding)));
+    let repeats: Vec<_> =
+        [Some(words::repeats(finding)), cycles, words::period(finding)].into_iter().flatten().collect();
+    let seen = finding.first_seen.zip(finding.last_seen).map(|(first, last)| calendar.span(first, last));
+    let cycle = finding.cycle.first().map(|first| format!("{} → {first}", finding.cycle.join(" → ")));
+    let group = finding.object.group.iter().filter(|group| !group.is_empty());
+    let facts = [
+        fact("Severity", Form::Prose, [format!("{}, {}", finding.severity, words::state(finding))]),
+        fact("Allowed", Form::Prose, &finding.allowed),
+        fact("Rule", Form::Prose, [format!("{}{cause}", finding.rule)]),
+        fact("Repeats", Form::Prose, [repeats.join(", ")]),
+        fact("Seen", Form::Prose, seen),
+        fact("API group", Form::Names, group),
+        fact("Controller", Form::Names, &finding.controller),
+        fact("Pod", Form::Names, &finding.pod),
+        fact("Writers", Form::Names, &finding.writers),
+        fact("Cycle", Form::Prose, cycle),
+        fact("Fields", Form::Names, &finding.fields),
+        fact("Related", Form::Names, &finding.related),
+        fact("Error", Form::Quote, &finding.error),
+    ];
+    facts.into_iter().filter(|fact| !fact.values.is_empty()).collect()
+}
+
+fn fact(label: &'static str, form: Form, values: impl IntoIterator<Item = impl ToString>) -> Fact {
+    let mut rest = values.into_iter();
+    let mut values: Vec<_> = rest.by_ref().take(ITEMS_SHOWN).map(|value| value.to_string()).collect();
+    if let left_out @ 1.. = rest.count() {
+        values.push(format!("and {} more", words::number(left_out as u64)));
+    }
+    Fact { label, values, form }
+}
+
+/// `source:line`, as editors and grep write it.
+pub fn location(evidence: &Evidence) -> String {
+    match evidence.line {
+        0 => evidence.source.clone(),
+        line => format!("{}:{line}", evidence.source),
+    }
+}
