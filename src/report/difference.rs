@@ -1,5 +1,7 @@
 //! Marks the words in which two samples differ.
 
+use std::collections::HashSet;
+
 use super::layout::{GREEN, RED, paint};
 
 /// Comparing costs the product of the two lengths. Past this, all between the common ends counts as changed.
@@ -20,7 +22,7 @@ pub struct Difference {
 
 impl Difference {
     pub fn between(before: &str, after: &str) -> Difference {
-        let (before, after) = (tokens(before), tokens(after));
+        let (before, after) = (tokens(before, after), tokens(after, before));
         let (changed_before, changed_after) = changes(&before, &after);
         Difference { before: spans(&before, &changed_before), after: spans(&after, &changed_after) }
     }
@@ -38,8 +40,18 @@ impl Difference {
     }
 }
 
+/// A line that `other` has too is one token, so that a moved line is marked whole and not word by word.
+fn tokens<'a>(text: &'a str, other: &str) -> Vec<&'a str> {
+    let shared: HashSet<&str> = other.lines().collect();
+    let line_tokens = |line: &'a str| match line.split_at(line.trim_end_matches('\n').len()) {
+        (content, end) if shared.contains(content) => vec![content, end],
+        _ => words(line),
+    };
+    text.split_inclusive('\n').flat_map(line_tokens).filter(|token| !token.is_empty()).collect()
+}
+
 /// Words, and each separator by itself. Times, ids and addresses stay whole.
-fn tokens(text: &str) -> Vec<&str> {
+fn words(text: &str) -> Vec<&str> {
     let is_separator = |character: char| character.is_whitespace() || "\"',;=()[]{}".contains(character);
     let mut tokens = Vec::new();
     let mut start = 0;
@@ -48,7 +60,6 @@ fn tokens(text: &str) -> Vec<&str> {
         start = at + separator.len();
     }
     tokens.push(&text[start..]);
-    tokens.retain(|token| !token.is_empty());
     tokens
 }
 
@@ -88,7 +99,8 @@ fn spans(tokens: &[&str], changed: &[bool]) -> Vec<Span> {
     let mut spans: Vec<Span> = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
         let joins_changes = *token == " " && at > 0 && changed[at - 1] && changed.get(at + 1) == Some(&true);
-        let changed = changed[at] || joins_changes;
+        // Marks stay within a line, so that each line can be read by itself.
+        let changed = (changed[at] || joins_changes) && *token != "\n";
         match spans.last_mut() {
             Some(span) if span.changed == changed => span.text += token,
             _ => spans.push(Span { text: (*token).to_owned(), changed }),
@@ -122,6 +134,14 @@ mod tests {
         );
         assert_eq!(marked("same", "same"), ["same", "same"]);
         assert_eq!(marked("", "new words"), ["", "{+new words+}"]);
+    }
+
+    #[test]
+    fn a_moved_line_is_marked_whole() {
+        assert_eq!(
+            marked("needs:\nget pods\nlist jobs\nget nodes", "needs:\nlist jobs\nget nodes\nget pods"),
+            ["needs:\n[-get pods-]\nlist jobs\nget nodes", "needs:\nlist jobs\nget nodes\n{+get pods+}"]
+        );
     }
 
     #[test]

@@ -102,7 +102,10 @@ pub fn verbatim(lead: &str, text: &str) -> String {
 }
 
 fn width(text: &str) -> usize {
-    anstream::adapter::strip_str(text).map(|piece| piece.chars().count()).sum()
+    match text.contains('\x1b') {
+        true => without_colour(text).chars().count(),
+        false => text.chars().count(),
+    }
 }
 
 #[cfg(test)]

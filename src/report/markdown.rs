@@ -53,12 +53,13 @@ fn tell(finding: &Finding, calendar: Calendar) -> String {
     let story = Story::of(finding, calendar);
     let mut out = format!("\n### {}\n\n", code(&finding.object.to_string()));
     for fact in &story.facts {
-        let value = |value: &String| match fact.form {
-            Form::Prose => text(&clip(value, QUOTE_LENGTH)),
-            Form::Names => code(value),
-            Form::Quote => code(&clip(value, QUOTE_LENGTH)),
+        let value = match fact.form {
+            Form::Prose => text(&clip(&fact.values.concat(), QUOTE_LENGTH)),
+            Form::Names => fact.values.iter().map(|name| code(name)).collect::<Vec<_>>().join(", "),
+            Form::Quote => code(&clip(&fact.values.concat(), QUOTE_LENGTH)),
+            Form::Cycle => text(&clip(&fact.closed_cycle(), QUOTE_LENGTH)),
         };
-        out += &format!("- **{}:** {}\n", fact.label, fact.values.iter().map(value).collect::<Vec<_>>().join(", "));
+        out += &format!("- **{}:** {value}\n", fact.label);
     }
     if let Some(difference) = &story.difference {
         let sample = |(sign, sample): (char, String)| quoted(&format!("{sign} "), &without_colour(&sample));

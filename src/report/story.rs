@@ -31,6 +31,15 @@ pub enum Form {
     Names,
     /// A message from the input, whose line breaks matter.
     Quote,
+    /// States that follow each other and then start again.
+    Cycle,
+}
+
+impl Fact {
+    /// The values of a [`Form::Cycle`] as `A → B → A`.
+    pub fn closed_cycle(&self) -> String {
+        self.values.iter().chain(self.values.first()).map(String::as_str).collect::<Vec<_>>().join(" → ")
+    }
 }
 
 impl Story<'_> {
@@ -56,7 +65,6 @@ fn facts(finding: &Finding, calendar: Calendar) -> Vec<Fact> {
     let repeats: Vec<_> =
         [Some(words::repeats(finding)), cycles, words::period(finding)].into_iter().flatten().collect();
     let seen = finding.first_seen.zip(finding.last_seen).map(|(first, last)| calendar.span(first, last));
-    let cycle = finding.cycle.first().map(|first| format!("{} → {first}", finding.cycle.join(" → ")));
     let group = finding.object.group.iter().filter(|group| !group.is_empty());
     let facts = [
         fact("Severity", Form::Prose, [format!("{}, {}", finding.severity, words::state(finding))]),
@@ -68,7 +76,7 @@ fn facts(finding: &Finding, calendar: Calendar) -> Vec<Fact> {
         fact("Controller", Form::Names, &finding.controller),
         fact("Pod", Form::Names, &finding.pod),
         fact("Writers", Form::Names, &finding.writers),
-        fact("Cycle", Form::Prose, cycle),
+        fact("Cycle", Form::Cycle, &finding.cycle),
         fact("Fields", Form::Names, &finding.fields),
         fact("Related", Form::Names, &finding.related),
         fact("Error", Form::Quote, &finding.error),

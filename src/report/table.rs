@@ -26,9 +26,9 @@ pub fn render(report: &Report) -> String {
 }
 
 fn row(finding: &Finding) -> Row {
-    let controller = finding.controller.iter().map(|controller| format!("in {controller}"));
+    let controller = finding.controller.iter().map(|controller| format!("controller {controller}"));
     let context: Vec<_> = [words::state(finding).to_owned()].into_iter().chain(controller).collect();
-    let mut prose = vec![finding.behavior.clone(), paint(DIM, &context.join(", "))];
+    let mut prose = vec![finding.behavior.clone(), paint(DIM, &context.join("; "))];
     prose.extend(finding.allowed.iter().map(|reason| format!("allowed: {reason}")));
     Row {
         cells: vec![finding.count.to_string(), words::pace(finding), finding.severity.to_string()],

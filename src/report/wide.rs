@@ -20,12 +20,13 @@ pub(super) fn tell(finding: &Finding, calendar: Calendar) -> String {
     let mut out = paint(table::finding_style(finding).bold(), &finding.object.to_string()) + "\n";
     out += &hanging("  ", &paint(BOLD, &finding.behavior));
     for fact in &story.facts {
-        let value = |value: &String| match fact.form {
-            Form::Prose => hanging(MARGIN, value),
-            Form::Names => verbatim(MARGIN, value),
-            Form::Quote => wrap_each_line(MARGIN, value),
+        let lines = match fact.form {
+            Form::Prose => hanging(MARGIN, &fact.values.concat()),
+            Form::Names => verbatim(MARGIN, &fact.values.join("\n")),
+            Form::Quote => wrap_each_line(MARGIN, &fact.values.concat()),
+            Form::Cycle => hanging(MARGIN, &fact.closed_cycle()),
         };
-        out += &labelled(fact.label, fact.values.iter().map(value));
+        out += &labelled(fact.label, [lines]);
     }
     let samples = story.difference.iter().flat_map(|difference| difference.marked());
     out += &labelled("Difference", samples.map(|(sign, text)| wrap_each_line(&format!("{MARGIN}{sign} "), &text)));

@@ -63,7 +63,7 @@ pub fn repeats(finding: &Finding) -> String {
 pub fn state(finding: &Finding) -> &'static str {
     match finding.ongoing {
         Some(true) => "still going",
-        Some(false) => "over",
+        Some(false) => "now over",
         None => "end unknown",
     }
 }
