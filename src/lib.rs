@@ -4,6 +4,7 @@
 //! `docs/architecture.md` explains the stages.
 
 pub mod config;
+pub mod gate;
 pub mod model;
 pub mod normalize;
 pub mod report;

@@ -1,0 +1,34 @@
+//! Turns today's findings into `[[allow]]` entries.
+
+use anyhow::Result;
+use indexmap::IndexMap;
+
+use super::allow::AllowEntry;
+use crate::model::{Finding, Object};
+use crate::normalize::name::{finding_id, stem};
+
+/// TOML for the findings that are not allowed yet. It can be appended to a file that lacks a final newline.
+pub fn entries(findings: &[Finding]) -> Result<String> {
+    let mut by_id = IndexMap::new();
+    for finding in findings.iter().filter(|finding| finding.allowed.is_none()) {
+        by_id.entry(finding_id(&finding.object)).or_insert(finding);
+    }
+    // Sorted by object, so that a baseline made again differs only where the loops do.
+    by_id.sort_by_cached_key(|_, finding| finding.object.to_string());
+    by_id.values().map(|finding| Ok(format!("\n[[allow]]\n{}", toml::to_string(&entry_for(finding))?))).collect()
+}
+
+/// Leaves out the rule and the cause, which change with the evidence.
+fn entry_for(finding: &Finding) -> AllowEntry {
+    let object = &finding.object;
+    let literal = |part: &Option<String>| part.as_deref().map(globset::escape);
+    let needs_group = finding_id(object) != finding_id(&Object { group: None, ..object.clone() });
+    AllowEntry {
+        group: literal(&object.group).filter(|_| needs_group),
+        kind: literal(&object.kind),
+        namespace: literal(&object.namespace),
+        name: Some(globset::escape(stem(object))),
+        reason: Some(format!("baseline: {}", finding.behavior)),
+        ..AllowEntry::default()
+    }
+}

@@ -1,0 +1,72 @@
+//! `--follow`: a frame for a terminal, and a line for each change on a pipe.
+
+use serde::Serialize;
+
+use super::layout::{DIM, paint, without_colour};
+use super::{table, words};
+use crate::gate::changes::Change;
+use crate::model::{Finding, Report, Severity, Time};
+
+/// The table so far, cut to leave a terminal of this size a line for the cursor.
+pub fn frame(mut report: Report, gate: Severity, columns: usize, rows: usize) -> String {
+    // A stream that is still open is no reason for doubt here; the last line says that it is open.
+    report.coverage.blockers.clear();
+    report.coverage.notes.clear();
+    report.judge(gate);
+    let mut status = "Still reading. Ctrl-C stops.";
+    let cut_status = "Still reading. Ctrl-C stops and shows the rest.";
+    let mut room = rows.saturating_sub(height(cut_status, columns) + 1);
+    let mut out = String::new();
+    for line in table::render(&report).split_inclusive('\n') {
+        let Some(rest) = room.checked_sub(height(line, columns)) else {
+            status = cut_status;
+            break;
+        };
+        room = rest;
+        out += line;
+    }
+    out + &paint(DIM, status) + "\n"
+}
+
+/// The rows that `text` takes on a terminal that wraps it.
+pub fn height(text: &str, columns: usize) -> usize {
+    without_colour(text).lines().map(|line| line.chars().count().div_ceil(columns.max(1)).max(1)).sum()
+}
+
+pub fn line(at: Time, change: Change, finding: &Finding) -> String {
+    let change = match change {
+        Change::Started => "started",
+        Change::Changed => "changed",
+        Change::Ended => "ended",
+    };
+    let pace = words::period(finding).map(|period| format!(", {period}")).unwrap_or_default();
+    let allowed = finding.allowed.as_ref().map(|reason| format!(", allowed: {reason}")).unwrap_or_default();
+    let (summary, repeats) = (words::one_line(&finding.summary), words::repeats(finding));
+    format!("{at} {change:<7} {:<6} {summary} ({repeats}{pace}{allowed})\n", finding.severity)
+}
+
+pub fn json_line(at: Time, change: Change, finding: &Finding) -> String {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        event: Change,
+        at: Time,
+        #[serde(flatten)]
+        finding: &'a Finding,
+    }
+    compact(&Line { event: change, at, finding })
+}
+
+/// The last JSON line of a stream.
+pub fn json_report(report: &Report) -> String {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        event: &'static str,
+        #[serde(flatten)]
+        report: &'a Report,
+    }
+    compact(&Line { event: "report", report })
+}
+
+fn compact(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("reports hold no map whose keys are not strings") + "\n"
+}
