@@ -17,6 +17,14 @@ pub struct Coverage {
     pub skipped_files: u64,
 }
 
+impl Coverage {
+    /// Adds a reason why "clean" would be a guess.
+    pub fn block(&mut self, reason: String) {
+        self.notes.insert(self.blockers.len().min(self.notes.len()), reason.clone());
+        self.blockers.push(reason);
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Source {
     /// The file, with the path inside an archive.

@@ -1,13 +1,18 @@
 //! The plain data that the stages hand to each other.
 
 mod coverage;
+mod event;
 mod finding;
+pub mod limits;
 mod object;
+mod origin;
 mod report;
 mod time;
 
 pub use coverage::{Coverage, Source, SourceStatus, SourceType};
+pub use event::{Action, Event, Place, Proof, Subject, aspect};
 pub use finding::{Activity, Cause, Cycles, Evidence, Finding, Rule, Severity};
 pub use object::Object;
+pub use origin::{Container, Origin};
 pub use report::{Cluster, Report, SCHEMA, TallyRow, Verdict};
 pub use time::{MINUTE, SECOND, Time};

@@ -1,3 +1,8 @@
 //! Turns names, messages and diffs into identities, fingerprints and field paths.
 
+pub mod change;
+pub mod diff;
+pub mod error;
+pub mod kind;
+pub mod message;
 pub mod name;

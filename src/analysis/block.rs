@@ -1,0 +1,68 @@
+//! The work on one block that needs nothing from the blocks before it.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use crate::input::Block;
+use crate::parse::assemble::Assembler;
+use crate::parse::envelope::{self, Writer, WriterKey};
+use crate::parse::{Format, Layout, clean, count_lines, lines};
+use crate::recognize::{Batch, Recognizer};
+
+/// What one writer said in a block.
+pub struct Lane {
+    pub writer: WriterKey,
+    /// The lines at both ends of the block that may be parts of longer records.
+    pub ends: Assembler<'static>,
+    pub batch: Batch,
+}
+
+pub struct Parsed {
+    pub lanes: Vec<Lane>,
+    pub lines: u64,
+    pub is_blank: bool,
+    pub is_last: bool,
+    pub is_pause: bool,
+}
+
+pub fn parse(block: &Block, is_first: bool, layout: Layout, recognizer: &Recognizer) -> Parsed {
+    let text = layout.restore(clean(block.bytes()));
+    let (lanes, lines) = match layout.format {
+        Format::Lines { stern_columns } => read_lines(&text, stern_columns, recognizer),
+        format => {
+            let mut batch = Batch::default();
+            recognizer.documents(&text, format, is_first, block.is_last, &mut batch);
+            (vec![Lane { writer: WriterKey::default(), ends: Assembler::in_mid_stream(), batch }], count_lines(&text))
+        }
+    };
+    Parsed { lanes, lines, is_blank: text.trim_start().is_empty(), is_last: block.is_last, is_pause: block.is_pause }
+}
+
+fn read_lines(text: &str, stern_columns: usize, recognizer: &Recognizer) -> (Vec<Lane>, u64) {
+    let new_lane = || (Assembler::in_mid_stream(), Batch::default());
+    let mut plain = new_lane();
+    let mut named: IndexMap<Writer<'_>, (Assembler<'_>, Batch), RandomState> = IndexMap::default();
+    let (mut number, mut latest) = (0, 0);
+    for physical in lines(text) {
+        number += 1;
+        let (writer, line) = envelope::open(physical, number, stern_columns);
+        let (assembler, batch) = match writer {
+            None => &mut plain,
+            Some(writer) => {
+                if named.get_index(latest).is_none_or(|(before, _)| *before != writer) {
+                    let entry = named.entry(writer);
+                    latest = entry.index();
+                    entry.or_insert_with(new_lane);
+                }
+                &mut named[latest]
+            }
+        };
+        assembler.push(line, &mut |raw| recognizer.record(raw, batch));
+    }
+    let all = std::iter::once((Writer::default(), plain)).chain(named);
+    let used = all.filter(|(_, (ends, _))| !ends.is_untouched());
+    (
+        used.map(|(writer, (ends, batch))| Lane { writer: writer.to_key(), ends: ends.into_owned(), batch }).collect(),
+        number,
+    )
+}

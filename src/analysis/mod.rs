@@ -1,0 +1,112 @@
+//! Runs the stages on all cores, and makes a report from what has been read at any moment.
+
+mod block;
+mod mask;
+mod reducer;
+mod workers;
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+pub use mask::mask;
+
+use self::workers::Shared;
+use crate::config::rules::MessageRule;
+use crate::config::thresholds::Thresholds;
+use crate::detect::Detector;
+pub use crate::detect::{Bound, Filter};
+use crate::model::{Coverage, Report, Severity, TallyRow};
+
+/// Large enough to make the hand-over cheap, and small enough to stay in a core's own cache.
+pub const BLOCK_SIZE: usize = 256 << 10;
+
+pub struct Request {
+    /// `-` is stdin.
+    pub paths: Vec<PathBuf>,
+    pub threads: usize,
+    pub block_size: usize,
+    pub follow: bool,
+    pub filter: Filter,
+    pub rules: Vec<MessageRule>,
+    pub thresholds: Thresholds,
+    /// Keep every line, for [`Analysis::tally`].
+    pub tally: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub bytes: u64,
+    pub files: u64,
+}
+
+pub struct Analysis {
+    shared: Arc<Shared>,
+    /// Nothing is sent: it closes when the last worker is done.
+    running: Receiver<()>,
+}
+
+impl Analysis {
+    pub fn start(request: Request) -> Analysis {
+        let (shared, running) = workers::start(request);
+        Analysis { shared, running }
+    }
+
+    /// True once all input is read.
+    pub fn wait(&self, timeout: Duration) -> bool {
+        self.running.recv_timeout(timeout) == Err(RecvTimeoutError::Disconnected)
+    }
+
+    pub fn progress(&self) -> Progress {
+        Progress { bytes: self.shared.bytes.load(Relaxed), files: self.shared.files.load(Relaxed) }
+    }
+
+    /// The report so far, with secrets masked. It is never clean before all input is read.
+    pub fn report(&self) -> Report {
+        let is_done = self.wait(Duration::ZERO);
+        let mut report = self.detect(|detector| detector.report());
+        self.note_early_end(is_done, &mut report.coverage);
+        report.judge(Severity::Medium);
+        mask(&mut report);
+        report
+    }
+
+    pub fn tally(&self) -> (Vec<TallyRow>, Coverage) {
+        let is_done = self.wait(Duration::ZERO);
+        let (mut rows, mut coverage) = self.detect(|detector| detector.tally());
+        self.note_early_end(is_done, &mut coverage);
+        mask::mask_tally(&mut rows, &mut coverage);
+        (rows, coverage)
+    }
+
+    fn detect<T>(&self, run: impl FnOnce(&Detector<'_>) -> T) -> T {
+        let streams = lock(&self.shared.streams).clone();
+        let reducers: Vec<_> = streams.iter().map(|stream| lock(&stream.reducer)).collect();
+        let mut inputs: Vec<_> = reducers.iter().flat_map(|reducer| reducer.inputs()).collect();
+        inputs.sort_by(|a, b| {
+            (&a.ledger.origin.name, &a.ledger.origin.container)
+                .cmp(&(&b.ledger.origin.name, &b.ledger.origin.container))
+        });
+        let request = &self.shared.request;
+        run(&Detector {
+            inputs: &inputs,
+            gather_times: &lock(&self.shared.gather_times),
+            skipped_files: self.shared.skipped_files.load(Relaxed),
+            filter: &request.filter,
+            thresholds: request.thresholds,
+        })
+    }
+
+    fn note_early_end(&self, is_done: bool, coverage: &mut Coverage) {
+        if !is_done && !coverage.sources.iter().any(|source| source.status == crate::model::SourceStatus::Interrupted) {
+            coverage.block("The input was not read to its end.".to_owned());
+        }
+    }
+}
+
+/// A panic ends the process, so a lock's data is never seen half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,152 @@
+//! The work on one stream that must be done in order: joining records across blocks, and keeping the ledgers.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::Request;
+use super::block::Parsed;
+use crate::detect::{End, Input, Ledger};
+use crate::model::{Origin, Time};
+use crate::parse::assemble::Assembler;
+use crate::parse::envelope::WriterKey;
+use crate::recognize::{Batch, Recognizer, Sequence};
+
+/// What a live stream sends at once is its backlog, whose time of arrival means nothing.
+const BACKLOG: Duration = Duration::from_secs(2);
+/// A live run forgets its stalest tracks, and its quietest writers, past these numbers.
+const LIVE_TRACKS: usize = 50_000;
+const LIVE_WRITERS: usize = 2_000;
+
+struct Lane {
+    assembler: Assembler<'static>,
+    sequence: Sequence,
+    ledger: Ledger,
+}
+
+pub struct Reducer {
+    origin: Origin,
+    lanes: IndexMap<WriterKey, Lane, RandomState>,
+    lines: u64,
+    has_content: bool,
+    has_ended: bool,
+    error: Option<String>,
+    /// When a live stream began, and when it last said something.
+    heard: Option<(Instant, Instant)>,
+}
+
+impl Reducer {
+    pub fn new(origin: Origin) -> Reducer {
+        let mut reducer = Reducer {
+            origin,
+            lanes: IndexMap::default(),
+            lines: 0,
+            has_content: false,
+            has_ended: false,
+            error: None,
+            heard: None,
+        };
+        reducer.lane(WriterKey::default());
+        reducer
+    }
+
+    pub fn fail(&mut self, error: String) {
+        self.error.get_or_insert(error);
+    }
+
+    /// The stream is not text, and is not read any further.
+    pub fn give_up(&mut self) {
+        (self.has_content, self.has_ended) = (true, true);
+    }
+
+    pub fn tracks(&self) -> usize {
+        self.lanes.values().map(|lane| lane.ledger.tracks.len()).sum()
+    }
+
+    /// Takes the next block.
+    pub fn reduce(&mut self, parsed: Parsed, recognizer: &Recognizer, request: &Request) {
+        let arrival = (request.follow && !parsed.is_blank).then(|| self.hear()).flatten();
+        let (before, after) = (self.lines, self.lines + parsed.lines);
+        for next in parsed.lanes {
+            let lane = self.lane(next.writer);
+            let mut joined = Batch::default();
+            lane.assembler.resume(next.ends, before, &mut |raw| recognizer.record(raw, &mut joined));
+            lane.absorb(joined, 0, arrival, recognizer, request);
+            lane.absorb(next.batch, before, arrival, recognizer, request);
+            lane.ledger.lines = after;
+        }
+        if parsed.is_last || parsed.is_pause {
+            for lane in self.lanes.values_mut() {
+                let mut rest = Batch::default();
+                if parsed.is_last {
+                    lane.assembler.finish(&mut |raw| recognizer.record(raw, &mut rest));
+                } else {
+                    lane.assembler.flush(&mut |raw| recognizer.record(raw, &mut rest));
+                }
+                lane.absorb(rest, 0, arrival, recognizer, request);
+                if parsed.is_last {
+                    lane.sequence = Sequence::default();
+                }
+            }
+        }
+        if request.follow && self.lanes.len() > LIVE_WRITERS {
+            self.lanes.sort_by(|_, a, _, b| b.ledger.lines.cmp(&a.ledger.lines));
+            self.lanes.truncate(LIVE_WRITERS / 2);
+        }
+        self.lines = after;
+        self.has_content |= !parsed.is_blank;
+        self.has_ended = parsed.is_last;
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = Input<'_>> {
+        let end = match &self.error {
+            Some(error) => End::Failed(error.clone()),
+            None if !self.has_ended => End::Open,
+            None if self.has_content => End::Read,
+            None => End::Blank,
+        };
+        let silence = self.heard.filter(|_| !self.has_ended).map_or(0, |(_, last)| last.elapsed().as_micros() as i64);
+        let is_only = self.lanes.len() == 1;
+        let used = self.lanes.values().filter(move |lane| is_only || lane.ledger.facts.records > 0);
+        used.map(move |lane| Input { ledger: &lane.ledger, end: end.clone(), silence })
+    }
+
+    fn hear(&mut self) -> Option<Time> {
+        let now = Instant::now();
+        let (began, _) = *self.heard.insert((self.heard.map_or(now, |(began, _)| began), now));
+        let since_epoch = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).ok()?;
+        (now - began > BACKLOG).then_some(Time(since_epoch.as_micros() as i64))
+    }
+
+    fn lane(&mut self, writer: WriterKey) -> &mut Lane {
+        self.lanes.entry(writer).or_insert_with_key(|writer| {
+            let container = writer.container.clone().or(self.origin.container.clone());
+            let ledger = Ledger::new(Origin { container, ..self.origin.clone() });
+            Lane { assembler: Assembler::at_start_of_stream(), sequence: Sequence::default(), ledger }
+        })
+    }
+}
+
+impl Lane {
+    fn absorb(
+        &mut self,
+        mut batch: Batch,
+        lines_before: u64,
+        arrival: Option<Time>,
+        recognizer: &Recognizer,
+        request: &Request,
+    ) {
+        self.sequence.advance(recognizer, &mut batch);
+        if let Some(arrival) = arrival {
+            for entry in batch.entries.iter_mut().filter(|entry| entry.time.is_none()) {
+                entry.time = Some(arrival);
+                batch.facts.include(arrival);
+            }
+        }
+        self.ledger.absorb(batch, lines_before, request.tally);
+        if request.follow && self.ledger.tracks.len() > LIVE_TRACKS {
+            self.ledger.forget_stalest();
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The threads. Each takes whole files while there are any, and then helps with the blocks of those still being read.
+//!
+//! So many small files spread by file, and one large file or archive by block, with never more threads than asked for.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender};
+
+use super::block::{self, Parsed};
+use super::reducer::Reducer;
+use super::{Request, lock};
+use crate::input::{self, Block, Blocks, BufferPool, Entry, Visitor};
+use crate::model::{Origin, Time, limits};
+use crate::parse::{Format, Layout, stamp};
+use crate::recognize::Recognizer;
+
+/// Blocks of one stream that may be parsed ahead of the one that its reducer waits for.
+const MOST_AHEAD: u64 = 32;
+
+pub struct Shared {
+    pub request: Request,
+    pub streams: Mutex<Vec<Arc<Stream>>>,
+    pub gather_times: Mutex<Vec<(String, Time)>>,
+    pub bytes: AtomicU64,
+    pub files: AtomicU64,
+    pub skipped_files: AtomicU64,
+    entries: Mutex<Box<dyn Iterator<Item = Entry> + Send>>,
+    buffers: BufferPool,
+    /// Threads that have no file of their own.
+    helpers: AtomicUsize,
+    tracks: AtomicUsize,
+}
+
+pub struct Stream {
+    pub reducer: Mutex<Reducer>,
+    queue: Mutex<Queue>,
+}
+
+/// Parsed blocks that wait for their turn.
+#[derive(Default)]
+struct Queue {
+    waiting: BTreeMap<u64, Parsed>,
+    /// The block that is being reduced, or is awaited.
+    next: u64,
+}
+
+struct Job {
+    stream: Arc<Stream>,
+    index: u64,
+    block: Block,
+    layout: Layout,
+}
+
+pub fn start(request: Request) -> (Arc<Shared>, Receiver<()>) {
+    let recognizer = Recognizer::new(request.rules.clone().into(), request.tally);
+    let threads = request.threads.max(1);
+    let shared = Arc::new(Shared {
+        entries: Mutex::new(Box::new(input::walk(request.paths.clone()))),
+        request,
+        streams: Mutex::default(),
+        gather_times: Mutex::default(),
+        bytes: AtomicU64::new(0),
+        files: AtomicU64::new(0),
+        skipped_files: AtomicU64::new(0),
+        buffers: BufferPool::default(),
+        helpers: AtomicUsize::new(0),
+        tracks: AtomicUsize::new(0),
+    });
+    let (jobs, queued) = crossbeam_channel::bounded(threads * 4);
+    let (alive, running) = crossbeam_channel::bounded(0);
+    for _ in 0..threads {
+        let worker = Worker { shared: shared.clone(), recognizer: recognizer.clone(), jobs: Some(jobs.clone()) };
+        let (queued, alive) = (queued.clone(), alive.clone());
+        thread::spawn(move || {
+            worker.work(&queued);
+            drop(alive);
+        });
+    }
+    (shared, running)
+}
+
+struct Worker {
+    shared: Arc<Shared>,
+    recognizer: Recognizer,
+    /// Dropped when this thread has no more files, so that the channel closes after the last one.
+    jobs: Option<Sender<Job>>,
+}
+
+impl Worker {
+    fn work(mut self, queued: &Receiver<Job>) {
+        let shared = self.shared.clone();
+        std::iter::from_fn(|| lock(&shared.entries).next()).for_each(|entry| input::read(entry, &mut self));
+        self.jobs = None;
+        shared.helpers.fetch_add(1, Relaxed);
+        queued.iter().for_each(|job| self.run(job));
+    }
+
+    fn register(&self, origin: Origin) -> Arc<Stream> {
+        let stream = Arc::new(Stream { reducer: Mutex::new(Reducer::new(origin)), queue: Mutex::default() });
+        lock(&self.shared.streams).push(stream.clone());
+        stream
+    }
+
+    /// Hands the job to a helper if one has room for it, and otherwise does it now.
+    fn dispatch(&self, job: Job) {
+        while job.index > lock(&job.stream.queue).next + MOST_AHEAD {
+            thread::sleep(Duration::from_micros(100));
+        }
+        match self.jobs.as_ref().filter(|_| self.shared.helpers.load(Relaxed) > 0) {
+            Some(jobs) => jobs.try_send(job).unwrap_or_else(|refused| self.run(refused.into_inner())),
+            None => self.run(job),
+        }
+    }
+
+    fn run(&self, Job { stream, index, block, layout }: Job) {
+        let parsed = block::parse(&block, index == 0, layout, &self.recognizer);
+        self.shared.buffers.recycle(block);
+        let mut queue = lock(&stream.queue);
+        queue.waiting.insert(index, parsed);
+        // Whoever brings the awaited block reduces it and all that follow, while the others go back to parsing.
+        loop {
+            let next = queue.next;
+            let Some(parsed) = queue.waiting.remove(&next) else { break };
+            drop(queue);
+            let mut reducer = lock(&stream.reducer);
+            let before = reducer.tracks();
+            reducer.reduce(parsed, &self.recognizer, &self.shared.request);
+            self.shared.tracks.fetch_add(reducer.tracks().wrapping_sub(before), Relaxed);
+            drop(reducer);
+            queue = lock(&stream.queue);
+            queue.next += 1;
+        }
+    }
+}
+
+impl Visitor for Worker {
+    fn stream(&mut self, source: input::Stream<'_>) -> io::Result<()> {
+        let shared = &*self.shared;
+        shared.files.fetch_add(1, Relaxed);
+        let origin = source.origin.clone();
+        let mut blocks = Blocks::new(source, &shared.buffers, shared.request.block_size, shared.request.follow);
+        let sample = blocks.sample();
+        let gather_time = stamp::dated(sample).filter(|_| origin.name.ends_with("/timestamp"));
+        let layout = Layout::of(sample);
+        if !origin.named && (sample.is_empty() || layout.format == Format::Foreign || gather_time.is_some()) {
+            lock(&shared.gather_times).extend(gather_time.map(|(time, _)| (origin.name, time)));
+            shared.skipped_files.fetch_add(1, Relaxed);
+            return blocks.finish();
+        }
+        let stream = self.register(origin);
+        if layout.format == Format::Foreign {
+            lock(&stream.reducer).give_up();
+            return Ok(());
+        }
+        for index in 0.. {
+            if shared.tracks.load(Relaxed) > limits::TRACKS {
+                lock(&stream.reducer)
+                    .fail(format!("the input is over the limit of {} tracked objects", limits::TRACKS));
+                break;
+            }
+            let block = blocks.next(|bytes| layout.cut(bytes));
+            shared.bytes.fetch_add(block.bytes().len() as u64, Relaxed);
+            let is_last = block.is_last;
+            self.dispatch(Job { stream: stream.clone(), index, block, layout });
+            if is_last {
+                break;
+            }
+        }
+        if let Err(error) = blocks.finish() {
+            lock(&stream.reducer).fail(error.to_string());
+        }
+        Ok(())
+    }
+
+    fn damaged(&mut self, origin: Origin, error: io::Error) {
+        lock(&self.register(origin).reducer).fail(error.to_string());
+    }
+}

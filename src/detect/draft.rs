@@ -1,0 +1,144 @@
+//! A loop as one rule saw it in one history, before drafts about the same object are merged.
+
+use super::judge::{Judge, Ruling};
+use super::series::Series;
+use super::track::Variant;
+use crate::model::{Cause, Cycles, Evidence, Object, Rule, SourceType};
+use crate::normalize::name;
+
+const MOST_VARIANTS: usize = 3;
+
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub rule: Rule,
+    pub object: Object,
+    /// The object whose reconcile does this to `object`.
+    pub owner: Option<Object>,
+    pub ruling: Ruling,
+    pub unit: &'static str,
+    pub cycles: Option<Cycles>,
+    pub cause: Option<Cause>,
+    /// What flaps: a condition's type, or the phase.
+    pub topic: String,
+    pub cycle: Vec<String>,
+    pub fields: Vec<String>,
+    pub writers: Vec<String>,
+    pub error: Option<String>,
+    pub samples: Vec<String>,
+    /// The line that repeats, where nothing else says what the controller is doing.
+    pub message: Option<String>,
+    pub is_never_idle: bool,
+    pub evidence: Vec<Evidence>,
+    pub related: Vec<Object>,
+    pub source_type: SourceType,
+    pub program: Option<String>,
+    pub controller: Option<String>,
+    pub pod: Option<String>,
+    pub witnesses: Vec<String>,
+}
+
+impl Draft {
+    /// Takes its fields, writers, cause and evidence from the series' commonest variants.
+    pub fn new(rule: Rule, unit: &'static str, series: &Series<'_>, ruling: Ruling, judge: &Judge<'_>) -> Draft {
+        Draft::from_variants(rule, unit, &series.variants, ruling, judge)
+    }
+
+    pub fn from_variants(
+        rule: Rule,
+        unit: &'static str,
+        variants: &[(&str, &Variant)],
+        ruling: Ruling,
+        judge: &Judge<'_>,
+    ) -> Draft {
+        let history = judge.history;
+        let main = variants[0].1;
+        let common: Vec<(&str, &Variant)> =
+            variants.iter().copied().filter(|(_, variant)| variant.count * 4 >= main.count).collect();
+        let mut evidence = Vec::new();
+        for (source, variant) in common.iter().take(MOST_VARIANTS) {
+            let quotes = variant.earlier.as_deref().filter(|_| common.len() == 1).into_iter().chain([&variant.last]);
+            evidence.extend(quotes.map(|quote| Evidence {
+                source: (*source).to_owned(),
+                line: quote.line,
+                text: quote.text().to_owned(),
+            }));
+        }
+        evidence.sort_by(|a, b| (&a.source, a.line).cmp(&(&b.source, b.line)));
+        let controller = Some(&*main.shape.controller).filter(|name| !name.is_empty());
+        let pod = history.container.map(|container| match &container.namespace {
+            Some(namespace) => format!("{namespace}/{}", container.pod),
+            None => container.pod.clone(),
+        });
+        let writers = unique(common.iter().map(|(_, variant)| &*variant.shape.writer));
+        let account = writers
+            .first()
+            .and_then(|user| user.rsplit(':').next())
+            .filter(|account| writers.len() == 1 && *account != "default");
+        Draft {
+            rule,
+            object: main.shape.object.clone(),
+            owner: main.shape.owner.as_deref().cloned(),
+            ruling,
+            unit,
+            cycles: None,
+            cause: main.shape.cause.clone(),
+            topic: main.shape.aspect.to_string(),
+            cycle: Vec::new(),
+            fields: unique(common.iter().flat_map(|(_, variant)| variant.shape.fields.lines())),
+            error: None,
+            samples: samples(main),
+            message: None,
+            is_never_idle: false,
+            evidence,
+            related: Vec::new(),
+            source_type: history.source_type,
+            program: history.program.or(account).map(str::to_owned),
+            controller: controller.map(str::to_owned),
+            writers,
+            pod,
+            witnesses: witnesses(history.source_type, history.program, controller, main.shape.object.kind.as_deref()),
+        }
+    }
+
+    /// True when this draft's object is one that `parent` makes under a generated name.
+    pub fn is_generated_by(&self, parent: &Object) -> bool {
+        let is_derived = ["Pod", "ReplicaSet", "Endpoints", "EndpointSlice", "HorizontalPodAutoscaler"]
+            .iter()
+            .any(|kind| self.object.is_kind(kind));
+        let stems = [name::without_random_suffix(&self.object.name), name::without_generated_suffix(&self.object.name)];
+        is_derived
+            && self.object.kind != parent.kind
+            && self.object.namespace == parent.namespace
+            && stems.contains(&parent.name.as_str())
+    }
+}
+
+/// The points of view from which this much of an object's life can be seen.
+pub fn witnesses(
+    source_type: SourceType,
+    program: Option<&str>,
+    controller: Option<&str>,
+    kind: Option<&str>,
+) -> Vec<String> {
+    let kind = kind.unwrap_or_default();
+    match source_type {
+        SourceType::Log if program.is_none() && controller.is_none() => vec![format!("log:{kind}")],
+        SourceType::Log => program.into_iter().chain(controller).map(|name| format!("log:{name}")).collect(),
+        SourceType::Watch => vec![format!("watch:{kind}")],
+        SourceType::Audit => vec!["audit".to_owned()],
+        SourceType::Events => vec!["events".to_owned()],
+        SourceType::Snapshot => vec![format!("snapshot:{kind}")],
+    }
+}
+
+fn samples(variant: &Variant) -> Vec<String> {
+    let earlier = variant.earlier.as_deref().map_or("", |quote| quote.detail());
+    let pair =
+        [Some(variant.last.replaced()).filter(|text| !text.is_empty()).unwrap_or(earlier), variant.last.detail()];
+    if pair[0] == pair[1] || pair.contains(&"") { Vec::new() } else { pair.map(str::to_owned).to_vec() }
+}
+
+pub fn unique<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let found: indexmap::IndexSet<&str> = texts.filter(|text| !text.is_empty()).collect();
+    found.into_iter().map(str::to_owned).collect()
+}

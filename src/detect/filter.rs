@@ -1,0 +1,64 @@
+//! The part of the input that the user asked about.
+
+use std::time::Duration;
+
+use globset::GlobMatcher;
+
+use crate::model::{Finding, Object, Rule, Time};
+use crate::normalize::{kind, name};
+
+/// An empty list matches everything.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub namespaces: Vec<GlobMatcher>,
+    pub kinds: Vec<String>,
+    pub names: Vec<GlobMatcher>,
+    pub rules: Vec<Rule>,
+    pub since: Option<Bound>,
+    pub until: Option<Bound>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Bound {
+    At(Time),
+    /// Counted back from the end of the input, not from now.
+    BeforeEnd(Duration),
+}
+
+impl Bound {
+    pub(super) fn time(self, end: Time) -> Time {
+        match self {
+            Bound::At(time) => time,
+            Bound::BeforeEnd(length) => {
+                Time(end.0.saturating_sub(length.as_micros().try_into().unwrap_or(i64::MAX / 2)))
+            }
+        }
+    }
+}
+
+impl Filter {
+    pub(super) fn picks_objects(&self) -> bool {
+        !(self.namespaces.is_empty() && self.kinds.is_empty() && self.names.is_empty())
+    }
+
+    pub(super) fn matches_object(&self, object: &Object) -> bool {
+        let any = |globs: &[GlobMatcher], texts: &[&str]| {
+            globs.is_empty() || globs.iter().any(|glob| texts.iter().any(|text| glob.is_match(text)))
+        };
+        let is_kind = |wanted: &String| {
+            let real = kind::lookup(wanted).map(|known| known.name);
+            object.kind.as_deref().is_some_and(|kind| {
+                real == Some(kind) || kind::is_spelling_of(wanted, kind) || kind::is_spelling_of(kind, wanted)
+            })
+        };
+        any(&self.namespaces, object.namespace.as_deref().as_slice())
+            && any(&self.names, &[&object.name, name::stem(object)])
+            && (self.kinds.is_empty() || self.kinds.iter().any(is_kind))
+    }
+
+    /// An object that was folded into another's loop still finds that loop.
+    pub(super) fn matches(&self, finding: &Finding) -> bool {
+        (self.rules.is_empty() || self.rules.contains(&finding.rule))
+            && std::iter::once(&finding.object).chain(&finding.related).any(|object| self.matches_object(object))
+    }
+}

@@ -1,0 +1,114 @@
+//! Folds side effects into the loop that causes them. They are often louder than it is.
+
+use foldhash::HashMap;
+
+use super::draft::Draft;
+use super::merge;
+use crate::model::{Object, Rule, Severity};
+use crate::normalize::name;
+
+const CSV: &str = "ClusterServiceVersion";
+/// An owner that rewrites more children than this is itself the story.
+const MOST_CHILDREN: usize = 3;
+
+pub fn side_effects(drafts: Vec<Draft>) -> Vec<Draft> {
+    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::default();
+    let mut by_owner: HashMap<&Object, Vec<usize>> = HashMap::default();
+    let mut phase_loops = Vec::new();
+    for (index, draft) in drafts.iter().enumerate() {
+        by_name.entry(&draft.object.name).or_default().push(index);
+        draft.owner.iter().for_each(|owner| by_owner.entry(owner).or_default().push(index));
+        if draft.object.is_kind(CSV) && !draft.cycle.is_empty() {
+            phase_loops.push(index);
+        }
+    }
+    let culprit_of = |index: usize| {
+        let draft = &drafts[index];
+        let names = [
+            &draft.object.name,
+            name::without_random_suffix(&draft.object.name),
+            name::without_generated_suffix(&draft.object.name),
+        ];
+        // Folding by name concerns a few kinds, and a name such as `cluster` can be shared by very many objects.
+        let namesakes =
+            names.into_iter().filter_map(|name| by_name.get(name)).flat_map(|found| found.iter().take(1000));
+        let children =
+            by_owner.get(&draft.object).filter(|children| children.len() <= MOST_CHILDREN).into_iter().flatten();
+        let owner = draft
+            .owner
+            .as_ref()
+            .filter(|owner| by_owner[owner].len() > MOST_CHILDREN)
+            .and_then(|owner| by_name.get(owner.name.as_str()));
+        let candidates = namesakes.chain(children).chain(owner.into_iter().flatten()).chain(&phase_loops).copied();
+        let is_culprit = |other: &usize| {
+            *other != index
+                && explains(&drafts[*other], draft, by_owner.get(&drafts[*other].object).map_or(0, Vec::len))
+        };
+        candidates.filter(is_culprit).max_by_key(|other| weight(&drafts[*other]))
+    };
+    let culprits: Vec<Option<usize>> = (0..drafts.len()).map(culprit_of).collect();
+    let root = |start: usize| {
+        let chain: Vec<usize> = std::iter::successors(Some(start), |index| culprits[*index]).take(8).collect();
+        // Drafts that explain each other in a ring stay apart.
+        if chain.len() == 8 { start } else { chain[chain.len() - 1] }
+    };
+
+    let roots: Vec<usize> = (0..drafts.len()).map(root).collect();
+    let mut kept: Vec<Option<Draft>> = drafts.into_iter().map(Some).collect();
+    for (index, root) in roots.into_iter().enumerate().filter(|(index, root)| index != root) {
+        kept[root] = kept[index].take().zip(kept[root].take()).and_then(|(effect, culprit)| absorb(culprit, effect));
+    }
+    kept.into_iter().flatten().collect()
+}
+
+fn weight(draft: &Draft) -> (Severity, u64, &Object) {
+    (draft.ruling.severity.min(Severity::Medium), draft.ruling.count, &draft.object)
+}
+
+fn explains(culprit: &Draft, effect: &Draft, children_of_culprit: usize) -> bool {
+    if weight(culprit).0 < weight(effect).0 {
+        return false;
+    }
+    let (cause, object) = (&culprit.object, &effect.object);
+    let is_bare_storm = effect.rule == Rule::REQUEUE_STORM;
+    let is_namesake = cause.name == object.name && cause.namespace == object.namespace;
+    // OLM copies a ClusterServiceVersion into every namespace, and updates the copies a little less often.
+    let is_copy = cause.is_kind(CSV) && object.is_kind(CSV) && cause.name == object.name;
+    (is_copy
+        && (culprit.rule.precedence(), weight(effect)) < (effect.rule.precedence(), weight(culprit))
+        && culprit.rule.precedence() <= effect.rule.precedence())
+        || effect.is_generated_by(cause)
+        || (is_bare_storm && effect.cause.is_none() && culprit.owner.as_ref() == Some(object))
+        || (children_of_culprit > MOST_CHILDREN && effect.owner.as_ref() == Some(cause))
+        || (is_bare_storm
+            && is_namesake
+            && (culprit.rule != Rule::REQUEUE_STORM || (object.kind.is_none() && cause.kind.is_some())))
+        || (cause.is_kind(CSV)
+            && !culprit.cycle.is_empty()
+            && !object.is_kind(CSV)
+            && is_part_of_install(culprit, effect))
+}
+
+/// Each turn of a ClusterServiceVersion reinstalls its webhook's Service and RBAC objects, and touches its Operator.
+fn is_part_of_install(csv: &Draft, effect: &Draft) -> bool {
+    let operator = format!("{}.{}", name::stem(&csv.object), csv.object.namespace.as_deref().unwrap_or_default());
+    let service = effect.object.name.split_inclusive("-service").next().filter(|start| start.ends_with("-service"));
+    let is_in_error =
+        service.zip(csv.error.as_deref()).is_some_and(|(service, error)| error.contains(&format!("\"{service}")));
+    effect.object.name == operator || effect.object.name == csv.object.name || is_in_error
+}
+
+fn absorb(mut culprit: Draft, effect: Draft) -> Option<Draft> {
+    if effect.object.kind.is_some() || effect.object.name != culprit.object.name {
+        culprit.related.push(effect.object.clone());
+    }
+    // Pods that keep being replaced are what the loop does, unless something better explains it.
+    if effect.rule == Rule::RECREATE_LOOP
+        && effect.is_generated_by(&culprit.object)
+        && culprit.rule.precedence() > Rule::FLAPPING_CONDITION.precedence()
+    {
+        return merge::combine(vec![Draft { object: culprit.object.clone(), ..effect }, culprit]);
+    }
+    culprit.related.extend(effect.related);
+    Some(culprit)
+}

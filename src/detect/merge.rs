@@ -1,0 +1,153 @@
+//! Merges the drafts about one object into one, without adding up what several sources saw.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::draft::{Draft, unique};
+use crate::model::{Cause, Object, Rule, Severity, SourceType};
+use crate::normalize::kind;
+
+const MOST_EVIDENCE: usize = 5;
+const MOST_FIELDS: usize = 24;
+
+/// `seen` is every object in the input, whether it loops or not. It helps to fill in unknown parts.
+pub fn by_object<'a>(mut drafts: Vec<Draft>, seen: impl Iterator<Item = &'a Object>) -> Vec<Draft> {
+    let mut namesakes: HashMap<String, [Vec<Object>; 2]> = HashMap::default();
+    for draft in &drafts {
+        namesakes.entry(draft.object.name.clone()).or_default()[0].push(draft.object.clone());
+    }
+    for object in seen {
+        namesakes.get_mut(&object.name).into_iter().for_each(|[_, others]| others.push(object.clone()));
+    }
+    namesakes.values_mut().flatten().for_each(|objects| {
+        objects.sort();
+        objects.dedup();
+    });
+    let mut groups: BTreeMap<Object, Vec<Draft>> = BTreeMap::new();
+    for mut draft in drafts.drain(..) {
+        if !is_whole(&draft.object) {
+            let [looping, others] = &namesakes[&draft.object.name];
+            draft.object = completed(&completed(&draft.object, looping), others);
+        }
+        groups.entry(draft.object.clone()).or_default().push(draft);
+    }
+    groups.into_values().filter_map(combine).collect()
+}
+
+fn is_whole(object: &Object) -> bool {
+    object.group.is_some()
+        && object.namespace.is_some()
+        && object.kind.as_deref().is_some_and(|kind| !kind::is_hint(kind))
+}
+
+/// Fills in each unknown part on which all the objects that fit agree.
+fn completed(object: &Object, namesakes: &[Object]) -> Object {
+    let hint = object.kind.as_deref().filter(|kind| kind::is_hint(kind));
+    let known = Object { kind: object.kind.clone().filter(|_| hint.is_none()), ..object.clone() };
+    let fits_hint =
+        |other: &Object| hint.zip(other.kind.as_deref()).is_none_or(|(hint, kind)| kind::is_spelling_of(hint, kind));
+    let fitting: Vec<&Object> = namesakes.iter().filter(|other| known.scope_fits(other) && fits_hint(other)).collect();
+    let agreed = |part: fn(&Object) -> Option<&str>| match &unique(
+        fitting.iter().filter_map(|other| part(other)).map(|text| if text.is_empty() { "/" } else { text }),
+    )[..]
+    {
+        [only] => Some(only.trim_matches('/').to_owned()),
+        _ => None,
+    };
+    let kind = known.kind.clone().or_else(|| agreed(|other| other.kind.as_deref().filter(|kind| !kind::is_hint(kind))));
+    Object {
+        group: known.group.or_else(|| kind.as_ref().and(agreed(|other| other.group.as_deref()))),
+        kind: kind.or(object.kind.clone()),
+        namespace: known.namespace.or_else(|| agreed(|other| other.namespace.as_deref())),
+        name: known.name,
+    }
+}
+
+/// The draft that tells the most leads, and the others fill its gaps.
+pub fn combine(mut drafts: Vec<Draft>) -> Option<Draft> {
+    drafts.sort_by_key(|draft| {
+        let is_minor = draft.ruling.severity == Severity::Low;
+        (is_minor, draft.rule.precedence(), draft.cycles.is_none(), draft.cycle.is_empty(), Reverse(draft.ruling.count))
+    });
+    let worst = drafts.iter().map(|draft| draft.ruling.severity).max()?;
+    drafts.retain(|draft| draft.ruling.severity > Severity::Low || worst == Severity::Low);
+    let rivals = rival_programs(&drafts);
+    let mut others = drafts.into_iter();
+    let mut lead = others.next()?;
+    if rivals.len() > 1 && lead.rule == Rule::REPEATED_UPDATE {
+        (lead.rule, lead.writers) = (Rule::CONTROLLER_FIGHT, rivals);
+    }
+    let mut quoted_types = vec![lead.source_type];
+    for other in others {
+        lead.ruling.ongoing = lead.ruling.ongoing.max(other.ruling.ongoing);
+        if lead.ruling.extent.is_none() && other.ruling.extent.is_some() {
+            lead.ruling =
+                super::judge::Ruling { count: lead.ruling.count, ongoing: lead.ruling.ongoing, ..other.ruling };
+        }
+        // A conflict is a symptom of any busy object.
+        let is_better = |cause: &Cause| {
+            lead.cause.as_ref().map_or(*cause != Cause::CONFLICT, |known| {
+                cause.precedence() < known.precedence() && lead.cycle.is_empty()
+            })
+        };
+        if other.cause.as_ref().is_some_and(is_better) {
+            (lead.cause, lead.error, lead.samples) = (other.cause, other.error.or(lead.error), other.samples);
+        } else if other.cause != Some(Cause::CONFLICT) {
+            lead.error = lead.error.or(other.error);
+            lead.samples =
+                if lead.samples.is_empty() && other.cause == lead.cause { other.samples } else { lead.samples };
+        }
+        if other.cycle.is_empty() && (lead.cycle.is_empty() || other.topic == crate::model::aspect::SPEC) {
+            lead.fields = unique(lead.fields.iter().chain(&other.fields).map(String::as_str).take(MOST_FIELDS * 2));
+        }
+        if lead.writers.is_empty() {
+            lead.writers = other.writers;
+        }
+        if lead.pod.is_none() && other.source_type == SourceType::Log && other.program.is_some() {
+            (lead.program, lead.pod) = (other.program, other.pod);
+        } else {
+            lead.program = lead.program.or(other.program);
+        }
+        lead.controller = lead.controller.or(other.controller);
+        lead.owner = lead.owner.or(other.owner);
+        lead.cycles = lead.cycles.or(other.cycles);
+        lead.is_never_idle |= other.is_never_idle;
+        lead.related.extend(other.related);
+        lead.witnesses.extend(other.witnesses);
+        if !quoted_types.contains(&other.source_type) || other.rule != lead.rule {
+            quoted_types.push(other.source_type);
+            lead.evidence
+                .extend(other.evidence.into_iter().next_back().filter(|evidence| !lead.evidence.contains(evidence)));
+        }
+    }
+    // One side of a fight sees the other's change as a default, or its own write as idle.
+    if lead.rule == Rule::CONTROLLER_FIGHT {
+        lead.cause = None;
+    }
+    lead.ruling.severity = worst;
+    lead.fields.truncate(MOST_FIELDS);
+    lead.evidence.truncate(MOST_EVIDENCE);
+    lead.witnesses.sort();
+    lead.witnesses.dedup();
+    Some(lead)
+}
+
+/// The programs whose own logs show them writing the object over the same stretch of time.
+fn rival_programs(drafts: &[Draft]) -> Vec<String> {
+    let mut writers = drafts
+        .iter()
+        .filter(|draft| draft.rule == Rule::REPEATED_UPDATE && draft.source_type == SourceType::Log)
+        .peekable();
+    let extent = writers.peek().and_then(|first| first.ruling.extent);
+    let overlapping: Vec<&Draft> = writers
+        .filter(|draft| extent.zip(draft.ruling.extent).is_some_and(|(a, b)| a.0 <= b.1 && b.0 <= a.1))
+        .collect();
+    if overlapping.iter().all(|draft| draft.program.is_some()) {
+        unique(overlapping.iter().filter_map(|draft| draft.program.as_deref()))
+    } else {
+        // One program may run several controllers, but the same controller in two files is one writer.
+        unique(overlapping.iter().filter_map(|draft| draft.controller.as_deref()))
+    }
+}

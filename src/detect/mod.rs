@@ -1,0 +1,138 @@
+//! Turns events into findings.
+//!
+//! While input is read, each source's events go into a bounded [`Ledger`]. A report is made from the ledgers alone,
+//! so it can be made at any time, and the order in which files were read does not matter.
+
+mod clock;
+mod clusters;
+mod coverage;
+mod cycles;
+mod describe;
+mod draft;
+mod filter;
+mod fold;
+mod history;
+mod judge;
+mod ledger;
+mod merge;
+mod rules;
+mod series;
+mod tally;
+mod track;
+mod windows;
+
+pub use filter::{Bound, Filter};
+pub use ledger::Ledger;
+
+use self::clock::Clock;
+use self::history::Frame;
+use self::judge::Judge;
+use self::windows::Windows;
+use crate::config::thresholds::Thresholds;
+use crate::model::{Cluster, Coverage, MINUTE, Report, SCHEMA, Severity, TallyRow, Time, Verdict};
+
+/// A gather's files are fetched one after another, over about this long.
+const GATHER_LENGTH: i64 = 10 * MINUTE;
+
+/// One source, as it stands.
+pub struct Input<'a> {
+    pub ledger: &'a Ledger,
+    pub end: End,
+    /// How long a live source has said nothing.
+    pub silence: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum End {
+    /// Still being read.
+    Open,
+    Read,
+    /// Read, and there was nothing in it but white space.
+    Blank,
+    Failed(String),
+}
+
+pub struct Detector<'a> {
+    /// Sorted by name.
+    pub inputs: &'a [Input<'a>],
+    /// When each gather began, by the path of the file that says so.
+    pub gather_times: &'a [(String, Time)],
+    pub skipped_files: u64,
+    pub filter: &'a Filter,
+    pub thresholds: Thresholds,
+}
+
+impl Detector<'_> {
+    pub fn report(&self) -> Report {
+        let groups = clusters::group(self.inputs);
+        let (mut drafts, mut gaps) = (Vec::new(), Vec::new());
+        for group in &groups {
+            let histories = history::build(&group.inputs, self.frame(&group.inputs));
+            let windows = Windows::of_cluster(group.rollouts, &histories);
+            let mut found = Vec::new();
+            for history in &histories {
+                let judge = Judge { history, windows: windows.for_history(history), thresholds: self.thresholds };
+                found.extend(rules::apply(&judge));
+                gaps.extend(coverage::gaps(&judge));
+            }
+            let seen =
+                group.inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(|track| &track.shape().object);
+            drafts.extend(fold::side_effects(merge::by_object(found, seen)));
+        }
+        let mut findings = describe::findings(drafts);
+        findings.retain(|finding| self.filter.matches(finding));
+        let cluster = if let [only] = &groups[..] { only.cluster.clone() } else { Cluster::default() };
+        let mut coverage = self.coverage(gaps);
+        if groups.len() > 1 {
+            coverage.notes.push(format!(
+                "The input holds {} clusters. Each was judged alone; the evidence shows which is which.",
+                groups.len()
+            ));
+        }
+        let tool_version = env!("CARGO_PKG_VERSION").to_owned();
+        let mut report =
+            Report { schema: SCHEMA, tool_version, verdict: Verdict::Inconclusive, cluster, findings, coverage };
+        report.judge(Severity::Medium);
+        report
+    }
+
+    pub fn tally(&self) -> (Vec<TallyRow>, Coverage) {
+        let mut rows = tally::rows(self.inputs, self.frame(&self.inputs.iter().collect::<Vec<_>>()));
+        rows.retain(|row| {
+            row.object.as_ref().map_or(!self.filter.picks_objects(), |object| self.filter.matches_object(object))
+        });
+        (rows, self.coverage(Vec::new()))
+    }
+
+    fn frame(&self, inputs: &[&Input<'_>]) -> Frame {
+        let is_beside = |path: &str| {
+            path.rsplit_once('/')
+                .is_some_and(|(folder, _)| inputs.iter().any(|input| input.ledger.origin.name.starts_with(folder)))
+        };
+        let stated = self.gather_times.iter().filter(|(path, _)| is_beside(path)).map(|(_, time)| *time).min();
+        let newest = inputs.iter().filter_map(|input| Some(input.ledger.facts.extents[1]?.1)).max().max(stated);
+        let end_of = |input: &&Input<'_>| Some(Clock::of(&input.ledger.facts, newest).extent?.1);
+        let bundled_end =
+            inputs.iter().filter(|input| input.ledger.origin.container.is_some()).filter_map(end_of).max();
+        let end = inputs.iter().filter_map(end_of).max().unwrap_or_default();
+        Frame {
+            newest,
+            gather_time: stated.or(bundled_end.map(|end| Time(end.0 - GATHER_LENGTH))),
+            since: self.filter.since.map_or(Time(i64::MIN), |bound| bound.time(end)),
+            until: self.filter.until.map_or(Time(i64::MAX), |bound| bound.time(end)),
+        }
+    }
+
+    fn coverage(&self, gaps: Vec<coverage::Gap>) -> Coverage {
+        let frame = self.frame(&self.inputs.iter().collect::<Vec<_>>());
+        let mut coverage = coverage::describe(self.inputs, frame, gaps, self.skipped_files);
+        let mut objects =
+            self.inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(|track| &track.shape().object);
+        if self.filter.picks_objects()
+            && !objects.any(|object| !object.name.is_empty() && self.filter.matches_object(object))
+        {
+            coverage.block("The filter matches no object that the input mentions.".to_owned());
+        }
+        coverage
+    }
+}

@@ -1,0 +1,48 @@
+//! An object is created again and again, under one name or under generated ones.
+
+use crate::detect::cycles;
+use crate::detect::draft::{Draft, unique};
+use crate::detect::judge::{Demand, Judge};
+use crate::detect::series::Series;
+use crate::model::{Action, MINUTE, Proof, Rule, SECOND, SourceType, aspect};
+
+const UNIT: &str = "re-creations";
+
+pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
+    let shape = series.shape;
+    let source_type = judge.history.source_type;
+    let deletes =
+        all.iter().find(|other| other.is(Action::Delete, &shape.aspect) && other.count() * 2 >= series.count());
+    let storm = judge.storm_repeats();
+    let churn =
+        Demand { gap: MINUTE, span: judge.sustained(), repeats: storm, finished: storm * 3, unclocked: Some(storm) };
+    let demand = match (shape.action, *shape.aspect == *aspect::GENERATED, shape.proof) {
+        (Action::Create, _, Proof::Cyclic) => return cycles::find(Rule::RECREATE_LOOP, UNIT, series, judge),
+        // An audit log has no name for a generated object until it is deleted.
+        (Action::Delete, true, _) if source_type == SourceType::Audit => churn,
+        (Action::Create, true, _) if deletes.is_some() => churn,
+        // Creates alone may be a scale-up, which is over in seconds. A watch would have shown the deletes.
+        (Action::Create, true, _) if matches!(source_type, SourceType::Log | SourceType::Events) => Demand {
+            repeats: storm * 3 / 2,
+            gap: 10 * SECOND,
+            span: churn.span.max(15 * SECOND),
+            finished: storm * 8,
+            unclocked: None,
+        },
+        // A pod is replaced under its own name in every rollout of a StatefulSet or a static pod.
+        (Action::Create, false, _) if shape.object.is_kind("Pod") => Demand { gap: 2 * MINUTE, ..judge.proven(2) },
+        (Action::Create, false, Proof::Content) => Demand { gap: 5 * MINUTE, ..judge.proven(1) },
+        (Action::Create, false, Proof::Sent) => judge.proven(if source_type == SourceType::Audit { 1 } else { 2 }),
+        (Action::Create, false, Proof::Claimed) if deletes.is_some() => Demand { gap: 5 * MINUTE, ..judge.proven(2) },
+        (Action::Create, false, Proof::Claimed) => super::repeated_update::claimed(series, judge),
+        _ => return None,
+    };
+    let ruling = judge.rule(&series.points, series.has_clock, demand)?;
+    let mut draft = Draft::new(Rule::RECREATE_LOOP, UNIT, series, ruling, judge);
+    if let Some((_, deleter)) =
+        deletes.and_then(|deletes| deletes.variants.first()).filter(|_| source_type == SourceType::Audit)
+    {
+        draft.writers = unique(draft.writers.iter().map(String::as_str).chain([&*deleter.shape.writer]));
+    }
+    Some(draft)
+}

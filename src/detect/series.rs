@@ -1,0 +1,156 @@
+//! A track made ready to judge: its events from every file of one history, in order, each counted once.
+
+use super::clock::Clock;
+use super::track::{Sample, Track, Variant};
+use crate::model::{Action, Time};
+use crate::recognize::Shape;
+
+/// A span or an Event's count is spread evenly over this many points, since the times between are unknown.
+const SPREAD: u64 = 32;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Point {
+    /// The time, or with no clock the line.
+    pub at: i64,
+    pub repeats: u64,
+    pub variant: u32,
+    pub token: u32,
+    pub wording: u32,
+    /// How long a pass took.
+    pub length: i64,
+    /// It stands for older events of which only the number is known.
+    pub is_retired: bool,
+}
+
+pub struct Part<'a> {
+    pub source: &'a str,
+    pub clock: Clock,
+    pub track: &'a Track,
+}
+
+pub struct Series<'a> {
+    pub shape: &'a Shape,
+    pub points: Vec<Point>,
+    pub has_clock: bool,
+    /// The most frequent first, each with its source.
+    pub variants: Vec<(&'a str, &'a Variant)>,
+}
+
+impl<'a> Series<'a> {
+    /// Files of one log follow each other and may overlap. With `interleave`, they ran side by side.
+    pub fn new(parts: &[Part<'a>], interleave: bool, (since, until): (Time, Time)) -> Series<'a> {
+        let samples = || parts.iter().flat_map(|part| &part.track.samples);
+        let has_clock = samples().filter(|sample| sample.time().is_some()).count() * 2 > samples().count();
+        let mut runs: Vec<Vec<Point>> = parts.iter().map(|part| points(part, has_clock)).collect();
+        runs.sort_by_key(|run| {
+            (run.first().map(|point| point.at), std::cmp::Reverse(run.last().map(|point| point.at)))
+        });
+        let mut points: Vec<Point> = Vec::new();
+        for run in runs {
+            let covered = points.last().filter(|_| !interleave).map_or(i64::MIN, |point| point.at);
+            points.extend(run.into_iter().filter(|point| point.at > covered));
+        }
+        if interleave && parts.len() > 1 {
+            points.sort_by_key(|point| (point.at, point.variant));
+            points.dedup_by_key(|point| (point.at, point.variant));
+        }
+        points.retain(|point| !has_clock || (since.0..=until.0).contains(&point.at));
+        let mut variants: Vec<(&str, &Variant)> =
+            parts.iter().flat_map(|part| part.track.variants.iter().map(|variant| (part.source, variant))).collect();
+        variants.sort_by_key(|(_, variant)| std::cmp::Reverse((variant.count, variant.last.line)));
+        Series { shape: parts[0].track.shape(), points, has_clock, variants }
+    }
+
+    pub fn is(&self, action: Action, aspect: &str) -> bool {
+        self.shape.action == action && *self.shape.aspect == *aspect
+    }
+
+    pub fn count(&self) -> u64 {
+        count(&self.points)
+    }
+
+    /// The points that are known one by one.
+    pub fn recent(&self) -> impl DoubleEndedIterator<Item = &Point> + Clone {
+        self.points.iter().filter(|point| !point.is_retired)
+    }
+
+    pub fn variant(&self, point: &Point) -> Option<&'a Variant> {
+        self.variants.iter().map(|(_, variant)| *variant).find(|variant| variant.id() == point.variant)
+    }
+
+    /// The recent points that `keep` accepts, in order. If that is most of them, the retired ones are taken to
+    /// have been alike.
+    pub fn select(&self, mut keep: impl FnMut(&Point) -> bool) -> Vec<Point> {
+        let mut kept: Vec<Point> = self.recent().filter(|point| keep(point)).copied().collect();
+        let (chosen, all) = (count(&kept), self.recent().map(|point| point.repeats).sum::<u64>());
+        if chosen * 3 > all {
+            let (mut seen, mut given) = (0, 0);
+            let share = if chosen * 10 > all * 9 { 1.0 } else { chosen as f64 / all as f64 };
+            kept.extend(self.points.iter().filter(|point| point.is_retired).filter_map(|point| {
+                seen += point.repeats;
+                let repeats = (seen as f64 * share) as u64 - given;
+                given += repeats;
+                (repeats > 0).then_some(Point { repeats, ..*point })
+            }));
+            kept.sort_by_key(|point| point.at);
+        }
+        kept
+    }
+
+    /// The points whose variant is seen more than once: a loop comes back to where it was, and progress does not.
+    pub fn recurring(&self) -> Vec<Point> {
+        let mut counts = foldhash::HashMap::<u32, u64>::default();
+        self.recent().for_each(|point| *counts.entry(point.variant).or_default() += point.repeats);
+        self.select(|point| counts[&point.variant] > 1)
+    }
+}
+
+pub fn count(points: &[Point]) -> u64 {
+    points.iter().map(|point| point.repeats).sum()
+}
+
+fn points(part: &Part<'_>, has_clock: bool) -> Vec<Point> {
+    let at = |sample: &Sample| {
+        if has_clock { sample.time().map(|time| part.clock.resolve(time).0) } else { Some(i64::from(sample.line)) }
+    };
+    let mut points = Vec::with_capacity(part.track.samples.len());
+    for span in &part.track.spans {
+        if let Some((first, last)) = at(&span.first).zip(at(&span.last)) {
+            spread(
+                Point { at: first.max(last), repeats: span.repeats, is_retired: true, ..Point::default() },
+                (last - first).abs(),
+                &mut points,
+            );
+        }
+    }
+    for sample in &part.track.samples {
+        let Some(at) = at(sample) else { continue };
+        let Sample { variant, token, wording, .. } = *sample;
+        let point = Point {
+            at,
+            repeats: u64::from(sample.repeats),
+            variant,
+            token,
+            wording,
+            length: sample.length(),
+            is_retired: false,
+        };
+        spread(point, if has_clock && point.repeats > 1 { point.length } else { 0 }, &mut points);
+    }
+    points.sort_by_key(|point| point.at);
+    points
+}
+
+/// Adds points for repeats that took `length` and ended at `last`.
+fn spread(last: Point, length: i64, points: &mut Vec<Point>) {
+    let parts = if length == 0 { 1 } else { last.repeats.clamp(1, SPREAD) };
+    if parts == 1 {
+        return points.push(last);
+    }
+    points.extend((0..parts).map(|part| Point {
+        at: last.at - length + (i128::from(length) * i128::from(part) / i128::from(parts - 1)) as i64,
+        repeats: last.repeats * (part + 1) / parts - last.repeats * part / parts,
+        length: 0,
+        ..last
+    }));
+}

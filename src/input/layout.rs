@@ -1,0 +1,38 @@
+//! What a file's path in a bundle says about it.
+
+use crate::model::Container;
+
+/// What `--artifact-dir` writes. A report quotes its input, so reading it back would count evidence twice.
+const OWN_ARTIFACTS: [&str; 3] = ["junit_hotloop.xml", "hotloop-summary.html", "hotloop.json"];
+
+pub fn is_own_artifact(path: &str) -> bool {
+    path.rsplit(['/', '\\']).next().is_some_and(|file| OWN_ARTIFACTS.contains(&file))
+}
+
+pub fn container_of(path: &str) -> Option<Container> {
+    let container = |namespace: &str, pod: &str, name: &str| {
+        Some(Container { namespace: Some(namespace.to_owned()), pod: pod.to_owned(), name: name.to_owned() })
+    };
+    let parts: Vec<&str> = path.split(['/', '\\']).collect();
+    match parts[..] {
+        // must-gather and `oc adm inspect`
+        [.., namespace, "pods", pod, name, _, "logs", _]
+        | [.., namespace, "pods", pod, name, _, "logs", "rotated", _] => container(namespace, pod, name),
+        // Prow's gather-extra
+        [.., "pods", file] => match file.split_once(".log")?.0.split('_').collect::<Vec<_>>()[..] {
+            [namespace, pod, name] | [namespace, pod, name, "previous"] => container(namespace, pod, name),
+            _ => None,
+        },
+        // /var/log/containers, which `kind export logs` copies too
+        [.., "containers", file] => match file.strip_suffix(".log")?.split('_').collect::<Vec<_>>()[..] {
+            [pod, namespace, name_and_id] => container(namespace, pod, name_and_id.rsplit_once('-')?.0),
+            _ => None,
+        },
+        // /var/log/pods
+        [.., folder, name, file] if file.contains(".log") => match folder.split('_').collect::<Vec<_>>()[..] {
+            [namespace, pod, uid] if uid.len() >= 32 => container(namespace, pod, name),
+            _ => None,
+        },
+        _ => None,
+    }
+}

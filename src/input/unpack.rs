@@ -1,0 +1,170 @@
+//! Peels compression and archives off a file, going by content, until plain streams remain.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::pipe::{self, Pipe};
+use super::{Entry, dump, layout};
+use crate::model::{Origin, limits};
+
+/// Enough for a tar header, whose magic is the furthest in.
+const MAGIC_BYTES: usize = 512;
+const COMPRESSED_BUFFER: usize = 64 << 10;
+
+pub struct Stream<'a> {
+    pub origin: Origin,
+    /// The bytes that were read to recognise the stream. `rest` follows them.
+    pub(super) head: Vec<u8>,
+    pub(super) rest: &'a mut dyn Read,
+    pub(super) pipe: Option<&'a Pipe<'a>>,
+}
+
+pub trait Visitor {
+    /// Takes a plain stream. An error that it returns is passed to [`Visitor::damaged`].
+    fn stream(&mut self, stream: Stream<'_>) -> io::Result<()>;
+    fn damaged(&mut self, origin: Origin, error: io::Error);
+}
+
+pub fn read(entry: Entry, visitor: &mut dyn Visitor) {
+    let is_stdin = entry.path == Path::new("-");
+    let origin = origin(if is_stdin { "stdin".to_owned() } else { entry.path.display().to_string() }, entry.named);
+    let result = match entry.error {
+        Some(error) => Err(error),
+        None if !entry.named && layout::is_own_artifact(&origin.name) => Ok(()),
+        None => if is_stdin { pipe::stdin() } else { File::open(&entry.path) }
+            .and_then(|file| read_file(&origin, &file, visitor)),
+    };
+    if let Err(error) = result {
+        visitor.damaged(origin, error);
+    }
+}
+
+fn origin(name: String, named: bool) -> Origin {
+    Origin { container: layout::container_of(&name), name, named }
+}
+
+fn read_file(origin: &Origin, mut file: &File, visitor: &mut dyn Visitor) -> io::Result<()> {
+    let pipe = (origin.named && !file.metadata()?.is_file()).then(|| Pipe::new(file));
+    let mut unpacker = Unpacker { visitor, depth: 0 };
+    let head = read_head(&mut file, pipe.is_some())?;
+    if pipe.is_none() && is_zip(&head) {
+        return unpacker.zip(origin, file);
+    }
+    unpacker.peel(origin, head, &mut file, pipe.as_ref())
+}
+
+fn read_head(reader: &mut dyn Read, is_live: bool) -> io::Result<Vec<u8>> {
+    let mut head = vec![0; MAGIC_BYTES];
+    let mut length = 0;
+    // A live pipe may send one short line and then nothing for minutes.
+    while length < MAGIC_BYTES && !(is_live && head[..length].ends_with(b"\n")) {
+        match reader.read(&mut head[length..])? {
+            0 => break,
+            read => length += read,
+        }
+    }
+    head.truncate(length);
+    Ok(head)
+}
+
+fn is_zip(head: &[u8]) -> bool {
+    head.starts_with(b"PK\x03\x04")
+}
+
+struct Unpacker<'a> {
+    visitor: &'a mut dyn Visitor,
+    depth: usize,
+}
+
+impl Unpacker<'_> {
+    fn open(&mut self, origin: &Origin, reader: &mut dyn Read) -> io::Result<()> {
+        if self.depth == limits::NESTING {
+            return Err(io::Error::other(format!("archives nest deeper than the limit of {}", limits::NESTING)));
+        }
+        let head = read_head(reader, false)?;
+        self.depth += 1;
+        let result = self.peel(origin, head, reader, None);
+        self.depth -= 1;
+        result
+    }
+
+    fn peel(&mut self, origin: &Origin, head: Vec<u8>, rest: &mut dyn Read, pipe: Option<&Pipe<'_>>) -> io::Result<()> {
+        let whole = |head: Vec<u8>, rest| BufReader::with_capacity(COMPRESSED_BUFFER, Cursor::new(head).chain(rest));
+        match head[..] {
+            [0x1f, 0x8b, ..] => self.open(origin, &mut flate2::bufread::MultiGzDecoder::new(whole(head, rest))),
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+                self.open(origin, &mut liblzma::bufread::XzDecoder::new_multi_decoder(whole(head, rest)))
+            }
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                self.open(origin, &mut zstd::Decoder::with_buffer(whole(head, rest))?)
+            }
+            [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, ..]
+            | [b'7', b'z', 0xbc, 0xaf, ..]
+            | [b'R', b'a', b'r', b'!', 0x1a, ..] => {
+                Err(io::Error::other("bzip2, 7z and rar are not supported; unpack it first"))
+            }
+            _ if is_zip(&head) => {
+                // A zip's index is at its end. The copy is still packed, has no name and vanishes on exit.
+                let mut copy = tempfile::tempfile()?;
+                io::copy(&mut whole(head, rest), &mut copy)?;
+                self.zip(origin, &copy)
+            }
+            _ if head.get(257..262) == Some(b"ustar") => self.tar(origin, &mut whole(head, rest)),
+            [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                let mut decoder = DecodeReaderBytesBuilder::new();
+                self.open(origin, &mut decoder.utf8_passthru(true).strip_bom(true).build(whole(head, rest)))
+            }
+            _ if dump::is_dump(&head) => dump::split(origin, &mut whole(head, rest), self.visitor),
+            _ => self.visitor.stream(Stream { origin: origin.clone(), head, rest, pipe }),
+        }
+    }
+
+    fn tar(&mut self, origin: &Origin, reader: &mut dyn BufRead) -> io::Result<()> {
+        let mut counted = reader.take(u64::MAX);
+        let mut end_of_members = 0;
+        for member in tar::Archive::new(&mut counted).entries()? {
+            let mut member = member?;
+            end_of_members = member.raw_file_position() + member.size().next_multiple_of(512);
+            let kind = member.header().entry_type();
+            if kind.is_file() || kind.is_gnu_sparse() {
+                let path = String::from_utf8_lossy(&member.path_bytes()).into_owned();
+                self.member(origin, &path, &mut member);
+            }
+        }
+        // Reading on makes the decompressor verify its checksum.
+        io::copy(&mut counted, &mut io::sink())?;
+        if u64::MAX - counted.limit() <= end_of_members {
+            return Err(io::Error::other("the archive is truncated: its end marker is missing"));
+        }
+        Ok(())
+    }
+
+    fn zip(&mut self, origin: &Origin, file: impl Read + Seek) -> io::Result<()> {
+        let mut archive = zip::ZipArchive::new(BufReader::new(file))?;
+        for index in 0..archive.len() {
+            let path = archive.name_for_index(index).transpose()?.unwrap_or_default().into_owned();
+            match archive.by_index(index) {
+                Ok(mut member) if member.is_file() => self.member(origin, &path, &mut member),
+                Ok(_) => {}
+                Err(error) => self.visitor.damaged(member_origin(origin, &path), error.into()),
+            }
+        }
+        Ok(())
+    }
+
+    fn member(&mut self, archive: &Origin, path: &str, reader: &mut dyn Read) {
+        let origin = member_origin(archive, path);
+        if !layout::is_own_artifact(path)
+            && let Err(error) = self.open(&origin, reader)
+        {
+            self.visitor.damaged(origin, error);
+        }
+    }
+}
+
+fn member_origin(archive: &Origin, path: &str) -> Origin {
+    origin(format!("{}/{}", archive.name, path.trim_start_matches("./")), false)
+}

@@ -1,0 +1,41 @@
+//! Lists the files under the paths that the user gave, in a fixed order.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+pub struct Entry {
+    /// `-` is stdin.
+    pub path: PathBuf,
+    pub named: bool,
+    /// Why the walk could not go on here.
+    pub error: Option<io::Error>,
+}
+
+/// Lazy, so that reading can begin while a large tree is still being listed.
+pub fn walk(mut paths: Vec<PathBuf>) -> impl Iterator<Item = Entry> + Send {
+    let mut seen = HashSet::new();
+    paths.retain(|path| seen.insert(path.clone()));
+    paths.into_iter().flat_map(|path| {
+        let is_folder = path != Path::new("-") && path.is_dir();
+        let mut files = is_folder.then(|| files_under(path.clone())).into_iter().flatten().peekable();
+        let error = is_folder.then(|| io::Error::other("the folder holds no files"));
+        files.peek().is_none().then_some(Entry { path, named: true, error }).into_iter().chain(files)
+    })
+}
+
+fn files_under(folder: PathBuf) -> impl Iterator<Item = Entry> {
+    let by_path = |a: &walkdir::DirEntry, b: &walkdir::DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
+    WalkDir::new(&folder).follow_links(true).sort_by(by_path).into_iter().filter_map(move |found| match found {
+        // Opening a FIFO or a device that happens to lie in a folder could block for ever.
+        Ok(file) => file.file_type().is_file().then(|| Entry { path: file.into_path(), named: false, error: None }),
+        Err(error) => {
+            let path = error.path().unwrap_or(&folder).to_owned();
+            let error =
+                error.into_io_error().unwrap_or_else(|| io::Error::other("a link leads back to its own folder"));
+            Some(Entry { path, named: false, error: Some(error) })
+        }
+    })
+}

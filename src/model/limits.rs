@@ -1,0 +1,12 @@
+//! The limits that `docs/damage.md` states. Each is far above real use.
+
+/// Bytes in one line, log record or document.
+pub const RECORD_BYTES: usize = 64 << 20;
+/// Archives and compression layers inside each other.
+pub const NESTING: usize = 12;
+/// Levels in a YAML document. serde_json stops JSON at the same depth.
+pub const DEPTH: usize = 128;
+/// Values that aliases may add to one YAML document.
+pub const ALIAS_NODES: usize = 100_000;
+/// Histories kept in one run: one for each object, source and thing done to it.
+pub const TRACKS: usize = 4_000_000;

@@ -1,0 +1,54 @@
+//! What an error's text says about its cause. The phrases are those of apimachinery's `errors` package and Go's `net`.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+use super::kind;
+use crate::model::{Cause, Subject};
+
+static CAUSES: LazyLock<[(Finder<'static>, Cause); 6]> = LazyLock::new(|| {
+    [
+        ("the object has been modified", Cause::CONFLICT),
+        ("already exists", Cause::ALREADY_EXISTS),
+        (" is forbidden", Cause::FORBIDDEN),
+        (" is invalid", Cause::INVALID),
+        ("\" not found", Cause::NOT_FOUND),
+        ("could not find the requested resource", Cause::NOT_FOUND),
+    ]
+    .map(|(phrase, cause)| (Finder::new(phrase), cause))
+});
+
+pub fn cause(error: &str) -> Option<Cause> {
+    CAUSES.iter().find(|(phrase, _)| phrase.find(error.as_bytes()).is_some()).map(|(_, cause)| cause.clone())
+}
+
+/// The API server was down, or the process was stopping. That says nothing about the object.
+pub fn is_outage(error: &str) -> bool {
+    const SERVER_DOWN: [&str; 5] = [
+        "the server is currently unable to handle the request",
+        "the server was unable to return a response in the time allotted",
+        "etcdserver: ",
+        "apiserver is shutting down",
+        "context canceled",
+    ];
+    const NO_ANSWER: [&str; 6] = [
+        "connection refused",
+        "i/o timeout",
+        "connection reset",
+        "no route to host",
+        "connection lost",
+        "deadline exceeded",
+    ];
+    let has = |phrase: &&str| error.contains(phrase);
+    SERVER_DOWN.iter().any(has) || ([":443/api", ":6443/api"].iter().any(has) && NO_ANSWER.iter().any(has))
+}
+
+/// The error is that the object under reconcile does not exist, which no retry can mend.
+pub fn is_own_not_found(error: &str, subject: Subject<'_>) -> bool {
+    let missing = error.trim_end().strip_suffix("\" not found").and_then(|start| start.rsplit_once(" \""));
+    missing.zip(subject.kind).is_some_and(|((resource, name), own_kind)| {
+        let resource = resource.rsplit(' ').next().and_then(|word| word.split('.').next()).unwrap_or_default();
+        name == subject.name && kind::is_spelling_of(resource, own_kind)
+    })
+}

@@ -1,0 +1,106 @@
+//! Normal forms of a message: its words in any order, less what changes on every pass.
+//!
+//! Words and not lines, because a prefix or suffix sticks to whichever line of a shuffled message comes first or
+//! last. The order is dropped by adding up the words' hashes, which costs less than sorting them.
+
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::quality::FixedState;
+
+use super::name;
+use crate::model::Cause;
+
+const MASK: &str = "<*>";
+
+/// A hash that is the same in every run of one build. It is never stored.
+#[inline]
+pub fn hash(value: impl Hash) -> u64 {
+    FixedState::default().hash_one(value)
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fingerprint {
+    /// The words in any order, with volatile ones masked.
+    pub normal: u64,
+    /// The words in any order.
+    pub wording: u64,
+    pub raw: u64,
+}
+
+pub fn fingerprint(text: &str) -> Fingerprint {
+    let mut print = Fingerprint { raw: hash(text), ..Fingerprint::default() };
+    for word in words(text) {
+        let word_hash = hash(word);
+        print.wording = print.wording.wrapping_add(word_hash);
+        print.normal = print.normal.wrapping_add(if is_volatile(word) { 1 } else { word_hash });
+    }
+    print
+}
+
+/// Why two texts that say the same thing differ. `None` if they are equal, or say different things.
+pub fn idle_difference(before: Fingerprint, after: Fingerprint) -> Option<Cause> {
+    if before.raw == after.raw || before.normal != after.normal {
+        None
+    } else if before.wording == after.wording {
+        Some(Cause::MESSAGE_REORDERED)
+    } else {
+        Some(Cause::VOLATILE_MESSAGE)
+    }
+}
+
+/// The text on one line, with volatile words masked.
+pub fn masked(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    let mut copied = 0;
+    for word in words(text).filter(|word| is_volatile(word)) {
+        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        result.extend([&text[copied..start], MASK]);
+        copied = start + word.len();
+    }
+    result.push_str(&text[copied..]);
+    result.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    const IN_WORD: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0;
+        while byte < 256 {
+            table[byte] = byte > 127
+                || (byte as u8).is_ascii_alphanumeric()
+                || matches!(byte as u8, b'-' | b'.' | b':' | b'_' | b'+');
+            byte += 1;
+        }
+        table
+    };
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        at += bytes[at..].iter().position(|byte| IN_WORD[usize::from(*byte)])?;
+        let start = at;
+        at += bytes[at..].iter().position(|byte| !IN_WORD[usize::from(*byte)]).unwrap_or(bytes.len() - at);
+        Some(text[start..at].trim_end_matches(['.', ':']))
+    })
+}
+
+/// Ids, times, durations, addresses and resource versions. Small numbers stay: `2 of 3 pods` is progress.
+fn is_volatile(word: &str) -> bool {
+    let digits = word.bytes().filter(u8::is_ascii_digit).count();
+    if digits == 0 {
+        return word.len() > 6 && name::without_random_suffix(word).len() < word.len();
+    }
+    let starts_with_digit = word.starts_with(|c: char| c.is_ascii_digit() || c == '+');
+    let is_duration = || word.ends_with(['s', 'm', 'h']) && word.chars().all(|c| "0123456789.+hmsunµ".contains(c));
+    let is_time_or_address = || word.contains(':') || word.matches('.').count() == 3;
+    let is_id = || {
+        word.split(['-', '_', ':', '.']).any(|part| {
+            let switches =
+                part.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
+            part.len() >= 8 && (switches >= 4 || part.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        })
+    };
+    (starts_with_digit && (digits >= 4 || is_duration() || is_time_or_address()))
+        || word.starts_with("0x")
+        || is_id()
+        || name::without_random_suffix(word).len() < word.len()
+}

@@ -1,0 +1,39 @@
+//! Removes what terminals, editors and crashes add to text.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memchr3, memmem};
+
+const ESCAPE: u8 = 0x1b;
+const NO_BREAK_SPACE: &str = "\u{a0}";
+
+/// The block as text without colour codes, carriage returns, NULs and no-break spaces.
+pub fn clean(bytes: &[u8]) -> Cow<'_, str> {
+    let mut text = simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    if memchr3(ESCAPE, b'\r', 0, text.as_bytes()).is_some() {
+        let mut plain = String::with_capacity(text.len());
+        for line in super::lines(&text) {
+            match memchr(ESCAPE, line.as_bytes()) {
+                Some(_) => plain.extend(anstream::adapter::strip_str(line.trim_end_matches('\r'))),
+                None if memchr(0, line.as_bytes()).is_some() => plain.extend(line.trim_end_matches('\r').split('\0')),
+                None => plain.push_str(line.trim_end_matches('\r')),
+            }
+            plain.push('\n');
+        }
+        text = Cow::Owned(plain);
+    }
+    // go-cmp picks these at random for its margins, and so do chat and mail programs.
+    let mut found = memmem::find_iter(text.as_bytes(), NO_BREAK_SPACE).peekable();
+    if found.peek().is_none() {
+        return text;
+    }
+    let mut plain = String::with_capacity(text.len());
+    let mut start = 0;
+    for at in found {
+        plain.push_str(&text[start..at]);
+        plain.push(' ');
+        start = at + NO_BREAK_SPACE.len();
+    }
+    plain.push_str(&text[start..]);
+    Cow::Owned(plain)
+}

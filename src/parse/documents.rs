@@ -1,0 +1,76 @@
+//! Finds the objects in YAML and indented JSON by the way kubectl prints them, without parsing.
+//!
+//! Lists are split into their items, so that a list of any size streams and spreads over all cores.
+
+use memchr::memmem;
+
+use super::Format;
+
+const YAML_DOCUMENT: &str = "\n---";
+const YAML_ITEM: &str = "\n- ";
+const JSON_DOCUMENT: &str = "\n{";
+const JSON_ITEM: &str = "\n        {";
+
+/// One object's text, or the frame of a list.
+pub struct Piece<'a> {
+    pub text: &'a str,
+    pub is_list_item: bool,
+    /// Lines before it in the block.
+    pub lines_before: u64,
+    /// Nothing follows it in the block.
+    pub is_last: bool,
+}
+
+impl Piece<'_> {
+    /// The value of a key on a line of its own, `depth` levels inside the object. Quotes are dropped.
+    pub fn peek(&self, format: Format, depth: usize, key: &str) -> Option<&str> {
+        let item = usize::from(self.is_list_item);
+        let needle = match format {
+            Format::Yaml => format!("\n{:width$}{key}: ", "", width = 2 * (depth + item)),
+            _ => format!("\n{:width$}\"{key}\": ", "", width = 4 * (depth + 1) + 8 * item),
+        };
+        let start = memmem::find(self.text.as_bytes(), needle.as_bytes())? + needle.len();
+        Some(super::first_line(&self.text[start..]).trim_matches(['"', ',', ' ']))
+    }
+}
+
+/// Where the last piece in `bytes` begins.
+pub fn last_boundary(bytes: &[u8], format: Format) -> Option<usize> {
+    let (document, item) = markers(format);
+    let item = memmem::rfind_iter(bytes, item).find(|at| is_item(&bytes[at + item.len()..], format));
+    let from = item.unwrap_or(0);
+    memmem::rfind(&bytes[from..], document.as_bytes()).map(|at| from + at).or(item).map(|at| at + 1)
+}
+
+pub fn split(text: &str, format: Format) -> Vec<Piece<'_>> {
+    let bytes = text.as_bytes();
+    let (document, item) = markers(format);
+    let starts_with_item = bytes.strip_prefix(&item.as_bytes()[1..]).is_some_and(|rest| is_item(rest, format));
+    let items = memmem::find_iter(bytes, item).filter(|at| is_item(&bytes[at + item.len()..], format));
+    let mut starts: Vec<(usize, bool)> = items.map(|at| (at + 1, true)).collect();
+    starts.extend(memmem::find_iter(bytes, document).map(|at| (at + 1, false)));
+    starts.push((0, starts_with_item));
+    starts.sort_unstable();
+
+    let mut lines_before = 0;
+    let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([text.len()]);
+    let pieces = starts.iter().zip(ends).map(|(&(start, is_list_item), end)| {
+        let piece = Piece { text: &text[start..end], is_list_item, lines_before, is_last: end == text.len() };
+        lines_before += super::count_lines(piece.text);
+        piece
+    });
+    pieces.collect()
+}
+
+fn markers(format: Format) -> (&'static str, &'static str) {
+    if format == Format::Yaml { (YAML_DOCUMENT, YAML_ITEM) } else { (JSON_DOCUMENT, JSON_ITEM) }
+}
+
+/// Keys are sorted, so an item opens with `apiVersion`, or with an Event's `action`. Other lists at that depth do not.
+fn is_item(after_marker: &[u8], format: Format) -> bool {
+    let start = if format == Format::Yaml { after_marker } else { after_marker.trim_ascii_start() };
+    let key = start.strip_prefix(b"\"").unwrap_or(start);
+    let opens_with =
+        |name: &str| key.strip_prefix(name.as_bytes()).is_some_and(|rest| matches!(rest.first(), Some(b':' | b'"')));
+    opens_with("apiVersion") || opens_with("action")
+}

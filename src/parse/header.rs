@@ -1,0 +1,138 @@
+//! Recognises the start of a log record, by the shape of its logger's header.
+
+use super::stamp;
+use crate::model::Time;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    #[default]
+    Info,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Logger {
+    Klog,
+    Json,
+    Logfmt,
+    /// logrus on a terminal: a padded message, then pairs.
+    Padded,
+    /// A time, a level or both, then free text: zap's console, log4j, Python's logging, Rust's tracing.
+    Console,
+    /// No header at all, as in the output of `grep -o`.
+    #[default]
+    Bare,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Header {
+    pub logger: Logger,
+    pub level: Level,
+    pub time: Option<Time>,
+    /// Where the message or the fields begin.
+    pub body: usize,
+}
+
+/// `has_time` says that the envelope gave a time, which is better than the logger's and saves parsing it.
+#[inline]
+pub fn parse(text: &str, has_time: bool) -> Option<Header> {
+    let whole = |logger: Logger| Some(Header { logger, ..Header::default() });
+    match text.as_bytes() {
+        [b'I' | b'W' | b'E' | b'F', b'0' | b'1', _, _, _, b' ', ..] => klog(text, has_time),
+        [b'{', b'"', ..] => whole(Logger::Json),
+        [b't', b'i', b'm', b'e', b'=', ..] | [b't', b's', b'=', ..] | [b'l', b'e', b'v', b'e', b'l', b'=', ..] => {
+            whole(Logger::Logfmt)
+        }
+        [b'0'..=b'9' | b'[', ..] => timed_console(text),
+        [b'A'..=b'Z', b'A'..=b'Z', ..] => level_first(text, 0),
+        // What an envelope took for its timestamp was the logger's own, and padding follows.
+        [b' ', ..] if has_time => level_first(text, text.bytes().take(8).take_while(|byte| *byte == b' ').count()),
+        _ => None,
+    }
+}
+
+#[inline]
+fn klog(text: &str, has_time: bool) -> Option<Header> {
+    let bytes = text.as_bytes();
+    let time = if has_time && bytes.get(8) == Some(&b':') { None } else { Some(stamp::month_first(&bytes[1..])?.0) };
+    let end = memchr::memchr(b']', bytes)?;
+    let level = match bytes[0] {
+        b'I' => Level::Info,
+        b'W' => Level::Warning,
+        _ => Level::Error,
+    };
+    let body = end + 1 + usize::from(bytes.get(end + 1) == Some(&b' '));
+    Some(Header { logger: Logger::Klog, level, time, body })
+}
+
+fn timed_console(text: &str) -> Option<Header> {
+    let start = usize::from(text.starts_with('['));
+    let Some((time, length)) = stamp::dated(&text.as_bytes()[start..]).or_else(|| epoch_or_clock(&text[start..]))
+    else {
+        return level_first(text, 0);
+    };
+    let after_time = start + length;
+    let (level, body) = find_level(text, after_time, 4).unwrap_or((Level::Info, after_time));
+    Some(Header { logger: Logger::Console, level, time: Some(time), body })
+}
+
+fn epoch_or_clock(text: &str) -> Option<(Time, usize)> {
+    let length = text.bytes().take(32).position(|byte| matches!(byte, b' ' | b'\t'))?;
+    find_level(text, length, 3)?;
+    // Logback's default pattern has no date.
+    let without_date = || stamp::month_first(format!("0101 {}", &text[..length]).as_bytes()).map(|(time, _)| time);
+    Some((stamp::epoch(&text[..length]).or_else(without_date)?, length))
+}
+
+fn level_first(text: &str, start: usize) -> Option<Header> {
+    if let Some((name, rest)) = text.get(..4).zip(text[..].get(4..)).filter(|(_, rest)| rest.starts_with('[')) {
+        let (clock, _) = rest[1..].split_once(']')?;
+        // logrus counts seconds from the start of the program.
+        let since_start = || Time::from_civil(None, 1, 1, 0).zip(clock.parse::<u32>().ok());
+        let time = stamp::whole(clock)
+            .or_else(|| since_start().map(|(start, seconds)| Time(start.0 + i64::from(seconds) * 1_000_000)));
+        return Some(Header { logger: Logger::Padded, level: level(name)?, time, body: clock.len() + 6 });
+    }
+    let (level, body) = find_level(text, start, 1)?;
+    let rest = text[body..].trim_start_matches([' ', '[']);
+    let (time, body) = stamp::dated(rest.as_bytes())
+        .map_or((None, body), |(time, length)| (Some(time), text.len() - rest.len() + length));
+    Some(Header { logger: Logger::Console, level, time, body })
+}
+
+/// Looks for a level among the next few words. Returns it and where it ends.
+fn find_level(text: &str, start: usize, words: usize) -> Option<(Level, usize)> {
+    let is_gap = |byte: &u8| matches!(byte, b' ' | b'\t' | b'[' | b']' | b'|' | b':');
+    let bytes = text.as_bytes();
+    let mut end = start;
+    for position in 0..words {
+        let begin = end + bytes[end..].iter().take_while(|byte| is_gap(byte)).count();
+        end = begin + bytes[begin..].iter().take_while(|byte| !is_gap(byte)).count();
+        let word = &text[begin..end];
+        // Lower case counts only in zap's own place, between tabs. capnslog writes `I | `.
+        let is_marked =
+            word.bytes().nth(1).map_or(text[end..].starts_with(" | "), |second| second.is_ascii_uppercase());
+        if (is_marked || (position == 0 && bytes.get(end) == Some(&b'\t')))
+            && let Some(level) = level(word)
+        {
+            return Some((level, end));
+        }
+    }
+    None
+}
+
+pub fn level(word: &str) -> Option<Level> {
+    let is = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(word));
+    match word.bytes().next()?.to_ascii_uppercase() {
+        b'I' if is(&["INFO", "I"]) => Some(Level::Info),
+        b'D' if is(&["DEBUG", "DEBU", "D"]) || word.starts_with("DEBUG+") => Some(Level::Info),
+        b'T' | b'N' if is(&["TRACE", "TRAC", "NOTICE"]) => Some(Level::Info),
+        b'L' if word.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("LEVEL(")) => Some(Level::Info),
+        b'W' if is(&["WARN", "WARNING", "W"]) => Some(Level::Warning),
+        _ if is(&["ERROR", "ERRO", "E", "FATAL", "FATA", "PANIC", "DPANIC", "SEVERE", "CRITICAL"]) => {
+            Some(Level::Error)
+        }
+        _ => None,
+    }
+}

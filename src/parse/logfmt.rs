@@ -1,0 +1,53 @@
+//! `key=value` pairs, as logrus, slog and structured klog write them.
+
+use super::fields::{Field, Form, split_quoted};
+
+/// Reads pairs to the end of the line, and on through any `key=<` block.
+pub fn read<'a>(text: &'a str, mut visit: impl FnMut(Field<'a>)) {
+    let mut rest = text;
+    while let Some((key, value)) = split_key(rest.trim_start_matches(' ')) {
+        let (raw, form, after) = split_value(value);
+        visit(Field { key, raw, form });
+        rest = after;
+    }
+}
+
+/// klog's keys may hold spaces, and slog and the old klogr quote theirs.
+fn split_key(text: &str) -> Option<(&str, &str)> {
+    if let Some((key, rest)) = split_quoted(text) {
+        return Some((key, rest.strip_prefix('=')?));
+    }
+    let end = text.bytes().position(|byte| matches!(byte, b'=' | b'\n'))?;
+    Some((&text[..end], text[end..].strip_prefix('=')?))
+}
+
+fn split_value(text: &str) -> (&str, Form, &str) {
+    if let Some((raw, rest)) = split_quoted(text) {
+        return (raw, Form::Quoted, rest);
+    }
+    if let Some(block) = text.strip_prefix("<\n") {
+        let (raw, rest) = block.split_once("\n >").unwrap_or((block, ""));
+        return (raw, Form::Block, rest);
+    }
+    let (end, form) = match text.as_bytes() {
+        [b'{' | b'[', ..] | [b'&', b'{', ..] => (nested_length(text), Form::Nested),
+        bytes => (memchr::memchr2(b' ', b'\n', bytes).unwrap_or(text.len()), Form::Bare),
+    };
+    (&text[..end], form, &text[end..])
+}
+
+fn nested_length(text: &str) -> usize {
+    let (mut depth, mut at) = (0usize, 0);
+    while let Some(byte) = text.as_bytes().get(at) {
+        match byte {
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' if depth <= 1 => return at + 1,
+            b'}' | b']' => depth -= 1,
+            b'"' => at = text.len() - split_quoted(&text[at..]).map_or(0, |(_, rest)| rest.len()) - 1,
+            b'\n' => return at,
+            _ => {}
+        }
+        at += 1;
+    }
+    text.len()
+}

@@ -1,0 +1,194 @@
+//! Splits a whole log record into its message and fields.
+
+use std::borrow::Cow;
+
+use memchr::memmem;
+
+use super::assemble::Raw;
+use super::fields::{self, Field, Fields, split_quoted};
+use super::header::{self, Level, Logger};
+use super::{first_line, json, logfmt, stamp};
+use crate::model::Place;
+
+pub struct Record<'a> {
+    pub level: Level,
+    /// The name that the program gave its logger.
+    pub logger: &'a str,
+    pub message: Cow<'a, str>,
+    pub fields: Fields<'a>,
+    pub at: Place<'a>,
+    /// It has a logger's header, so it surely comes from a log.
+    pub has_header: bool,
+    /// The zone of the record's own timestamp, in microseconds east of UTC.
+    pub utc_offset: i64,
+}
+
+impl<'a> Record<'a> {
+    /// A message that did not come from a log line, such as an Event's.
+    pub fn from_message(message: &'a str, level: Level, at: Place<'a>) -> Record<'a> {
+        Record {
+            level,
+            logger: "",
+            message: message.into(),
+            fields: Fields::new(),
+            at,
+            has_header: false,
+            utc_offset: 0,
+        }
+    }
+
+    /// Fills in a record made by [`Record::blank`]. Records are too large to return on every line.
+    pub fn read(&mut self, raw: &'a Raw<'_>) {
+        let body = &raw.text[raw.header.body..];
+        match raw.header.logger {
+            Logger::Klog => self.read_klog(body),
+            Logger::Json => self.read_json(body),
+            Logger::Logfmt => self.read_pairs(body),
+            Logger::Padded => self.read_padded(body.trim_start()),
+            Logger::Console => self.read_console(body.trim_start_matches([' ', '\t', ']', '|', ':', '-'])),
+            Logger::Bare => self.read_bare(body),
+        }
+        // apimachinery's wrapper for errors that nobody handles.
+        if self.message == "Unhandled Error"
+            && let Some(at) = self.fields.iter().position(|field| matches!(field.key, "err" | "error"))
+        {
+            self.message = self.fields.remove(at).text();
+            self.logger = "";
+        }
+    }
+
+    pub fn blank(raw: &'a Raw<'_>) -> Record<'a> {
+        let at = Place { time: raw.time, line: raw.line, text: &raw.text, ..Place::default() };
+        Record { has_header: raw.header.logger != Logger::Bare, ..Record::from_message("", raw.header.level, at) }
+    }
+
+    pub fn field(&self, key: &str) -> Option<Field<'a>> {
+        fields::find(&self.fields, key)
+    }
+
+    fn read_json(&mut self, text: &'a str) {
+        json::each_member(text, |field| self.take(field));
+        // klog's JSON has no level: only errors lack a verbosity.
+        if self.field("err").is_some() && self.field("v").is_none() && !text.contains("\"level\":") {
+            self.level = Level::Error;
+        }
+    }
+
+    fn read_pairs(&mut self, text: &'a str) {
+        logfmt::read(text, |field| self.take(field));
+    }
+
+    /// Keeps a field, unless it is one that every logger has under some name.
+    #[inline]
+    fn take(&mut self, field: Field<'a>) {
+        match field.key {
+            "msg" | "message" if self.message.is_empty() => self.message = field.text(),
+            "level" | "severity" | "levelname" | "log.level" => {
+                self.level = header::level(field.raw).unwrap_or(self.level)
+            }
+            "ts" | "time" | "timestamp" | "@timestamp" | "asctime" => {
+                if self.at.time.is_none() {
+                    self.at.time =
+                        stamp::dated(field.raw.as_bytes()).map(|(time, _)| time).or_else(|| stamp::epoch(field.raw));
+                    self.utc_offset = if field.raw.ends_with('Z') { 0 } else { stamp::offset_of(field.raw) };
+                }
+            }
+            "logger" => self.logger = field.raw,
+            "caller" | "stacktrace" => {}
+            // tracing's JSON nests the message and the enclosing span.
+            "fields" | "span" if field.form == fields::Form::Nested && self.fields.len() < 16 => {
+                self.take_nested(field.raw)
+            }
+            _ => {
+                let _ = self.fields.try_push(field);
+            }
+        }
+    }
+
+    fn take_nested(&mut self, text: &'a str) {
+        for field in json::members(text).into_iter().filter(|field| !matches!(field.key, "fields" | "span" | "name")) {
+            self.take(field);
+        }
+    }
+
+    fn read_klog(&mut self, body: &'a str) {
+        // The old klogr puts the logger's name first and quotes its keys.
+        let (name, pairs) = body.split_once(' ').filter(|_| !body.starts_with('"')).unwrap_or(("", body));
+        if ["\"msg\"=", "\"level\"=", "\"caller\"="].iter().any(|start| pairs.trim_start().starts_with(start)) {
+            self.logger = name;
+            return self.read_pairs(pairs);
+        }
+        match split_quoted(body).filter(|(_, rest)| starts_with_pair(rest)) {
+            Some((message, pairs)) => {
+                // Up to v2.100 the logger's name is inside the message.
+                let named = message.split_once(": ").filter(|(name, _)| !name.contains(' ') && !pairs.is_empty());
+                let (logger, message) = named.unwrap_or(("", message));
+                (self.logger, self.message) = (logger, fields::unescape(message));
+                self.read_pairs(pairs);
+            }
+            None => self.message = body.into(),
+        }
+    }
+
+    fn read_padded(&mut self, body: &'a str) {
+        let line = first_line(body);
+        let pairs = line.find('=').and_then(|equals| line[..equals].rfind(' ')).unwrap_or(line.len());
+        self.message = line[..pairs].trim_end().into();
+        self.read_pairs(&line[pairs..]);
+    }
+
+    /// zap's `logger → caller → message → {fields}`, where a paste may have turned tabs into spaces.
+    fn read_console(&mut self, body: &'a str) {
+        let line = first_line(body);
+        let gap = if line.contains('\t') { "\t" } else { "  " };
+        let fields_at = memmem::find(body.as_bytes(), b"\t{\"").or_else(|| memmem::find(line.as_bytes(), b" {\""));
+        let Some(fields_at) = fields_at.or((gap == "\t").then_some(line.len())) else {
+            return self.read_prose(body);
+        };
+        let mut message = body[..fields_at].trim_end();
+        for _ in 0..2 {
+            let Some((name, rest)) = message.split_once(gap).filter(|(name, _)| !name.contains([' ', '\n'])) else {
+                break;
+            };
+            if !name.contains(".go:") {
+                self.logger = name;
+            }
+            message = rest.trim_start();
+        }
+        self.message = message.into();
+        json::each_member(&body[fields_at..], |field| self.take(field));
+    }
+
+    /// Free text, which slog's default handler and Rust's tracing end with pairs.
+    fn read_prose(&mut self, body: &'a str) {
+        self.message = body.into();
+        let line = first_line(body);
+        let first_pair = line.find('=').and_then(|equals| line[..equals].rfind([' ', '{']));
+        if let Some(start) = first_pair.filter(|start| line.as_bytes()[*start] == b' ') {
+            logfmt::read(&line[start..], |field| {
+                let _ = self.fields.try_push(field);
+            });
+        }
+    }
+
+    fn read_bare(&mut self, body: &'a str) {
+        let (repeats, message) = split_tally(body).unwrap_or((1, body));
+        (self.at.repeats, self.message) = (repeats, message.into());
+    }
+}
+
+fn starts_with_pair(rest: &str) -> bool {
+    let line = first_line(rest);
+    line.is_empty()
+        || line
+            .strip_prefix(' ')
+            .and_then(|pairs| pairs.split_once('='))
+            .is_some_and(|(key, _)| !key.contains(['"', ':']))
+}
+
+/// A line of `uniq -c` output: the count, then a message.
+pub(super) fn split_tally(line: &str) -> Option<(u32, &str)> {
+    let (count, message) = line.trim_start_matches(' ').split_once([' ', '\t'])?;
+    let is_count = count.len() <= 7 && count.starts_with(|digit: char| digit.is_ascii_digit());
+    (is_count && message.starts_with(char::is_alphabetic)).then_some((count.parse().ok()?, message))
+}

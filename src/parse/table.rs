@@ -1,0 +1,68 @@
+//! The tables that `kubectl get` prints. In a watch the widths drift, so cells are found by the gaps between them.
+
+/// Columns that are often blank, in the order in which a short row is taken to lack them.
+const OFTEN_BLANK: [&str; 6] = ["MESSAGE", "SUBOBJECT", "REPLACES", "VERSION", "INSTALLED BUNDLE", "DISPLAY"];
+
+#[derive(Clone, Debug)]
+pub struct Header {
+    columns: Vec<String>,
+}
+
+/// The cells whose column is certain.
+pub struct Row<'a> {
+    pub cells: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Row<'a> {
+    pub fn get(&self, column: &str) -> Option<&'a str> {
+        self.cells.iter().find(|(name, _)| *name == column).map(|(_, cell)| *cell)
+    }
+}
+
+impl Header {
+    pub fn parse(line: &str) -> Option<Header> {
+        if !["NAME", "EVENT", "LAST SEEN"].iter().any(|first| line.starts_with(first))
+            || line.contains(char::is_lowercase)
+        {
+            return None;
+        }
+        let header = Header { columns: cells(line).map(str::to_owned).collect() };
+        (header.columns.len() > 1 && (header.has("NAME") || header.has("OBJECT"))).then_some(header)
+    }
+
+    pub fn has(&self, column: &str) -> bool {
+        self.columns.iter().any(|name| name == column)
+    }
+
+    pub fn row<'a>(&'a self, line: &'a str) -> Row<'a> {
+        let mut columns: Vec<&str> = self.columns.iter().map(String::as_str).collect();
+        if line.starts_with(' ') {
+            columns.retain(|column| *column != "NAMESPACE");
+        }
+        let mut found: Vec<&str> = cells(line).collect();
+        if found.len() > columns.len() && columns.last() == Some(&"MESSAGE") {
+            let start = found[columns.len() - 1].as_ptr().addr() - line.as_ptr().addr();
+            found.truncate(columns.len() - 1);
+            found.push(line[start..].trim_end());
+        }
+        for blank in OFTEN_BLANK {
+            if found.len() < columns.len() {
+                columns.retain(|column| *column != blank);
+            }
+        }
+        let certain = match columns.iter().position(|column| *column == "NAME") {
+            Some(name) if found.len() != columns.len() => name + 1,
+            _ => columns.len(),
+        };
+        Row { cells: columns.into_iter().zip(found).take(certain).collect() }
+    }
+}
+
+fn cells(line: &str) -> impl Iterator<Item = &str> {
+    line.split("  ").flat_map(|cell| cell.split('\t')).map(str::trim).filter(|cell| !cell.is_empty())
+}
+
+/// An `AGE` cell such as `3m17s`, in seconds.
+pub fn age(cell: &str) -> Option<u64> {
+    humantime::parse_duration(cell).ok().map(|age| age.as_secs())
+}

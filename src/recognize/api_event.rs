@@ -1,0 +1,55 @@
+//! Event objects from either API. Their counts are cumulative, so only an increase is news.
+
+use serde_json::Value;
+
+use super::document::time_at;
+use super::kube_event::{self, KubeEvent, group_of};
+use super::memory::Memory;
+use super::{Batch, Recognizer};
+use crate::model::{Place, Subject, Time};
+use crate::normalize::message::hash;
+
+pub struct EventCounts(Memory<(u64, Option<Time>)>);
+
+impl Default for EventCounts {
+    fn default() -> EventCounts {
+        EventCounts(Memory::new(200_000))
+    }
+}
+
+impl EventCounts {
+    pub fn take(&mut self, recognizer: &Recognizer, event: &Value, line: u64, batch: &mut Batch) -> Option<()> {
+        let first_of = |pointers: &[&str]| {
+            pointers.iter().filter_map(|pointer| event.pointer(pointer)).find(|value| !value.is_null() && *value != "")
+        };
+        let text = |pointers: &[&str]| first_of(pointers).and_then(Value::as_str).unwrap_or_default();
+        let first = first_of(&["/firstTimestamp", "/eventTime", "/deprecatedFirstTimestamp"]).and_then(time_at);
+        let last = first_of(&["/series/lastObservedTime", "/lastTimestamp", "/deprecatedLastTimestamp"])
+            .and_then(time_at)
+            .or(first);
+        let count =
+            first_of(&["/series/count", "/count", "/deprecatedCount"]).and_then(Value::as_u64).unwrap_or(1).max(1);
+        [first, last].into_iter().flatten().for_each(|time| batch.facts.include(time));
+
+        let key = hash((text(&["/metadata/uid"]), text(&["/metadata/name"]), text(&["/metadata/namespace"])));
+        let (counted, since) = self.0.take(key).unwrap_or((0, first));
+        self.0.put(key, (count.max(counted), last));
+        let repeats = u32::try_from(count.checked_sub(counted).filter(|news| *news > 0)?).unwrap_or(u32::MAX);
+
+        let object = first_of(&["/involvedObject", "/regarding"])?;
+        let subject = Subject {
+            group: object["apiVersion"].as_str().and_then(group_of),
+            kind: object["kind"].as_str(),
+            namespace: object["namespace"].as_str().or(Some("")),
+            name: object["name"].as_str()?,
+        };
+        let (reason, message) = (text(&["/reason"]), text(&["/message", "/note"]));
+        let quote =
+            format!("Event {reason} (count {count}): {}", message.lines().take(2).collect::<Vec<_>>().join(" "));
+        let at = Place { time: last, since, repeats, line, text: &quote };
+        let reporter = text(&["/source/component", "/reportingComponent", "/reportingController"]);
+        let is_warning = event["type"] == "Warning";
+        kube_event::interpret(recognizer, &KubeEvent { subject, is_warning, reason, message, reporter, at }, batch);
+        Some(())
+    }
+}

@@ -1,0 +1,146 @@
+//! OpenShift's cluster-version-operator, which applies every manifest once in each sync cycle.
+
+use super::{Batch, general};
+use crate::model::{Action, Cause, Event, Proof, Subject};
+use crate::normalize::message::hash;
+use crate::normalize::{diff, kind};
+use crate::parse::{Record, first_line};
+
+pub const PROGRAM: &str = "cluster-version-operator";
+
+/// Lines that a healthy operator repeats for every manifest or status check. They are most of its log.
+#[inline]
+pub fn is_chatter(message: &str) -> bool {
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| message.starts_with(prefix));
+    match message.bytes().next() {
+        Some(b'R') => starts(&["Running sync for "]) && message.ends_with(')'),
+        Some(b'D') => {
+            (starts(&["Done syncing for "]) && message.ends_with(')'))
+                || starts(&["Dropping status report from earlier in sync loop", "Desired version from "])
+        }
+        Some(b'S') => starts(&[
+            "Started syncing cluster version ",
+            "Started syncing available updates ",
+            "Started syncing upgradeable ",
+            "Synchronizing errs=",
+            "Synchronizing status errs=",
+        ]),
+        Some(b'F') => starts(&[
+            "Finished syncing cluster version ",
+            "Finished syncing available updates ",
+            "Finished syncing upgradeable ",
+        ]),
+        Some(b'U') => starts(&["Update work is equal to current target", "Update error "]),
+        Some(b'P') => starts(&["Precreated resource ", "Previous sync status: "]),
+        Some(b'm') => starts(&["merge into existing history "]),
+        _ => false,
+    }
+}
+
+pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
+    let message = &*record.message;
+    let base = Event { at: record.at, label: first_line(message), ..Event::default() };
+    let found = match message.bytes().next() {
+        Some(b'U' | b'u') if message.get(1..9) == Some("pdating ") => update(&message[9..], base, batch),
+        Some(b'a') if message.starts_with("apply: ") => cycle(message, base, batch),
+        Some(b'R') if message.starts_with("Running sync ") => cycle(message, base, batch),
+        Some(b'e') if message.starts_with("error running apply for ") => apply_error(message, base, batch),
+        Some(b'N') if message.starts_with("Notify the sync worker: ") => operator_change(message, base, batch),
+        Some(b'T') if message.starts_with("The sync worker already has a pending") => {
+            operator_change(message, base, batch)
+        }
+        // The worker repeats each notification when it wakes.
+        Some(b'C') if message.starts_with("Cluster operator ") && message.contains(" changed ") => Some(()),
+        Some(b'R') if message.starts_with("Result of work: ") => Some(()),
+        _ => create(message, base, batch),
+    };
+    if found.is_some() {
+        batch.facts.program = Some(PROGRAM);
+    }
+    found.is_some()
+}
+
+fn cycle(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
+    let state = message.split_once(" on generation ")?.1.split_once(" in state ")?.1.split(' ').next()?;
+    batch.push(Event { action: Action::Cycle, aspect: state, ..base });
+    Some(())
+}
+
+fn update(rest: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
+    let (logged_kind, rest) = rest.split_once(' ').filter(|(kind, _)| !kind::is_hint(kind))?;
+    let rest = rest.strip_prefix("metadata ").unwrap_or(rest);
+    let (key, reason) = rest.split_once([' ', '\n']).unwrap_or((rest, ""));
+    let text = reason.strip_prefix("due to diff:");
+    let cause = if reason.starts_with("with empty diff") {
+        Some(Cause::NO_OP_WRITE)
+    } else if text.is_some() || (logged_kind == "CRD" && reason.is_empty()) {
+        None
+    } else {
+        return None;
+    };
+    let text = text.unwrap_or_default();
+    let mut subject = Subject::from_key(Some(logged_kind), key);
+    // Up to 4.13 an ImageStream is logged as a Namespace, and without its own.
+    if logged_kind == "Namespace" && diff::root_type(text) == Some("ImageStream") {
+        subject = Subject { kind: Some("ImageStream"), namespace: diff::namespace(text), ..subject };
+    }
+    let diff = diff::parse(text).unwrap_or_default();
+    let cause = cause.or(diff.cause);
+    let label =
+        base.label.split(" due to diff").next().filter(|_| subject.kind == Some(logged_kind)).unwrap_or("Updating");
+    batch.push(Event {
+        subject,
+        action: Action::Write,
+        proof: if logged_kind == "ClusterVersion" { Proof::Content } else { Proof::Cyclic },
+        variant: hash((diff.content, &cause)),
+        fields: &diff.fields,
+        cause,
+        label,
+        ..base
+    });
+    Some(())
+}
+
+fn create(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
+    let (logged_kind, key) = message.strip_suffix(" not found, creating")?.split_once(' ')?;
+    (!kind::is_hint(logged_kind) && !key.contains(' ')).then(|| {
+        batch.push(Event {
+            subject: Subject::from_key(Some(logged_kind), key),
+            action: Action::Create,
+            proof: Proof::Cyclic,
+            ..base
+        });
+    })
+}
+
+fn apply_error(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
+    let (task, error) = message.strip_prefix("error running apply for ")?.split_once("): ")?;
+    let (logged_kind, rest) = task.split_once(" \"")?;
+    // These wait for an operator or a workload to become healthy. Nothing is written.
+    let is_waiting =
+        error.starts_with("Cluster operator ") || error.starts_with("deployment ") || error.starts_with("daemonset ");
+    if !is_waiting {
+        let subject = Subject::from_key(Some(logged_kind), rest.split_once('"')?.0);
+        general::push_error(Event { subject, proof: Proof::Cyclic, ..base }, error, batch);
+    }
+    Some(())
+}
+
+fn operator_change(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
+    let change = message.split_once("Cluster operator ").and_then(|(_, rest)| rest.split_once(" changed "));
+    if let Some((name, change)) = change
+        && let Some((condition @ ("Available" | "Degraded"), values)) = change.split_once(" from ")
+    {
+        let state = values.rsplit('"').nth(1)?;
+        let subject = Subject::from_key(Some("ClusterOperator"), name);
+        batch.push(Event {
+            subject,
+            action: Action::State,
+            aspect: condition,
+            variant: hash(state),
+            label: state,
+            ..base
+        });
+    }
+    Some(())
+}

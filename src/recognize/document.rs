@@ -1,0 +1,209 @@
+//! API objects in YAML or JSON: picks those that can hold evidence, and parses only them.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::kube_event::{group_of, is_routine};
+use super::{Batch, olm};
+use crate::model::{Cluster, Event, Place, SourceType, Subject};
+use crate::parse::assemble::Raw;
+use crate::parse::documents::{self, Piece};
+use crate::parse::{Format, lines, stamp, yaml};
+
+/// Input whose meaning depends on what came before it in the stream.
+#[derive(Debug)]
+pub enum Document {
+    Revision(Revision),
+    Event(Value),
+    Table(String),
+}
+
+#[derive(Debug)]
+pub struct Revision {
+    pub object: Value,
+    pub is_deleted: bool,
+    /// The user and time of the audited request that returned it.
+    pub request: Option<(String, Option<crate::model::Time>)>,
+}
+
+/// Takes a one-line JSON record if it is an object or a watch event.
+pub fn recognize_line(raw: &Raw<'_>, batch: &mut Batch) -> bool {
+    let starts = ["{\"type\":", "{\"object\":", "{\"apiVersion\":", "{\"kind\":", "{\"action\":"];
+    // A pod's log may print a manifest, but then a container runtime or kubectl has stamped the line.
+    if raw.time.is_some() || !starts.iter().any(|start| raw.text.starts_with(start)) {
+        return false;
+    }
+    let value =
+        parse_json(&raw.text).ok().filter(|value| value.get("object").unwrap_or(value).get("metadata").is_some());
+    value.map(|value| take(value, raw.line, false, batch)).is_some()
+}
+
+pub fn recognize_block(text: &str, format: Format, is_first: bool, is_last: bool, batch: &mut Batch) {
+    let pieces = documents::split(text, format);
+    let is_alone = is_first
+        && is_last
+        && pieces.iter().filter(|piece| !piece.is_list_item && holds_object(piece, format)).count() <= 1;
+    for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| holds_object(piece, format)) {
+        let is_snapshot = piece.is_list_item || is_alone;
+        if !can_hold_evidence(piece, format, is_snapshot, batch) {
+            continue;
+        }
+        let (at_start, at_end) = (is_first && index == 0, is_last && piece.is_last);
+        let line = piece.lines_before + 1 + u64::from(piece.text.starts_with("---"));
+        match parse(piece, format, at_start, at_end) {
+            Ok(value) => take(value, line, is_snapshot, batch),
+            // A capture may begin or end in the middle of a document.
+            Err(_) if !is_snapshot && (at_start || at_end) => {}
+            Err(error) => batch.facts.damage(line, format!("a document is broken: {error}")),
+        }
+    }
+}
+
+/// False for a separator, a title, or the frame that is left of a list.
+fn holds_object(piece: &Piece<'_>, format: Format) -> bool {
+    let end = piece.text.trim_end();
+    let is_frame = end.ends_with("items:") || end.ends_with("\"items\": [");
+    let is_title = format == Format::Json && !piece.text.trim_start().starts_with('{');
+    !is_frame && !is_title && end.contains(':')
+}
+
+fn can_hold_evidence(piece: &Piece<'_>, format: Format, is_snapshot: bool, batch: &mut Batch) -> bool {
+    let peek = |depth: usize, key: &str| piece.peek(format, depth, key);
+    let (source_type, is_wanted) = match peek(0, "kind") {
+        Some("Event") => {
+            let time = peek(0, "lastTimestamp").and_then(stamp::whole);
+            time.into_iter().for_each(|time| batch.facts.include(time));
+            (
+                SourceType::Events,
+                !peek(1, "kind").is_some_and(is_routine)
+                    || peek(0, "reason").is_some_and(|reason| reason.ends_with("Updated")),
+            )
+        }
+        // A copy repeats its original's status in every namespace.
+        Some(olm::CSV) => (SourceType::Snapshot, peek(1, "reason") != Some("Copied")),
+        Some("ClusterVersion" | "List" | "EventList") => return true,
+        Some(_) if is_snapshot => return false,
+        _ => return !is_snapshot || peek(1, "kind").is_some(),
+    };
+    if !is_wanted {
+        batch.facts.mark(source_type);
+        batch.facts.count_record(None, true);
+    }
+    is_wanted
+}
+
+fn parse(piece: &Piece<'_>, format: Format, at_start: bool, at_end: bool) -> Result<Value> {
+    if format == Format::Json {
+        return Ok(parse_json(piece.text)?);
+    }
+    let is_key = |line: &str| {
+        line.split_once(':').is_some_and(|(key, rest)| {
+            key.bytes().all(|byte| byte.is_ascii_alphanumeric())
+                && key.starts_with(char::is_lowercase)
+                && (rest.is_empty() || rest.starts_with(' '))
+        })
+    };
+    let offset = |line: &str| line.as_ptr().addr() - piece.text.as_ptr().addr();
+    let mut text = piece.text;
+    if piece.is_list_item {
+        // The list's own keys follow its last item.
+        let end =
+            lines(text).skip(1).find(|line| !line.is_empty() && !line.starts_with(' ')).map_or(text.len(), offset);
+        return Ok(yaml::parse(&text[..end])?.get_mut(0).map(Value::take).unwrap_or_default());
+    }
+    // A prompt or prose may stand above and below a paste.
+    let start = if at_start { lines(text).find(|line| is_key(line)).map_or(0, offset) } else { 0 };
+    if at_end {
+        let is_prose = |line: &&str| !line.is_empty() && !line.starts_with([' ', '-', '#']) && !is_key(line);
+        text = &text[..lines(&text[start..]).find(is_prose).map_or(text.len(), offset)];
+    }
+    yaml::parse(&text[start..])
+}
+
+/// The first value in `text`, whatever follows it.
+fn parse_json(text: &str) -> serde_json::Result<Value> {
+    serde_json::Deserializer::from_str(text).into_iter().next().unwrap_or(Ok(Value::Null))
+}
+
+fn take(mut value: Value, line: u64, is_snapshot: bool, batch: &mut Batch) {
+    let is_deleted = value["type"] == "DELETED";
+    let is_wrapped = value["object"].is_object() && value.get("kind").is_none();
+    let mut object = if is_wrapped { value["object"].take() } else { value };
+    if let Some(Value::Array(items)) = object.get_mut("items").map(Value::take) {
+        // The items of a typed list do not repeat their kind.
+        let kind = object["kind"].as_str().and_then(|kind| kind.strip_suffix("List")).unwrap_or_default();
+        for mut item in items.into_iter().filter(Value::is_object) {
+            if item.get("kind").is_none() {
+                item["kind"] = kind.into();
+            }
+            take(item, line, true, batch);
+        }
+        return;
+    }
+    let Some(subject) = subject_of(&object) else { return };
+    if subject.kind == Some("ClusterVersion") {
+        read_cluster(&object, batch);
+    }
+    let (source_type, document) = match subject.kind {
+        Some("Event") => (SourceType::Events, Some(Document::Event(object))),
+        _ if is_snapshot && !is_wrapped => {
+            push_phase_history(&object, line, batch);
+            (SourceType::Snapshot, None)
+        }
+        _ => (SourceType::Watch, Some(Document::Revision(Revision { object, is_deleted, request: None }))),
+    };
+    batch.facts.mark(source_type);
+    batch.facts.count_record(None, true);
+    batch.documents.extend(document.map(|document| (line, document)));
+}
+
+pub fn subject_of(object: &Value) -> Option<Subject<'_>> {
+    Some(Subject {
+        group: object["apiVersion"].as_str().and_then(group_of),
+        kind: Some(object["kind"].as_str()?),
+        namespace: object["metadata"]["namespace"].as_str().or(Some("")),
+        name: object["metadata"]["name"].as_str()?,
+    })
+}
+
+pub fn time_at(value: &Value) -> Option<crate::model::Time> {
+    value.as_str().and_then(stamp::whole)
+}
+
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn read_cluster(version: &Value, batch: &mut Batch) {
+    let text = |value: &Value| value.as_str().map(str::to_owned);
+    let status = &version["status"];
+    batch.facts.cluster =
+        Some(Cluster { id: text(&version["spec"]["clusterID"]), version: text(&status["desired"]["version"]) });
+    let rollout = |entry: &Value| Some((time_at(&entry["startedTime"])?, time_at(&entry["completionTime"])));
+    batch.facts.rollouts = items(&status["history"]).iter().filter_map(rollout).collect();
+}
+
+/// A ClusterServiceVersion's conditions are its last twenty changes of phase.
+pub fn push_phase_history(object: &Value, line: u64, batch: &mut Batch) {
+    let Some(subject) = subject_of(object).filter(|subject| subject.kind == Some(olm::CSV) && !is_copy(object)) else {
+        return;
+    };
+    for condition in items(&object["status"]["conditions"]) {
+        let text = |key: &str| condition[key].as_str().unwrap_or_default();
+        let time = time_at(&condition["lastTransitionTime"]);
+        time.into_iter().for_each(|time| batch.facts.include(time));
+        let quote = format!(
+            "status.conditions: {} {} ({}): {}",
+            text("lastTransitionTime"),
+            text("phase"),
+            text("reason"),
+            text("message")
+        );
+        let at = Place { time, line, text: &quote, ..Place::default() };
+        olm::push_phase(Event { subject, at, ..Event::default() }, text("phase"), text("message"), batch);
+    }
+}
+
+pub fn is_copy(object: &Value) -> bool {
+    object["status"]["reason"] == "Copied" || object["metadata"]["labels"].get("olm.copiedFrom").is_some()
+}

@@ -1,0 +1,193 @@
+//! Any operator's log, by the conventions that they share. This includes controller-runtime's own lines, and so
+//! operator-controller and catalogd.
+
+mod keys;
+mod prose;
+mod vocabulary;
+
+use self::keys::Keys;
+use self::prose::Prose;
+pub use self::prose::is_state;
+use super::Batch;
+use crate::model::{Action, Cause, Event, Place, Proof, Subject, aspect};
+use crate::normalize::message::{self, hash};
+use crate::normalize::{diff, error, kind, name};
+use crate::parse::{Level, Record, first_line, json};
+
+/// `given` holds the subject and controller when the message is an Event's.
+pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, keeps_everything: bool, batch: &mut Batch) {
+    let line = first_line(&record.message);
+    let mut keys = Keys::default();
+    keys.read(record);
+    let prose = Prose::read(line);
+    let reconciled = given.map(|event| event.subject).or(keys.reconciled);
+    let controller = given.map_or_else(|| keys.controller(record.logger), |event| event.controller);
+    let base = Event { controller, template: prose.template, label: line, at: record.at, ..Event::default() };
+    let is_error = keys.error.is_some() || (record.level == Level::Error) || prose.is_failure;
+
+    if let Some((subject, id)) = reconciled.zip(keys.pass_id) {
+        let pass = Event { subject, action: Action::Pass, aspect: aspect::IDENTIFIED, token: hash(id), ..base.clone() };
+        batch.push(Event { template: 0, label: "reconcile", ..pass });
+    }
+    let named = prose.subject(&keys).or(keys.others.first().copied());
+    let Some(subject) = reconciled.or(keys.others.first().copied()).or(named).or_else(|| prose.namespace_as_subject())
+    else {
+        return untied(record, &prose, base, is_error, keeps_everything, batch);
+    };
+    let base = Event { subject, ..base };
+    if is_error {
+        let text = keys.error.map_or(record.message.clone(), |field| field.text());
+        return push_error(base, &text, batch);
+    }
+    if let Some(outcomes) = keys.outcomes {
+        push_outcomes(&base, outcomes, batch);
+    }
+    if let Some((aspect, state)) = keys.state(&prose).or(prose.state) {
+        return batch.push(Event {
+            action: Action::State,
+            aspect,
+            template: 0,
+            variant: hash(state),
+            label: state,
+            ..base
+        });
+    }
+    match keys.operation.unwrap_or(prose.action) {
+        action @ (Action::Write | Action::Create | Action::Delete) => {
+            let child =
+                keys.others.iter().rev().copied().chain(prose.subject(&keys)).find(|other| is_other(*other, subject));
+            let target =
+                child.map_or(subject, |child| Subject { namespace: child.namespace.or(subject.namespace), ..child });
+            let proof = if keys.operation.is_some() || given.is_some() { Proof::Sent } else { Proof::Claimed };
+            push_write(
+                record,
+                &keys,
+                Event { subject: target, owner: child.and(Some(subject)), action, proof, ..base },
+                batch,
+            );
+        }
+        _ if keys.pass_id.is_some() && !keeps_everything => {}
+        _ if keys.pass_id.is_some() => batch.push(base),
+        action => batch.push(Event { action, ..base }),
+    }
+}
+
+pub fn subject_in_keys<'a>(record: &Record<'a>) -> Option<Subject<'a>> {
+    let mut keys = Keys::default();
+    keys.read(record);
+    keys.reconciled.or(keys.others.first().copied())
+}
+
+pub fn push_error(base: Event<'_>, text: &str, batch: &mut Batch) {
+    if error::is_outage(text) {
+        return push_outage(base.at, batch);
+    }
+    let print = message::fingerprint(text);
+    batch.push(Event {
+        action: Action::Error,
+        variant: print.normal,
+        token: print.raw,
+        wording: print.wording,
+        cause: error::cause(text),
+        label: text,
+        detail: text,
+        ..base
+    });
+}
+
+/// Counts objects that replace each other under generated or numbered names as one.
+pub fn fold_generated(event: Event<'_>) -> Event<'_> {
+    let Subject { kind, name: full_name, .. } = event.subject;
+    let is_pod = kind.is_some_and(|kind| kind.eq_ignore_ascii_case("Pod"));
+    let stem = match full_name.rsplit_once('-') {
+        // A StatefulSet's pods are numbered too, but stand side by side.
+        Some((stem, number)) if !is_pod && number.len() <= 5 && number.parse::<u32>().is_ok() => stem,
+        _ => name::without_random_suffix(full_name),
+    };
+    if !matches!(event.action, Action::Create | Action::Delete) || stem == full_name || event.proof == Proof::Claimed {
+        return event;
+    }
+    let subject = event.owner.filter(|owner| owner.name == stem).unwrap_or(Subject { name: stem, ..event.subject });
+    Event { subject, aspect: aspect::GENERATED, token: hash(full_name), owner: None, ..event }
+}
+
+fn is_other(candidate: Subject<'_>, subject: Subject<'_>) -> bool {
+    let real_kind = |subject| kind::canonical(subject).kind;
+    let other_kind = real_kind(candidate)
+        .zip(real_kind(subject))
+        .is_some_and(|(a, b)| !a.eq_ignore_ascii_case(b) && !kind::is_hint(a));
+    candidate.name != subject.name || other_kind
+}
+
+fn push_outage(at: Place<'_>, batch: &mut Batch) {
+    batch.push(Event { action: Action::Outage, at: Place { text: "", ..at }, ..Event::default() });
+}
+
+fn push_write(record: &Record<'_>, keys: &Keys<'_>, event: Event<'_>, batch: &mut Batch) {
+    let in_field = keys.diff.map(|field| field.text());
+    let text = in_field.as_deref().or_else(|| diff::find(&record.message));
+    if let Some((text, diff)) = text.and_then(|text| Some((text, diff::parse(text)?))) {
+        // The kind is surer from the diff, and the diff is no evidence to quote: it may hold secrets.
+        let kind =
+            event.subject.kind.filter(|kind| !kind::is_hint(kind)).or(diff::root_type(text)).or(event.subject.kind);
+        let quoted = event.at.text.len().min(
+            keys.diff.map_or(usize::MAX, |field| field.raw.as_ptr().addr().wrapping_sub(event.at.text.as_ptr().addr())),
+        );
+        let quoted = event.at.text[..quoted].split("\\n").next().unwrap_or_default();
+        let (subject, at) = (Subject { kind, ..event.subject }, Place { text: quoted, ..event.at });
+        let proof = if diff.fields.is_empty() { Proof::Sent } else { Proof::Content };
+        return batch.push(Event {
+            subject,
+            proof,
+            variant: diff.content,
+            fields: &diff.fields,
+            cause: diff.cause,
+            at,
+            ..event
+        });
+    }
+    match keys.old_and_new {
+        [Some(old), Some(new)] if event.action == Action::Write => {
+            let cause = (old == new).then_some(Cause::NO_OP_WRITE);
+            batch.push(Event { proof: Proof::Content, variant: hash((old, new)), cause, ..event });
+        }
+        _ => batch.push(fold_generated(event)),
+    }
+}
+
+/// A map from `Kind/namespace/name` to what an apply did to it, as kubectl and Flux put it.
+fn push_outcomes(base: &Event<'_>, outcomes: &str, batch: &mut Batch) {
+    json::each_member(outcomes, |field| {
+        let action = vocabulary::operation(field.raw).filter(|action| *action != Action::Mention);
+        if let Some((action, (kind, key))) = action.zip(field.key.split_once('/')) {
+            let (subject, owner) = (Subject::from_key(Some(kind), key), Some(base.subject));
+            batch.push(Event { subject, owner, action, proof: Proof::Sent, label: field.raw, ..base.clone() });
+        }
+    });
+}
+
+fn untied(
+    record: &Record<'_>,
+    prose: &Prose<'_>,
+    base: Event<'_>,
+    is_error: bool,
+    keeps_everything: bool,
+    batch: &mut Batch,
+) {
+    let is_outage = is_error && error::is_outage(first_line(record.at.text));
+    if is_outage {
+        push_outage(record.at, batch);
+    }
+    if keeps_everything {
+        batch.push(Event {
+            action: Action::Untied,
+            template: message::fingerprint(base.label).normal,
+            controller: "",
+            ..base
+        });
+    } else if !is_outage
+        && (is_error || matches!(prose.action, Action::Write | Action::Create | Action::Delete | Action::Pass))
+    {
+        batch.push(Event { action: Action::Untied, controller: "", at: Place { text: "", ..base.at }, ..base });
+    }
+}

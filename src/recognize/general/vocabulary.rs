@@ -1,0 +1,66 @@
+//! The words by which operators say what they are doing.
+
+use crate::model::Action;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sense {
+    /// A verb for a change. The bare form counts only as a message's first word: elsewhere it is a noun.
+    Change {
+        action: Action,
+        is_bare: bool,
+    },
+    Pass,
+    /// A pass is over.
+    PassDone,
+    /// Something is over; with a word for a pass, that pass.
+    Done,
+    /// The change is not being made here: it is denied, considered, or only reported by a watch.
+    NoChange,
+    Failure,
+    /// An ordinary word that could be mistaken for a name after a kind.
+    Filler,
+}
+
+/// `word` is in lower case.
+pub fn sense(word: &[u8]) -> Option<Sense> {
+    let change = |action: Action, is_bare: bool| Sense::Change { action, is_bare };
+    Some(match word {
+        b"updating" | b"updated" | b"patching" | b"patched" | b"merge-patching" | b"applying" | b"applied"
+        | b"overwriting" | b"reverting" | b"reverted" | b"restoring" | b"upserting" | b"upserted" | b"replacing"
+        | b"replaced" => change(Action::Write, false),
+        b"update" | b"patch" | b"apply" => change(Action::Write, true),
+        b"creating" | b"created" | b"recreating" | b"recreated" | b"re-creating" => change(Action::Create, false),
+        b"create" => change(Action::Create, true),
+        b"deleting" | b"deleted" => change(Action::Delete, false),
+        b"delete" => change(Action::Delete, true),
+        b"reconcile" | b"reconciling" | b"reconciliation" | b"reconcilation" | b"sync" | b"syncing"
+        | b"synchronizing" | b"resync" | b"resyncing" | b"refreshing" | b"processing" | b"handler" | b"handling"
+        | b"requeue" | b"requeuing" | b"requeueing" | b"requeued" | b"ensuring" | b"enqueuing" | b"enqueueing" => {
+            Sense::Pass
+        }
+        b"reconciled" | b"synced" | b"synchronized" | b"processed" => Sense::PassDone,
+        b"finished" | b"finish" | b"completed" | b"complete" | b"done" | b"ending" | b"ended" | b"end"
+        | b"succeeded" | b"successful" => Sense::Done,
+        b"not" | b"no" | b"nothing" | b"never" | b"skip" | b"skipping" | b"skipped" | b"ignoring" | b"unchanged"
+        | b"already" | b"up-to-date" | b"without" | b"won't" | b"don't" | b"doesn't" | b"would" | b"dry-run"
+        | b"if" | b"whether" | b"checking" | b"waiting" | b"event" | b"received" | b"watch" | b"observed"
+        | b"detected" | b"cache" | b"queue" | b"workqueue" | b"metrics" | b"metric" => Sense::NoChange,
+        b"failed" | b"error" | b"unable" | b"cannot" | b"couldn't" | b"can't" | b"exception" => Sense::Failure,
+        b"a" | b"an" | b"the" | b"and" | b"or" | b"in" | b"on" | b"of" | b"for" | b"from" | b"to" | b"with" | b"is"
+        | b"was" | b"has" | b"will" | b"status" | b"spec" | b"object" | b"resource" | b"resources"
+        | b"successfully" | b"request" | b"finalizer" | b"condition" | b"ready" | b"found" | b"exists" | b"changed"
+        | b"starting" | b"started" | b"name" | b"state" | b"instance" => Sense::Filler,
+        _ => return None,
+    })
+}
+
+/// The result of controller-runtime's `CreateOrUpdate`, or of an apply. [`Action::Mention`] is "nothing changed".
+pub fn operation(value: &str) -> Option<Action> {
+    match value {
+        "updated" | "updatedStatus" | "updatedStatusOnly" | "configured" | "patched" => Some(Action::Write),
+        "created" => Some(Action::Create),
+        "deleted" => Some(Action::Delete),
+        "unchanged" | "none" | "skipped" => Some(Action::Mention),
+        _ => None,
+    }
+}

@@ -1,0 +1,34 @@
+//! The last thing known about each object in a stream, for as long as there is room.
+
+use foldhash::HashMap;
+
+/// Forgets the objects that were heard of longest ago once it holds twice `capacity`, so that a watch that runs for
+/// days does not grow. A forgotten object's next revision only sets its baseline again.
+pub struct Memory<T> {
+    recent: HashMap<u64, T>,
+    older: HashMap<u64, T>,
+    capacity: usize,
+}
+
+impl<T> Memory<T> {
+    pub fn new(capacity: usize) -> Memory<T> {
+        Memory { recent: HashMap::default(), older: HashMap::default(), capacity }
+    }
+
+    pub fn take(&mut self, key: u64) -> Option<T> {
+        self.recent.remove(&key).or_else(|| self.older.remove(&key))
+    }
+
+    pub fn put(&mut self, key: u64, value: T) {
+        if self.recent.len() >= self.capacity {
+            self.older = std::mem::take(&mut self.recent);
+        }
+        self.recent.insert(key, value);
+    }
+
+    pub fn replace(&mut self, key: u64, value: T) -> Option<T> {
+        let before = self.take(key);
+        self.put(key, value);
+        before
+    }
+}
