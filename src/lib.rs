@@ -4,6 +4,7 @@
 //! `docs/architecture.md` explains the stages.
 
 pub mod analysis;
+pub mod cli;
 pub mod config;
 mod detect;
 pub mod gate;

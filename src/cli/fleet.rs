@@ -1,0 +1,140 @@
+//! `hotloop fleet`: which loops do most runs have?
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use walkdir::WalkDir;
+
+use super::console;
+use super::options::{ListFormat, LoopFilters, Settings, is_stdin};
+use super::status::{FailOn, Status};
+use crate::config::Config;
+use crate::gate::fleet::{Fleet, Ranking};
+use crate::gate::stored::{self, Run};
+use crate::model::Verdict;
+use crate::report;
+
+/// Each reader holds one report in memory, and more of them would only wait for the disk.
+const MOST_READERS: usize = 16;
+
+#[derive(Args)]
+pub struct Options {
+    /// Reports made by `hotloop -o json`, or folders to search for them
+    #[arg(value_name = "REPORT", required = true)]
+    paths: Vec<PathBuf>,
+    /// The format of the ranking
+    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    output: ListFormat,
+    /// The lowest severity that exits with status 1
+    #[arg(long, value_name = "SEVERITY", default_value = "never")]
+    fail_on: FailOn,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    filters: LoopFilters,
+}
+
+struct Candidate {
+    path: PathBuf,
+    /// Found in a folder, where other JSON files are normal.
+    is_found: bool,
+}
+
+pub fn run(options: Options) -> Result<Status> {
+    let mut ranking = rank(&options, &options.settings.config()?);
+    stored::mask_ranking(&mut ranking);
+    console::print(&match options.output {
+        ListFormat::Table => report::fleet::table(&ranking),
+        ListFormat::Json => report::json::render(&ranking),
+        ListFormat::Markdown => report::fleet::markdown(&ranking),
+    })?;
+    if options.output != ListFormat::Table {
+        console::say_each(&ranking.notes);
+    }
+    let has_loops = ranking.loops.iter().any(|ranked| ranked.worst.gates(options.fail_on.gate()));
+    Ok(options.fail_on.status(if has_loops { Verdict::Loops } else { Verdict::Clean }, !ranking.notes.is_empty()))
+}
+
+fn rank(options: &Options, config: &Config) -> Ranking {
+    let (candidates, notes) = find_candidates(&options.paths);
+    let filter = options.filters.filter();
+    let state = Mutex::new((Fleet::new(candidates.len(), config.thresholds), notes));
+    let next = AtomicUsize::new(0);
+    let read_some = || {
+        let mut text = Vec::new();
+        loop {
+            let number = next.fetch_add(1, Ordering::Relaxed);
+            let Some(candidate) = candidates.get(number) else { break };
+            let mut outcome = read_run(candidate, &mut text);
+            if let Ok(Some(run)) = &mut outcome {
+                stored::narrow(&mut run.findings, &filter);
+                config.allow.apply(&mut run.findings);
+            }
+            let (fleet, notes) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
+            match outcome {
+                Ok(Some(run)) => fleet.add(number as u32, run),
+                Ok(None) => {}
+                Err(error) => notes.push(format!("{}: {error:#}", candidate.path.display())),
+            }
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 0..options.settings.threads().min(MOST_READERS) {
+            scope.spawn(read_some);
+        }
+    });
+
+    let (fleet, mut notes) = state.into_inner().unwrap_or_else(PoisonError::into_inner);
+    notes.sort();
+    let names: Vec<String> = candidates.iter().map(|candidate| candidate.path.display().to_string()).collect();
+    let mut ranking = fleet.rank(&names, notes);
+    if ranking.runs == 0 {
+        ranking.notes.push("Found no report to rank. `hotloop -o json INPUT > report.json` makes one.".to_owned());
+    }
+    ranking
+}
+
+/// Each file once, and a note on each path that could not be searched.
+fn find_candidates(paths: &[PathBuf]) -> (Vec<Candidate>, Vec<String>) {
+    let (mut candidates, mut notes) = (Vec::new(), Vec::new());
+    for path in paths {
+        if !path.is_dir() {
+            candidates.push(Candidate { path: path.clone(), is_found: false });
+            continue;
+        }
+        for entry in WalkDir::new(path).sort_by_file_name() {
+            match entry.map(|entry| entry.into_path()) {
+                Ok(path) if is_json_file(&path) => candidates.push(Candidate { path, is_found: true }),
+                Ok(_) => {}
+                Err(error) => notes.push(error.to_string()),
+            }
+        }
+    }
+    let mut seen = HashSet::new();
+    candidates.retain(|Candidate { path, .. }| seen.insert(fs::canonicalize(path).unwrap_or_else(|_| path.clone())));
+    (candidates, notes)
+}
+
+fn is_json_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) && path.is_file()
+}
+
+/// `None` for a JSON file in a folder that is something else.
+fn read_run<'a>(candidate: &Candidate, text: &'a mut Vec<u8>) -> Result<Option<Run<'a>>> {
+    let path = &candidate.path;
+    // An empty file is what a failed job leaves behind, so it is reported.
+    if candidate.is_found && !stored::is_report_file(path)? && fs::metadata(path)?.len() > 0 {
+        return Ok(None);
+    }
+    if is_stdin(path) { stored::read_into(text, io::stdin()) } else { stored::read_into(text, File::open(path)?) }?;
+    ensure!(!text.is_empty(), "the file is empty");
+    ensure!(stored::looks_like_report(text), "not a report of `hotloop -o json`");
+    Run::parse(text).map(Some)
+}

@@ -1,0 +1,112 @@
+//! `hotloop [PATH]...`: find the loops.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use super::artifacts::ArtifactDir;
+use super::follow::{self, Display};
+use super::options::{Inputs, LoopFilters, Settings, Window};
+use super::status::{FailOn, Status};
+use super::{console, reading};
+use crate::analysis::Request;
+use crate::gate::allow::AllowList;
+use crate::gate::is_partial;
+use crate::model::{Report, Severity};
+use crate::report;
+
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// The report's format; `wide` adds evidence and advice
+    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    output: Format,
+    /// Show loops as they happen in a live stream
+    #[arg(short, long)]
+    follow: bool,
+    /// The lowest severity that exits with status 1
+    #[arg(long, value_name = "SEVERITY", default_value = "medium")]
+    fail_on: FailOn,
+    /// Also write junit_hotloop.xml, hotloop-summary.html and hotloop.json into this folder
+    #[arg(long, value_name = "DIR")]
+    artifact_dir: Option<PathBuf>,
+    /// The name of the JUnit test suite
+    #[arg(long, value_name = "NAME", default_value = "hotloop")]
+    junit_suite: String,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    filters: LoopFilters,
+    #[command(flatten)]
+    window: Window,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Table,
+    Wide,
+    Json,
+    Markdown,
+    Junit,
+    Html,
+}
+
+pub fn run(options: Options) -> Result<Status> {
+    let Options { output, fail_on, follow, .. } = options;
+    let config = options.settings.config()?;
+    let filter = options.window.narrow(options.filters.filter())?;
+    let request = Request { follow, ..options.settings.request(options.inputs.or_stdin()?, filter, &config) };
+    let artifact_dir = options.artifact_dir.map(ArtifactDir::prepare).transpose()?;
+    let gate = fail_on.gate();
+
+    let mut display = if follow { Display::for_format(output) } else { None };
+    let analysis = match &mut display {
+        Some(display) => follow::watch(request, display, &config.allow, gate)?,
+        None => reading::to_end(request),
+    };
+    let mut report = judged(reading::final_report(analysis), &config.allow, gate);
+    // An entry for something that was filtered out, or not read, is not known to be stale.
+    if !options.filters.is_set() && !options.window.is_set() && !is_partial(&report.coverage) {
+        report.coverage.notes.extend(config.allow.stale_note(&report.findings));
+    }
+
+    let render = |format| render(&report, format, &options.junit_suite, gate);
+    let saved = artifact_dir.map(|dir| dir.write(render)).transpose();
+    if let Some(display) = &mut display {
+        display.finish(&report)?;
+    }
+    console::print(&if follow && output == Format::Json {
+        report::live::json_report(&report)
+    } else {
+        render(output)
+    })?;
+    saved?;
+
+    let status = fail_on.status(report.verdict, is_partial(&report.coverage));
+    if status == Status::Inconclusive && !matches!(output, Format::Table | Format::Wide) {
+        console::say_each(&report.coverage.blockers);
+    }
+    Ok(status)
+}
+
+/// The report with the allow-list applied and the verdict that follows.
+pub fn judged(mut report: Report, allow: &AllowList, gate: Severity) -> Report {
+    report.coverage.notes.extend(allow.apply(&mut report.findings));
+    // What fails the run comes first; the sort is stable, so each part stays worst first.
+    report.findings.sort_by_key(|finding| !finding.gates(gate));
+    report.judge(gate);
+    report
+}
+
+fn render(report: &Report, format: Format, suite: &str, gate: Severity) -> String {
+    match format {
+        Format::Table => report::table::render(report),
+        Format::Wide => report::wide::render(report),
+        Format::Json => report::json::render(report),
+        Format::Markdown => report::markdown::render(report),
+        Format::Junit => report::junit::render(report, suite, gate),
+        Format::Html => report::html::render(report),
+    }
+}
