@@ -101,7 +101,8 @@ fn print_changes(known: &[Finding], current: &[Finding], line: LineFormat) -> Re
 /// Goes past anstream, which would strip cursor movements along with the colours under NO_COLOR.
 fn erase(frame: &str) -> Result<()> {
     if let rows @ 1.. = live::height(frame, screen_size().0) {
-        write!(io::stdout(), "\r\x1b[{rows}A\x1b[J")?;
+        // Row by row, because tmux copies the screen into its history when all of it is erased at once.
+        write!(io::stdout(), "\r\x1b[K{}", "\x1b[A\x1b[K".repeat(rows))?;
     }
     Ok(())
 }

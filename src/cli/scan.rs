@@ -68,7 +68,7 @@ pub fn run(options: Options) -> Result<Status> {
     };
     let mut report = judged(reading::final_report(analysis), &config.allow, gate);
     // An entry for something that was filtered out, or not read, is not known to be stale.
-    if !options.filters.is_set() && !options.window.is_set() && !is_partial(&report.coverage) {
+    if !options.filters.is_set() && !options.window.is_set() && report.coverage.blockers.is_empty() {
         report.coverage.notes.extend(config.allow.stale_note(&report.findings));
     }
 

@@ -1,0 +1,149 @@
+//! Known loops: `[[allow]]` entries and `hotloop baseline`.
+
+mod common;
+
+use common::logs::{Storm, log, storm};
+use common::{Run, Scratch, names};
+use serde_json::{Value, json};
+
+const GATE: [&str; 3] = ["--config", "hotloop.toml", "in.log"];
+
+fn scan(storms: &[Storm], keys: &str, more_args: &[&str]) -> Run {
+    let scratch = Scratch::new();
+    scratch.write("in.log", log(storms)).write("hotloop.toml", format!("[[allow]]\nreason = 'known'\n{keys}\n"));
+    scratch.run(&[&GATE, more_args].concat())
+}
+
+#[test]
+fn an_entry_covers_a_loop_only_when_all_its_keys_match() {
+    let cases = [
+        ("name = 'cart'", "name = 'car'"),
+        ("name = 'c*'", "name = 'b*'"),
+        ("kind = 'widget'", "kind = 'Gadget'"),
+        ("namespace = '{shop,lab}'", "namespace = ''"),
+        ("group = '*.example.com'", "group = 'apps'"),
+        ("rule = 'requeue-storm'", "rule = 'controller-fight'"),
+        ("cause = 'forbidden'", "cause = 'conflict'"),
+        ("name = 'cart'\nnamespace = 'shop'", "name = 'cart'\nnamespace = 'lab'"),
+    ];
+    for (hit, near_miss) in cases {
+        scan(&[storm("cart")], hit, &[]).exits(0).prints("Widget shop/cart").prints("allowed: known").omits("Stale");
+        scan(&[storm("cart")], near_miss, &[]).exits(1).omits("allowed: known").prints("Stale allow-list entries");
+    }
+}
+
+#[test]
+fn a_name_matches_whatever_suffix_or_version_this_run_gave_it() {
+    let pod = [Storm { kind: "Pod", ..storm("registry-x7k2p") }];
+    let csv = [Storm { kind: "ClusterServiceVersion", ..storm("che.v7.80.0") }];
+    for (storms, name, status) in [
+        (&pod, "registry", 0),
+        (&pod, "registry-b9zzq", 0),
+        (&pod, "registry-cache", 1),
+        (&csv, "che", 0),
+        (&csv, "che.v7.79.1", 0),
+        (&csv, "cheetah.v7.80.0", 1),
+    ] {
+        scan(storms, &format!("name = '{name}'"), &[]).exits(status);
+    }
+}
+
+#[test]
+fn an_unknown_part_is_a_wildcard_but_cannot_match_alone() {
+    let scratch = Scratch::new();
+    let mut report = scratch.write("in.log", log(&[storm("cart")])).run(&["-o", "json", "in.log"]).json();
+    report["findings"][0]["object"]["kind"] = Value::Null;
+    scratch.write("report.json", report.to_string());
+    for (keys, status) in [("kind = 'Widget'\nname = 'cart'", 0), ("kind = 'Widget'", 1)] {
+        scratch.write("hotloop.toml", format!("[[allow]]\nreason = 'known'\n{keys}"));
+        scratch.run(&["compare", "--config", "hotloop.toml", "in.log", "report.json"]).exits(status);
+    }
+}
+
+#[test]
+fn a_loop_past_its_cap_fails() {
+    scan(&[storm("cart")], "name = 'cart'\nmax_per_minute = 61", &[]).exits(0);
+    scan(&[storm("cart")], "name = 'cart'\nmax_per_minute = 30", &[]).exits(1).prints("cap of 30 a minute");
+}
+
+#[test]
+fn an_expired_entry_stops_counting() {
+    scan(&[storm("cart")], "name = 'cart'\nexpires = 9999-01-31", &[]).exits(0);
+    for date in ["2020-01-31", "'2020-01-31'"] {
+        scan(&[storm("cart")], &format!("name = 'cart'\nexpires = {date}"), &[])
+            .exits(1)
+            .prints("expired on 2020-01-31");
+    }
+}
+
+#[test]
+fn a_new_loop_fails_and_is_listed_above_the_allowed_one() {
+    let storms = [storm("cart"), Storm { period: 2, ..storm("till") }];
+    let report = scan(&storms, "name = 'cart'\nlink = 'BUG-1'", &["-o", "json"]).exits(1).json();
+    assert_eq!(names(&report["findings"]), ["till", "cart"]);
+    assert_eq!(
+        json!([report["findings"][0]["allowed"], report["findings"][1]["allowed"]]),
+        json!([null, "known BUG-1"])
+    );
+}
+
+#[test]
+fn an_entry_is_not_stale_just_because_its_loop_was_filtered_out_or_not_read() {
+    scan(&[], "name = 'cart'", &[]).exits(0).prints("line 1 (cart)");
+    scan(&[storm("cart"), storm("till")], "name = 'cart'", &["--name", "till"]).exits(1).omits("Stale");
+    let scratch = Scratch::new();
+    scratch.write("in.log", "").write("hotloop.toml", "[[allow]]\nname = 'cart'\nreason = 'known'");
+    scratch.run(&GATE).exits(2).omits("Stale");
+}
+
+#[test]
+fn a_baseline_passes_today_adds_nothing_twice_and_fails_a_new_loop() {
+    for append in
+        ["hotloop baseline in.log --config hotloop.toml >> hotloop.toml", "hotloop baseline in.log >> hotloop.toml"]
+    {
+        let scratch = Scratch::new();
+        scratch.write("in.log", log(&[storm("cart")])).shell(append).exits(0);
+        scratch.run(&GATE).exits(0);
+        let first = scratch.read("hotloop.toml");
+        scratch.shell(append).exits(0).says("nothing to add");
+        assert_eq!(scratch.read("hotloop.toml"), first);
+
+        scratch.write("in.log", log(&[storm("cart"), storm("till")])).run(&GATE).exits(1);
+        scratch.shell(append).exits(0);
+        scratch.run(&GATE).exits(0);
+        assert_eq!(scratch.read("hotloop.toml").matches("[[allow]]").count(), 2);
+    }
+}
+
+#[test]
+fn a_baseline_appends_to_a_file_with_no_final_newline() {
+    let scratch = Scratch::new();
+    scratch.write("in.log", log(&[storm("cart")])).write("hotloop.toml", "[thresholds]\nflips = 6");
+    scratch.shell("hotloop baseline in.log --config hotloop.toml >> hotloop.toml").exits(0);
+    scratch.run(&GATE).exits(0);
+}
+
+#[test]
+fn a_baseline_takes_names_literally() {
+    let scratch = Scratch::new();
+    scratch.write("in.log", log(&[storm("c*")])).shell("hotloop baseline in.log > hotloop.toml").exits(0);
+    scratch.run(&GATE).exits(0);
+    scratch.write("in.log", log(&[storm("cart")])).run(&GATE).exits(1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_baseline_leaves_alone_a_file_that_appending_would_break() {
+    let utf16: Vec<u8> = "\u{feff}[thresholds]\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for config in [utf16, b"allow = [{ name = 'till', reason = 'known' }]\n".to_vec()] {
+        let scratch = Scratch::new();
+        scratch.write("in.log", log(&[storm("cart")])).write("hotloop.toml", &config);
+        scratch.shell("hotloop baseline in.log >> hotloop.toml").exits(2).says("would break that file");
+        assert_eq!(std::fs::read(scratch.path("hotloop.toml")).unwrap(), config);
+    }
+}
+
+#[test]
+fn a_baseline_of_unreadable_input_fails() {
+    assert_eq!(Scratch::new().run(&["baseline", "missing.log"]).exits(2).says("missing.log").stdout, "");
+}

@@ -1,0 +1,170 @@
+//! Arguments, exit statuses and the two output streams.
+
+mod common;
+
+use std::process::Stdio;
+
+use common::logs::{Storm, log, log_during, storm};
+use common::{BINARY, Run, Scratch, command, names, pipe, run};
+
+fn two_namespaces() -> String {
+    log(&[storm("cart"), Storm { kind: "Gadget", namespace: "lab", ..storm("probe") }])
+}
+
+#[test]
+fn the_status_tells_loops_from_clean_from_inconclusive() {
+    for (input, status, verdict) in
+        [(log(&[storm("cart")]), 1, "loops"), (log(&[]), 0, "clean"), (String::new(), 2, "inconclusive")]
+    {
+        assert_eq!(pipe(&["-o", "json"], &input).exits(status).json()["verdict"], verdict);
+    }
+}
+
+#[test]
+fn fail_on_never_turns_only_a_loop_into_success() {
+    let never = ["--fail-on", "never", "-o", "json"];
+    assert_eq!(pipe(&never, log(&[storm("cart")])).exits(0).json()["verdict"], "loops");
+    pipe(&never, "").exits(2);
+    let scratch = Scratch::new();
+    scratch.write("loop.log", log(&[storm("cart")]));
+    scratch.run(&["--fail-on", "never", "loop.log", "missing.log"]).exits(2).prints("cart").prints("missing.log");
+}
+
+#[test]
+fn fail_on_sets_the_severity_that_counts() {
+    let burst = log_during(0..3600, &[Storm { seconds: 600..780, ..storm("cart") }]);
+    assert_eq!(pipe(&["-o", "json"], &burst).exits(0).json()["findings"][0]["severity"], "low");
+    pipe(&["--fail-on", "low"], &burst).exits(1);
+    pipe(&["--fail-on", "high"], log(&[storm("cart")])).exits(1);
+}
+
+#[test]
+fn a_format_for_machines_explains_an_inconclusive_run_on_stderr() {
+    for format in ["json", "junit", "html", "markdown"] {
+        run(&["-o", format, "missing.log"]).exits(2).says("missing.log");
+    }
+    assert_eq!(run(&["missing.log"]).exits(2).prints("missing.log").stderr, "");
+}
+
+#[test]
+fn filters_narrow_the_findings() {
+    let cases: [(&[&str], &[&str]); 7] = [
+        (&["-n", "lab"], &["probe"]),
+        (&["-n", "sh*"], &["cart"]),
+        (&["-n", "shop,lab"], &["cart", "probe"]),
+        (&["-n", "{shop,other}"], &["cart"]),
+        (&["--kind", "gadget"], &["probe"]),
+        (&["--name", "c*", "--name", "nothing"], &["cart"]),
+        (&["--rule", "controller-fight"], &[]),
+    ];
+    for (filter, expected) in cases {
+        let report = pipe(&[&["-o", "json"], filter].concat(), two_namespaces()).json();
+        let mut found = names(&report["findings"]);
+        found.sort();
+        assert_eq!(found, expected, "{filter:?}");
+    }
+    pipe(&["-n", "shpo"], two_namespaces()).exits(2);
+}
+
+#[test]
+fn since_and_until_take_times_and_lengths() {
+    let input = log_during(0..3600, &[Storm { seconds: 0..1200, ..storm("cart") }]);
+    for since in ["2026-03-01T10:30:00Z", "2026-03-01T11:30:00+01:00", "2026-03-01 10:30", "20m"] {
+        pipe(&["--since", since], &input).exits(0).omits("cart");
+    }
+    pipe(&["--since", "2026-03-01"], &input).prints("shop/cart");
+    for until in ["2026-03-01T10:15:00Z", "45m"] {
+        pipe(&["--until", until], &input).exits(1).prints("still going");
+    }
+}
+
+#[test]
+fn bad_usage_exits_2_and_says_what_is_expected() {
+    let cases: [(&[&str], &str); 7] = [
+        (&["--since", "90"], "such as 90s"),
+        (&["--since", "5m", "--until", "10m"], "--since is later than --until"),
+        (&["--rule", "storm"], "requeue-storm"),
+        (&["--name", "a["], "unclosed character class"),
+        (&["--threads", "0"], "--threads"),
+        (&["compare", "-o", "html", "a", "b"], "table, json, markdown"),
+        (&["explain", "nothing-known"], "nothing-known"),
+    ];
+    for (args, message) in cases {
+        assert_eq!(run(args).exits(2).says(message).stdout, "");
+    }
+}
+
+#[test]
+fn options_may_come_before_the_command() {
+    let before = pipe(&["-n", "lab", "count"], two_namespaces()).exits(0).prints("lab/probe").omits("cart");
+    assert_eq!(before.stdout, pipe(&["count", "-n", "lab"], two_namespaces()).stdout);
+    run(&["--follow", "count"]).exits(2).says("--follow");
+}
+
+#[test]
+fn count_gives_no_verdict_but_refuses_unusable_input() {
+    let tally = pipe(&["count", "-o", "json"], log(&[storm("cart")])).exits(0).json();
+    assert_eq!((&tally["rows"][0]["count"], names(&tally["rows"])[0]), (&600.into(), "cart"));
+    pipe(&["count"], "").exits(2).says("hotloop:");
+    run(&["count", "missing.log"]).exits(2).says("missing.log");
+}
+
+#[test]
+fn a_closed_stdout_is_quiet_and_keeps_the_status() {
+    let scratch = Scratch::new();
+    for (input, status) in [(log(&[storm("cart")]), 1), (log(&[]), 0)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut hotloop = scratch.write("in.log", input).command(BINARY);
+        assert_eq!(Run::of(hotloop.arg("in.log").stdout(writer)).exits(status).stderr, "");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_not_a_clean_run() {
+    let scratch = Scratch::new();
+    scratch.write("in.log", log(&[])).shell("hotloop in.log > /dev/full").exits(2).says("cannot write");
+}
+
+#[test]
+fn a_pipe_gets_colour_only_when_forced() {
+    let input = log(&[storm("cart")]);
+    let with = |variables: &[(&str, &str)]| Run::fed(command(BINARY).envs(variables.iter().copied()), input.as_bytes());
+    with(&[]).omits("\x1b");
+    with(&[("CLICOLOR_FORCE", "1")]).prints("\x1b[");
+    with(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]).omits("\x1b");
+}
+
+#[test]
+fn error_messages_carry_no_control_characters() {
+    let title = "\x1b]0;owned\x07";
+    for args in [&["--config", title][..], &["--since", title], &["explain", title], &["fleet", title], &[title]] {
+        let mut hotloop = command(BINARY);
+        Run::of(hotloop.args(args).env("CLICOLOR_FORCE", "1")).exits(2).omits("\x1b]").omits("\x07");
+    }
+}
+
+#[test]
+fn as_a_plugin_the_usage_shows_what_the_user_typed() {
+    let scratch = Scratch::new();
+    std::os::unix::fs::symlink(BINARY, scratch.path("kubectl-hotloop")).unwrap();
+    let help = |parent: &str, args: &[&str]| {
+        Run::of(command(scratch.path("kubectl-hotloop")).args(args).env("_", parent).stderr(Stdio::null())).exits(0)
+    };
+    help("/usr/bin/kubectl", &["--help"]).prints("Usage: kubectl hotloop [OPTIONS]");
+    help("/usr/bin/oc", &["compare", "--help"]).prints("Usage: oc hotloop compare");
+    run(&["--help"]).prints("Usage: hotloop [OPTIONS]").omits("block-size");
+}
+
+#[test]
+fn the_commands_page_names_every_option() {
+    let page = include_str!("../docs/commands.md");
+    for command in [&["--help"][..], &["count", "--help"], &["compare", "--help"], &["fleet", "--help"]] {
+        let help = run(command).exits(0).stdout;
+        let options = help.lines().filter(|line| line.trim_start().starts_with('-'));
+        for option in options.filter_map(|line| line.split_whitespace().find(|word| word.starts_with("--"))) {
+            assert!(page.contains(option), "docs/commands.md lacks {option}");
+        }
+    }
+}

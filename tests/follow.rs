@@ -1,0 +1,71 @@
+//! Live streams on a pipe: `--follow`, signals and hints.
+
+mod common;
+
+use common::logs::{Storm, log, log_during, storm};
+use common::{Live, Scratch, names};
+use serde_json::Value;
+
+fn parse(line: &str) -> Value {
+    serde_json::from_str(line).expect("each line is JSON")
+}
+
+#[test]
+fn a_loop_is_announced_while_the_stream_is_silent_and_again_when_it_ends() {
+    let mut live = Live::start(&["--follow"]);
+    live.send(&log(&[storm("cart")]));
+    assert!(live.line_with(" started ").contains("Widget shop/cart"));
+    live.send(&log_during(600..3600, &[]));
+    assert!(live.line_with(" ended ").contains("Widget shop/cart"));
+    live.close().prints("COUNT").omits(" started ");
+}
+
+#[test]
+fn json_is_a_line_for_each_change_and_then_the_report() {
+    let mut live = Live::start(&["--follow", "-o", "json"]);
+    live.send(&log(&[storm("cart")]));
+    let started = parse(&live.line_with("cart"));
+    assert_eq!((&started["event"], &started["object"]["name"]), (&"started".into(), &"cart".into()));
+    let report = parse(live.close().exits(1).stdout.lines().last().unwrap());
+    assert_eq!((&report["event"], names(&report["findings"])), (&"report".into(), vec!["cart"]));
+}
+
+#[test]
+fn a_loop_that_speeds_up_changes_severity() {
+    let mut live = Live::start(&["--follow", "-o", "json"]);
+    live.send(&log_during(0..3600, &[Storm { seconds: 0..3600, period: 60, ..storm("cart") }]));
+    assert_ne!(parse(&live.line_with(r#""event":"started""#))["severity"], "high");
+    live.send(&log_during(3600..4800, &[Storm { seconds: 3600..4800, ..storm("cart") }]));
+    assert_eq!(parse(&live.line_with(r#""severity":"high""#))["event"], "changed");
+}
+
+#[test]
+fn a_healthy_stream_prints_only_its_verdict() {
+    assert_eq!(common::pipe(&["--follow"], log(&[])).exits(0).stdout, common::pipe(&[], log(&[])).stdout);
+}
+
+#[test]
+fn a_forgotten_follow_gets_a_hint_and_a_signal_prints_the_report_so_far() {
+    let streams = [("INT", vec![storm("cart")], 1, "loops"), ("TERM", vec![], 2, "inconclusive")];
+    let runs = streams.map(|(signal, storms, status, verdict)| {
+        let mut live = Live::start(&["-o", "json"]);
+        live.send(&log(&storms));
+        (live, signal, status, verdict)
+    });
+    for (live, signal, status, verdict) in runs {
+        live.message_with("--follow");
+        let report = live.signal(signal).exits(status).json();
+        assert_eq!(report["verdict"], verdict);
+        assert_eq!(report["coverage"]["sources"][0]["status"], "interrupted");
+    }
+}
+
+#[test]
+fn a_signal_ends_following_with_the_report_and_the_artifacts() {
+    let scratch = Scratch::new();
+    let mut live = Live::start(&["--follow", "--artifact-dir", scratch.path("out").to_str().unwrap()]);
+    live.send(&log(&[storm("cart")]));
+    live.line_with(" started ");
+    live.signal("TERM").exits(1).prints("Widget shop/cart");
+    assert_eq!(names(&parse(&scratch.read("out/hotloop.json"))["findings"]), ["cart"]);
+}
