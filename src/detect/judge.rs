@@ -14,6 +14,9 @@ const SUSTAINED_IN_ROLLOUT: i64 = 10 * MINUTE;
 const LONG_RUN: i64 = 30 * MINUTE;
 /// The pace is judged over this many repeats at a time.
 const STRIDE: u64 = 10;
+/// After this many Events about an object, client-go sends one in this long, however fast the loop is.
+const EVENT_BURST: u64 = 25;
+const EVENT_REFILL: i64 = 5 * MINUTE + 30 * SECOND;
 const TIMELINE_STRETCHES: usize = 120;
 
 /// How much repetition it takes to rule out the innocent explanation.
@@ -141,7 +144,11 @@ impl Judge<'_> {
     }
 
     pub fn reaches_end(&self, run: &[Point]) -> bool {
-        self.is_near_end(run[run.len() - 1].at, usual_pause(run) * 5 / 2)
+        let may_be_throttled = self.history.source_type == SourceType::Events && count(run) >= EVENT_BURST;
+        self.is_near_end(
+            run[run.len() - 1].at,
+            (usual_pause(run) * 5 / 2).max(if may_be_throttled { EVENT_REFILL } else { 0 }),
+        )
     }
 
     pub fn is_near_end(&self, at: i64, pause: i64) -> bool {

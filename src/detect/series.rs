@@ -20,6 +20,8 @@ pub struct Point {
     pub length: i64,
     /// It stands for older events of which only the number is known.
     pub is_retired: bool,
+    /// Its time is a guess, between a first and a last that are known.
+    pub is_estimate: bool,
 }
 
 pub struct Part<'a> {
@@ -67,6 +69,10 @@ impl<'a> Series<'a> {
 
     pub fn count(&self) -> u64 {
         count(&self.points)
+    }
+
+    pub fn last_line(&self) -> Option<u64> {
+        self.variants.iter().map(|(_, variant)| variant.last.line).max()
     }
 
     /// The points that are known one by one.
@@ -133,7 +139,7 @@ fn points(part: &Part<'_>, has_clock: bool) -> Vec<Point> {
             token,
             wording,
             length: sample.length(),
-            is_retired: false,
+            ..Point::default()
         };
         spread(point, if has_clock && point.repeats > 1 { point.length } else { 0 }, &mut points);
     }
@@ -151,6 +157,7 @@ fn spread(last: Point, length: i64, points: &mut Vec<Point>) {
         at: last.at - length + (i128::from(length) * i128::from(part) / i128::from(parts - 1)) as i64,
         repeats: last.repeats * (part + 1) / parts - last.repeats * part / parts,
         length: 0,
+        is_estimate: true,
         ..last
     }));
 }

@@ -120,7 +120,7 @@ fn go_cmp(text: &str) -> Option<Diff> {
     // In an unstructured diff from the cluster-version-operator, `+` is the live object.
     let (live, wanted) = if text.starts_with("&unstructured") { (1, 0) } else { (0, 1) };
     let is_injected =
-        |path: &String| ["caBundle", "annotations", "labels", "data"].iter().any(|key| path.contains(key));
+        |path: &String| path.split('.').any(|key| matches!(key, "caBundle" | "annotations" | "labels" | "data"));
     let cause = match (changes.has_value[live], changes.has_value[wanted]) {
         (false, false) => Some(Cause::NO_OP_WRITE),
         (true, false) if !changes.paths.iter().any(is_injected) => Some(Cause::SERVER_DEFAULTS),

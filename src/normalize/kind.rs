@@ -21,7 +21,6 @@ const NAMESPACED: &[(&str, &[&str])] = &[
             "ResourceQuota",
             "LimitRange",
             "ReplicationController",
-            "Event",
         ],
     ),
     ("apps", &["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "ControllerRevision"]),

@@ -32,6 +32,9 @@ pub fn is_chatter(message: &str) -> bool {
         ]),
         Some(b'U') => starts(&["Update work is equal to current target", "Update error "]),
         Some(b'P') => starts(&["Precreated resource ", "Previous sync status: "]),
+        // The profile is set in memory, before the comparison.
+        Some(b'C') => starts(&["ConfigMap "]) && message.contains(" TLS profile "),
+
         Some(b'm') => starts(&["merge into existing history "]),
         _ => false,
     }

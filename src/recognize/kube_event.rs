@@ -46,7 +46,11 @@ pub fn interpret(recognizer: &Recognizer, event: &KubeEvent<'_>, batch: &mut Bat
         // A DaemonSet's rollout replaces one pod after another under the same stem, as a loop would.
         || (event.subject.kind.is_some_and(|kind| is_routine(kind) || kind.eq_ignore_ascii_case("DaemonSet")) && !recognizer.keeps_everything);
     if !is_known {
-        general::recognize(&record, Some(&base), recognizer.keeps_everything, batch);
+        // library-go files every Event on the operator's own Deployment, whatever it is about.
+        let is_stand_in = event.subject.kind == Some("Deployment")
+            && event.subject.name.ends_with("-operator")
+            && event.reporter != "deployment-controller";
+        general::recognize(&record, Some(&base).filter(|_| !is_stand_in), recognizer.keeps_everything, batch);
     }
 }
 

@@ -15,6 +15,7 @@ pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
         let (name, namespace) = (raw("catalogsource.name")?, raw("catalogsource.namespace"));
         Some(Subject { group: None, kind: Some("CatalogSource"), namespace, name })
     };
+    let csv = || Some(Subject { group: None, kind: Some(CSV), namespace: raw("namespace"), name: raw("csv")? });
     let mut replace_pod = |fields: &str| {
         batch.facts.program = Some("catalog-operator");
         let event =
@@ -34,15 +35,13 @@ pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
         | "install strategy successful"
         | "requirements were not met" => {
             batch.facts.program = Some("olm-operator");
-            false
+            csv()
+                .map(|subject| batch.push(Event { subject, action: Action::Pass, template: hash(message), ..base }))
+                .is_some()
         }
         "deleting current pod" => catalog().is_some(),
         _ if message.starts_with("needs reinstall: ") && raw("phase") == Some("Failed") => {
-            raw("csv").is_some_and(|name| {
-                let subject = Subject { group: None, kind: Some(CSV), namespace: raw("namespace"), name };
-                push_phase(Event { subject, ..base }, "Failed", "", batch);
-                true
-            })
+            csv().map(|subject| push_phase(Event { subject, ..base }, "Failed", "", batch)).is_some()
         }
         _ => sync_failure(message, base, batch).is_some(),
     }

@@ -143,6 +143,7 @@ fn compare(before: &Value, revision: &Revision, base: Event<'_>, batch: &mut Bat
     if is_going(after) || revision.is_deleted {
         return if is_going(before) { () } else { push_deletion(after, base, batch) };
     }
+    let has_caught_up = before["status"] != after["status"];
     let is_workload = base.subject.kind.is_some_and(|kind| WORKLOADS.contains(&kind));
     let has_flipped = !matches!(base.subject.kind, Some("Pod" | "Job")) && push_states(before, after, &base, batch);
     let (idle, real): (Vec<&Change<'_>>, Vec<&Change<'_>>) = changes.iter().partition(|change| change.idle.is_some());
@@ -150,7 +151,9 @@ fn compare(before: &Value, revision: &Revision, base: Event<'_>, batch: &mut Bat
         real.iter().partition(|change| change.path.starts_with("status"));
     if !spec.is_empty() {
         push_write(&spec, Event { aspect: aspect::SPEC, ..base }, batch);
-    } else if has_flipped || (is_workload && idle.iter().chain(&status).any(|change| change.path.starts_with("status")))
+    } else if has_flipped
+        || (changes.is_empty() && has_caught_up)
+        || (is_workload && idle.iter().chain(&status).any(|change| change.path.starts_with("status")))
     {
     } else if !status.is_empty() {
         push_write(&status, Event { aspect: aspect::STATUS, ..base }, batch);

@@ -8,16 +8,16 @@ use crate::detect::series::{Point, Series, count};
 use crate::model::{Action, Cause, MINUTE, Rule, SECOND, Severity, aspect};
 use crate::normalize::error;
 
-pub fn find(series: &Series<'_>, _: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
+pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
     match series.shape.action {
-        Action::State => idle_message(series, judge).or_else(|| flap(series, judge)),
-        Action::Write if *series.shape.aspect == *aspect::NOISE => idle_message(series, judge),
+        Action::State => idle_message(series, all, judge).or_else(|| flap(series, judge)),
+        Action::Write if *series.shape.aspect == *aspect::NOISE => idle_message(series, all, judge),
         _ => None,
     }
 }
 
 /// A condition's message changes and says the same.
-fn idle_message(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
+fn idle_message(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
     let is_idle =
         |cause: &Option<Cause>| [Some(Cause::MESSAGE_REORDERED), Some(Cause::VOLATILE_MESSAGE)].contains(cause);
     let variants: Vec<_> = series
@@ -29,11 +29,12 @@ fn idle_message(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
     let cause = &variants.first()?.1.shape.cause;
     let points = series.select(|point| series.variant(point).is_some_and(|variant| variant.shape.cause == *cause));
     let ruling = if *cause == Some(Cause::MESSAGE_REORDERED) {
-        // No healthy controller shuffles a message, so one change is already a sign.
-        let thin = || {
-            (series.shape.action == Action::Write).then(|| Ruling::of(&points, series.has_clock, Severity::Low, None))
-        };
-        judge.rule(&points, series.has_clock, Demand { span: 0, ..judge.proven(1) }).or_else(thin)
+        // No healthy controller shuffles a message, so one change is already a sign, unless the object has moved on.
+        let is_last_word =
+            series.shape.action == Action::Write && all.iter().all(|other| other.last_line() <= series.last_line());
+        let thin =
+            || (is_last_word && !points.is_empty()).then(|| Ruling::of(&points, series.has_clock, Severity::Low, None));
+        judge.rule(&points, series.has_clock, Demand { span: judge.sustained(), ..judge.proven(1) }).or_else(thin)
     } else {
         // Under working back-off the message changes too, but ever more slowly.
         let storm = judge.storm(judge.thresholds.writes_per_minute);

@@ -80,7 +80,7 @@ fn idle_revisions(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
     let storm = judge.storm(judge.thresholds.writes_per_minute);
     let demand = match &main.cause {
         Some(cause) if [Cause::LIST_REORDERED, Cause::MESSAGE_REORDERED].contains(cause) => {
-            Demand { span: 0, ..judge.proven(1) }
+            Demand { span: judge.sustained(), ..judge.proven(1) }
         }
         Some(cause) if *cause == Cause::NO_OP_WRITE && is_corrective(&main.writer) => judge.proven(1),
         // Heartbeats change only a timestamp too, but every ten seconds or more.
@@ -142,5 +142,7 @@ fn is_corrective(user: &str) -> bool {
 fn is_regular(points: &[Point]) -> bool {
     let mut gaps = latest_gaps(points);
     gaps.sort_unstable();
-    gaps.len() > 4 && gaps[gaps.len() - 2] <= gaps[1] * 2
+    !points.iter().rev().take(gaps.len()).any(|point| point.is_estimate)
+        && gaps.len() > 4
+        && gaps[gaps.len() - 2] <= gaps[1] * 2
 }

@@ -18,7 +18,7 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
         Action::Pass | Action::PassEnd => storm,
         // Any repeated line about an object may be a request being served, so it takes more.
         Action::Mention if judge.history.source_type != SourceType::Audit => {
-            Demand { repeats: storm.repeats * 2, gap: storm.gap / 2, ..storm }
+            Demand { repeats: storm.repeats * 2, gap: storm.gap / 2, finished: storm.finished * 4, ..storm }
         }
         _ => return None,
     };

@@ -121,7 +121,12 @@ impl<'a> Prose<'a> {
             } else {
                 back(1)
             };
-            let found = named_object(word, before, words.get(at + 1).map(|next| next.text));
+            let found = named_object(
+                word,
+                before,
+                words.get(at + 1).map(|next| next.text),
+                back(2).is_some_and(|verb| verb.sense == Some(Sense::Pass)),
+            );
             // A later mention may add the kind, but the first object named stays the subject.
             self.named = found
                 .filter(|found| self.named.is_none_or(|named| named.name == found.name))
@@ -157,11 +162,12 @@ impl<'a> Word<'a> {
     /// A well-known kind, a Go type, or a word in the middle of a sentence that is spelled like a kind.
     fn as_kind(&self) -> Option<&'a str> {
         if self.is_plain {
-            let is_capitalised =
-                self.sense.is_none() && !kind::is_hint(self.text) && self.text.contains(char::is_lowercase);
-            let is_noun = |known: kind::Kind| {
-                !matches!(known.name, "Namespace" | "Event" | "Operator") || !kind::is_hint(self.text)
-            };
+            let is_capitalised = self.sense.is_none()
+                && !kind::is_hint(self.text)
+                && self.text.contains(char::is_lowercase)
+                && !self.text.ends_with("Controller");
+            let is_noun =
+                |known: kind::Kind| !matches!(known.name, "Namespace" | "Operator") || !kind::is_hint(self.text);
             return (kind::lookup(self.text).is_some_and(is_noun) || (is_capitalised && !self.is_quoted))
                 .then_some(self.text);
         }
@@ -169,7 +175,13 @@ impl<'a> Word<'a> {
     }
 }
 
-fn named_object<'a>(word: Word<'a>, before: Option<Word<'a>>, after: Option<&str>) -> Option<Subject<'a>> {
+/// `is_object_of_pass` says that the word before the kind is `Reconciling` or the like.
+fn named_object<'a>(
+    word: Word<'a>,
+    before: Option<Word<'a>>,
+    after: Option<&str>,
+    is_object_of_pass: bool,
+) -> Option<Subject<'a>> {
     let text = word.text.strip_prefix("Name=").unwrap_or(word.text);
     let kind = || before.and_then(|before| before.as_kind());
     // A sentence's first word has a capital too, so only well-known kinds and compound words are sure there.
@@ -180,7 +192,9 @@ fn named_object<'a>(word: Word<'a>, before: Option<Word<'a>>, after: Option<&str
         return ends_phrase
             .then(kind)
             .flatten()
-            .filter(|kind| !kind::is_hint(kind) && (is_sure(kind) || after.is_some()))
+            .filter(|kind| {
+                !kind::is_hint(kind) && (kind::lookup(kind).is_some() || after.is_some() || is_object_of_pass)
+            })
             .map(|kind| Subject::from_key(Some(kind), text));
     }
     match reference(text.split_once('=').map_or(text, |(_, value)| value)) {

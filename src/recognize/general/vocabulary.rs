@@ -49,7 +49,8 @@ pub fn sense(word: &[u8]) -> Option<Sense> {
         b"a" | b"an" | b"the" | b"and" | b"or" | b"in" | b"on" | b"of" | b"for" | b"from" | b"to" | b"with" | b"is"
         | b"was" | b"has" | b"will" | b"status" | b"spec" | b"object" | b"resource" | b"resources"
         | b"successfully" | b"request" | b"finalizer" | b"condition" | b"ready" | b"found" | b"exists" | b"changed"
-        | b"starting" | b"started" | b"name" | b"state" | b"instance" => Sense::Filler,
+        | b"starting" | b"started" | b"name" | b"state" | b"instance" | b"user" | b"group" | b"kind" | b"version"
+        | b"get" | b"put" | b"post" | b"using" | b"value" => Sense::Filler,
         _ => return None,
     })
 }
