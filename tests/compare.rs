@@ -77,6 +77,14 @@ fn a_log_is_not_fixed_by_its_own_first_twenty_lines() {
 }
 
 #[test]
+fn a_log_is_not_fixed_by_a_part_that_stops_short_of_enough_repeats() {
+    let (buggy, mut opening) = (log(&[storm("cart")]), report_of(&log_during(0..100, &[storm("cart")])));
+    opening["findings"] = json!([]);
+    assert_eq!(missing(&buggy, &opening.to_string()).as_deref(), Some("later-source"));
+    assert_eq!(missing(&buggy, &log_during(3600..3700, &[])), None);
+}
+
+#[test]
 fn a_short_or_unreadable_after_proves_nothing() {
     let buggy = log(&[storm("cart")]);
     assert_eq!(missing(&buggy, &log_during(3600..3630, &[])).as_deref(), Some("seconds"));

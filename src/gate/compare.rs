@@ -5,8 +5,11 @@ use serde::Serialize;
 use super::is_partial;
 use super::watched::{Need, Reach, Views};
 use crate::config::thresholds::Thresholds;
-use crate::model::{Finding, Report, SCHEMA, Severity, Source, Time, Verdict};
+use crate::model::{Finding, Report, SCHEMA, Severity, Source, Verdict};
 use crate::normalize::name::same_stem;
+
+/// No rule takes longer than this to report a fast loop.
+const SURE_SECONDS: f64 = 120.0;
 
 #[derive(Debug, Serialize)]
 pub struct Comparison {
@@ -43,6 +46,7 @@ pub struct Unproven {
 pub enum Missing {
     Source,
     CompleteSource,
+    LaterSource,
     Cycles(u64),
     Seconds(f64),
     Records(u32),
@@ -65,10 +69,8 @@ pub fn compare(before: &Report, after: &Report, gate: Severity, thresholds: &Thr
             None => comparison.new.push(finding.clone()),
         }
     }
-    let views_before = views(&before.coverage.sources, span);
     for finding in before.findings.iter().filter(|finding| counterpart(finding, &after.findings).is_none()) {
-        let views_after = views(&after.coverage.sources, |source| span_that_counts(source, finding, before));
-        match missing_evidence(finding, Need::of(finding, &views_before, thresholds), &views_after) {
+        match missing_evidence(finding, before, after, thresholds) {
             Some(missing) => comparison.not_enough_evidence.push(Unproven { before: finding.clone(), missing }),
             None => comparison.fixed.push(finding.clone()),
         }
@@ -92,12 +94,16 @@ pub fn counterpart<'a>(finding: &Finding, others: &'a [Finding]) -> Option<&'a F
     others.iter().find(is_same_object).or_else(|| others.iter().find(|other| same_stem(&other.object, &finding.object)))
 }
 
-fn missing_evidence(finding: &Finding, need: Need, views: &Views) -> Option<Missing> {
-    let reaches: Vec<Option<Reach>> = views.on(finding).collect();
+fn missing_evidence(finding: &Finding, before: &Report, after: &Report, thresholds: &Thresholds) -> Option<Missing> {
+    let (showed, could_show) = (witnesses_of(finding, before), witnesses_of(finding, after));
+    let (early, later): (Vec<&Source>, Vec<&Source>) =
+        could_show.into_iter().partition(|source| may_be_opening(source, &showed, finding, thresholds));
+    let need = Need::of(finding, &views(&showed), thresholds);
+    let reaches: Vec<Option<Reach>> = views(&later).on(finding).collect();
     if reaches.iter().flatten().any(|reach| need.is_met_by(*reach)) {
         None
     } else if reaches.is_empty() {
-        Some(Missing::Source)
+        Some(if early.is_empty() { Missing::Source } else { Missing::LaterSource })
     } else if reaches.iter().any(Option::is_none) {
         Some(Missing::CompleteSource)
     } else {
@@ -106,26 +112,28 @@ fn missing_evidence(finding: &Finding, need: Need, views: &Views) -> Option<Miss
     }
 }
 
-fn views(sources: &[Source], span: impl Fn(&Source) -> Option<(Time, Time)>) -> Views<'_> {
+fn witnesses_of<'a>(finding: &Finding, report: &'a Report) -> Vec<&'a Source> {
+    let shares_view = |source: &&Source| source.witnesses.iter().any(|witness| finding.witnesses.contains(witness));
+    report.coverage.sources.iter().filter(shares_view).collect()
+}
+
+fn views<'a>(sources: &[&'a Source]) -> Views<'a> {
     let mut views = Views::default();
     for source in sources {
-        let reach = Reach::of(source.status, span(source), source.records, source.cycles);
+        let reach = Reach::of(source.status, source.first_seen.zip(source.last_seen), source.records, source.cycles);
         source.witnesses.iter().for_each(|witness| views.add(witness, reach));
     }
     views
 }
 
-fn span(source: &Source) -> Option<(Time, Time)> {
-    source.first_seen.zip(source.last_seen)
-}
-
-/// A source that overlaps BEFORE may be the same log, whose quiet opening says nothing about a fix.
-fn span_that_counts(source: &Source, finding: &Finding, before: &Report) -> Option<(Time, Time)> {
-    let (first, last) = span(source)?;
-    let Some(loop_start) = finding.first_seen.filter(|loop_start| *loop_start > first) else {
-        return Some((first, last));
-    };
-    let showed_loop = |source: &&Source| source.witnesses.iter().any(|witness| finding.witnesses.contains(witness));
-    let overlaps = before.coverage.sources.iter().filter(showed_loop).filter_map(span).any(|(start, _)| start <= last);
-    Some((if overlaps { loop_start.min(last) } else { first }, last))
+/// True for what may be an early part of a source that `showed` the loop: it ends while that source runs and the
+/// loop has yet to end, and holds too little of the loop's time for every rule to have reported it.
+fn may_be_opening(source: &Source, showed: &[&Source], finding: &Finding, thresholds: &Thresholds) -> bool {
+    let spans = source.first_seen.zip(source.last_seen).zip(finding.first_seen.zip(finding.last_seen));
+    let Some(((first, last), (loop_start, loop_end))) = spans else { return false };
+    let sure_repeats = if finding.cycles.is_some() { 2.0 } else { 2.0 * f64::from(thresholds.storm_repeats.get()) };
+    let sure_seconds = SURE_SECONDS.max(sure_repeats * finding.period_seconds.unwrap_or_default());
+    showed.iter().any(|earlier| earlier.first_seen.is_some_and(|start| start <= last))
+        && last < loop_end
+        && last.seconds_since(first.max(loop_start)) < sure_seconds
 }
