@@ -16,7 +16,7 @@ use crate::gate::now;
 use crate::model::{Finding, Report, Severity, Time};
 use crate::report::live;
 
-const REFRESH: Duration = Duration::from_millis(250);
+const REFRESH: Duration = Duration::from_millis(200);
 /// However many objects there are, making reports takes no more than one part in this many of the time.
 const TIME_PER_REPORT: u32 = 4;
 

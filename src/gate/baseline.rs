@@ -15,12 +15,14 @@ pub fn entries(findings: &[Finding]) -> Result<String> {
     }
     // Sorted by object, so that a baseline made again differs only where the loops do.
     by_id.sort_by_cached_key(|_, finding| finding.object.to_string());
-    by_id.values().map(|finding| Ok(format!("\n[[allow]]\n{}", toml::to_string(&entry_for(finding))?))).collect()
+    let entry = |finding: &&Finding| {
+        Ok(format!("\n# {}\n[[allow]]\n{}", finding.summary, toml::to_string(&entry_for(&finding.object))?))
+    };
+    by_id.values().map(entry).collect()
 }
 
 /// Leaves out the rule and the cause, which change with the evidence.
-fn entry_for(finding: &Finding) -> AllowEntry {
-    let object = &finding.object;
+fn entry_for(object: &Object) -> AllowEntry {
     let literal = |part: &Option<String>| part.as_deref().map(globset::escape);
     let needs_group = finding_id(object) != finding_id(&Object { group: None, ..object.clone() });
     AllowEntry {
@@ -28,7 +30,7 @@ fn entry_for(finding: &Finding) -> AllowEntry {
         kind: literal(&object.kind),
         namespace: literal(&object.namespace),
         name: Some(globset::escape(stem(object))),
-        reason: Some(format!("baseline: {}", finding.behavior)),
+        reason: Some("in the baseline".to_owned()),
         ..AllowEntry::default()
     }
 }
