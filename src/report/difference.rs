@@ -113,7 +113,9 @@ fn spans(tokens: &[&str], changed: &[bool]) -> Vec<Span> {
 fn drop_middle(text: &mut String) {
     let starts: Vec<usize> = text.char_indices().map(|(at, _)| at).collect();
     if starts.len() > 3 * CONTEXT {
-        text.replace_range(starts[CONTEXT]..starts[starts.len() - CONTEXT], " … ");
+        let (from, to) = (starts[CONTEXT], starts[starts.len() - CONTEXT]);
+        let whole_words = text[..from].rfind(' ').unwrap_or(from)..text[to..].find(' ').map_or(to, |at| to + at + 1);
+        text.replace_range(whole_words, " … ");
     }
 }
 

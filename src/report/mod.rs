@@ -23,4 +23,5 @@ pub mod words;
 mod difference;
 mod listing;
 mod next_step;
+mod paths;
 mod story;

@@ -3,7 +3,7 @@
 use anstyle::Style;
 
 use super::layout::{self, BOLD, DIM, GREEN, RED, Row, YELLOW, hanging, paint, paragraph};
-use super::{overview, words};
+use super::{overview, paths, words};
 use crate::model::{Finding, Report, Severity, Verdict};
 
 /// More notes than this in one list would push the loops off the screen.
@@ -22,7 +22,7 @@ pub fn render(report: &Report) -> String {
         true => String::new(),
         false => layout::columns(&["COUNT", "PACE", "SEVERITY", "LOOP"], &[0], &rows) + "\n",
     };
-    table + &footer(report, hint, NOTES_SHOWN)
+    paths::abbreviate(table + &footer(report, hint, NOTES_SHOWN), &report.coverage.sources)
 }
 
 fn row(finding: &Finding) -> Row {

@@ -3,7 +3,7 @@
 use super::layout::{BOLD, DIM, hanging, paint, verbatim};
 use super::story::{self, Form, Story};
 use super::words::Calendar;
-use super::{overview, table};
+use super::{overview, paths, table};
 use crate::model::{Finding, Report};
 
 /// The column in which values start.
@@ -12,7 +12,7 @@ const MARGIN: &str = "              ";
 pub fn render(report: &Report) -> String {
     let calendar = overview::calendar(report);
     let stories: String = report.findings.iter().map(|finding| tell(finding, calendar) + "\n").collect();
-    stories + &table::footer(report, "", usize::MAX)
+    paths::abbreviate(stories + &table::footer(report, "", usize::MAX), &report.coverage.sources)
 }
 
 pub(super) fn tell(finding: &Finding, calendar: Calendar) -> String {

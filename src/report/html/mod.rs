@@ -7,18 +7,22 @@ use askama::Template;
 
 use self::timeline::{Axis, Chart, Tick};
 use super::overview::{self, Caveats};
+use super::paths::Root;
 use super::story::{self, Form, Story};
 use super::words::{self, Calendar};
-use crate::model::{Finding, Report, Rule, Severity, Source, SourceStatus, Verdict};
+use crate::model::{Finding, Object, Report, Rule, Severity, Source, SourceStatus, Verdict};
 
 /// The findings, sources or notes in one list. A browser would stall on all that a report can hold.
 const ROWS_SHOWN: usize = 1000;
+/// Takes the place of an allowed loop's severity.
+const ALLOWED: &str = "allowed";
 
 #[derive(Template)]
 #[template(path = "page.html", config = "src/report/html/askama.toml")]
 struct Page<'a> {
     report: &'a Report,
     calendar: Calendar,
+    root: Option<Root<'a>>,
     caveats: Vec<Caveats<'a>>,
     filters: [Vec<Filter>; 2],
     axis_caption: Option<String>,
@@ -52,6 +56,7 @@ pub fn render(report: &Report) -> String {
     let page = Page {
         report,
         calendar,
+        root: Root::of(&report.coverage.sources),
         caveats: overview::caveats(report),
         filters: [
             filters(findings, severities.into_iter().chain([ALLOWED.to_owned()]), level),
@@ -65,7 +70,10 @@ pub fn render(report: &Report) -> String {
     page.to_string() + "\n"
 }
 
-const ALLOWED: &str = "allowed";
+/// `namespace/name`, which should wrap as one piece.
+fn without_kind(object: &Object) -> String {
+    Object { kind: None, ..object.clone() }.to_string()
+}
 
 fn level(finding: &Finding) -> String {
     if finding.allowed.is_some() { ALLOWED.to_owned() } else { finding.severity.to_string() }
@@ -101,6 +109,10 @@ impl Page<'_> {
             Verdict::Loops => "loops",
             Verdict::Inconclusive => "inconclusive",
         }
+    }
+
+    fn shorten(&self, text: impl AsRef<str>) -> String {
+        self.root.map_or_else(|| text.as_ref().to_owned(), |root| root.shorten(text.as_ref()))
     }
 
     fn skipped_files(&self) -> String {
