@@ -6,6 +6,7 @@ use std::fs::File;
 use std::net::TcpListener;
 use std::path::PathBuf;
 use std::process::{Child, Command};
+use std::time::Duration;
 
 use common::{BINARY, Live, Run, Scratch, doc_block, eventually, names};
 use serde_json::Value;
@@ -154,6 +155,8 @@ fn a_fight_shows_in_a_real_watch_and_a_real_audit_log() {
     for round in 0..30 {
         cluster.set("blue-operator", "contested", "blue");
         cluster.set("green-operator", "contested", "green");
+        // On a fast machine, the whole fight would otherwise be a burst of three seconds.
+        std::thread::sleep(Duration::from_millis(500));
         if round % 10 == 0 {
             cluster.set("admin", "quiet", &format!("shade-{round}"));
         }
