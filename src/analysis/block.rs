@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use crate::input::Block;
 use crate::parse::assemble::Assembler;
 use crate::parse::envelope::{self, Writer, WriterKey};
-use crate::parse::{Format, Layout, clean, count_lines, lines};
+use crate::parse::{Format, Layout, clean, count_lines, lines, skim};
 use crate::recognize::{Batch, Recognizer};
 
 /// What one writer said in a block.
@@ -43,8 +43,19 @@ fn read_lines(text: &str, stern_columns: usize, recognizer: &Recognizer) -> (Vec
     let mut plain = new_lane();
     let mut named: IndexMap<Writer<'_>, (Assembler<'_>, Batch), RandomState> = IndexMap::default();
     let (mut number, mut latest) = (0, 0);
+    let mut noted_second = None;
     for physical in lines(text) {
         number += 1;
+        if let Some((message, second)) =
+            skim::klog_info(physical).filter(|_| stern_columns == 0 && plain.0.is_in_step())
+            && recognizer.drop_chatter(message, &mut plain.1)
+        {
+            plain.0.skip_record(&mut |raw| recognizer.record(raw, &mut plain.1));
+            if noted_second.replace(second) != Some(second) {
+                skim::time(physical).into_iter().for_each(|time| plain.1.facts.include(time.whole_second()));
+            }
+            continue;
+        }
         let (writer, line) = envelope::open(physical, number, stern_columns);
         let (assembler, batch) = match writer {
             None => &mut plain,

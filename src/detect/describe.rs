@@ -104,7 +104,7 @@ fn behavior(draft: &Draft) -> String {
     } else if draft.rule == Rule::FLAPPING_CONDITION {
         match &draft.cycle[..] {
             [] => format!("flaps its {} between the same few texts", draft.topic),
-            _ if draft.topic == aspect::PHASE || draft.topic == "state" => {
+            _ if draft.topic == aspect::PHASE || draft.topic == aspect::STATE => {
                 format!("flaps {}{error}", draft.cycle.join(" → "))
             }
             states => format!("flaps {} {}{error}", draft.topic, states.join(" → ")),

@@ -3,6 +3,7 @@
 //! While input is read, each source's events go into a bounded [`Ledger`]. A report is made from the ledgers alone,
 //! so it can be made at any time, and the order in which files were read does not matter.
 
+mod claims;
 mod clock;
 mod clusters;
 mod coverage;

@@ -71,10 +71,6 @@ impl<'a> Series<'a> {
         count(&self.points)
     }
 
-    pub fn last_line(&self) -> Option<u64> {
-        self.variants.iter().map(|(_, variant)| variant.last.line).max()
-    }
-
     /// The points that are known one by one.
     pub fn recent(&self) -> impl DoubleEndedIterator<Item = &Point> + Clone {
         self.points.iter().filter(|point| !point.is_retired)

@@ -69,6 +69,8 @@ pub enum Proof {
 pub mod aspect {
     pub const SPEC: &str = "spec";
     pub const STATUS: &str = "status";
+    /// A state that the log does not give a name to.
+    pub const STATE: &str = "state";
     pub const PHASE: &str = "phase";
     /// Revisions that differ in nothing that matters; the variant's cause says in what.
     pub const NOISE: &str = "noise";

@@ -22,6 +22,7 @@ pub struct Time(pub i64);
 
 impl Time {
     /// A UTC time from its date and the microseconds since midnight.
+    #[inline]
     pub fn from_civil(year: Option<i32>, month: u32, day: u32, since_midnight: i64) -> Option<Time> {
         let days = NaiveDate::from_ymd_opt(year.unwrap_or(NO_YEAR), month, day)?.to_epoch_days();
         Some(Time(i64::from(days) * DAY + since_midnight))
@@ -43,6 +44,10 @@ impl Time {
         let limit = Time(limit.0 + 2 * DAY);
         let newest = limit.civil().year();
         (newest - 8..=newest).rev().filter_map(|year| self.in_year(year)).find(|time| *time <= limit).unwrap_or(limit)
+    }
+
+    pub fn whole_second(self) -> Time {
+        Time(self.0 - self.0.rem_euclid(SECOND))
     }
 
     pub fn seconds_since(self, earlier: Time) -> f64 {

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::message::hash;
 use crate::model::Cause;
+use crate::parse::Text;
 use crate::parse::lines;
 
 const MOST_PATHS: usize = 24;
@@ -43,7 +44,7 @@ pub fn root_type(diff: &str) -> Option<&str> {
 
 /// The namespace in a typed diff's `ObjectMeta`.
 pub fn namespace(diff: &str) -> Option<&str> {
-    let (_, rest) = diff.split_once("ObjectMeta:")?.1.split_once("Namespace:")?;
+    let (_, rest) = diff.cut("ObjectMeta:")?.1.cut("Namespace:")?;
     Some(rest.trim_start().strip_prefix('"')?.split_once('"')?.0)
 }
 

@@ -25,9 +25,13 @@ pub struct Raw<'a> {
 }
 
 impl Raw<'_> {
-    /// The message of a klog record, which can be judged without parsing anything more.
-    pub fn klog_message(&self) -> Option<&str> {
-        (self.header.logger == header::Logger::Klog).then(|| &self.text[self.header.body..])
+    /// The message of a klog record at the info level, which can be judged without parsing anything more.
+    pub fn klog_info(&self) -> Option<&str> {
+        (self.is_klog() && self.header.level == header::Level::Info).then(|| &self.text[self.header.body..])
+    }
+
+    pub fn is_klog(&self) -> bool {
+        self.header.logger == header::Logger::Klog
     }
 
     pub fn is_json(&self) -> bool {
@@ -76,6 +80,19 @@ impl<'a> Assembler<'a> {
         let header = header.unwrap_or_default();
         self.open =
             Some(Raw { header, time: line.time.or(header.time), line: line.number, text: line.text, is_cut: false });
+    }
+
+    /// True if the next line with a header is sure to start a record.
+    #[inline]
+    pub fn is_in_step(&self) -> bool {
+        !self.is_unsure && self.pieces.is_none()
+    }
+
+    /// A record began that the caller has no use for, nor for the lines that continue it.
+    #[inline]
+    pub fn skip_record(&mut self, emit: &mut impl FnMut(&Raw<'_>)) {
+        self.loose = 0;
+        self.flush(emit);
     }
 
     /// Emits the open record as complete.

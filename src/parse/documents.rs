@@ -4,7 +4,7 @@
 
 use memchr::memmem;
 
-use super::Format;
+use super::{Format, lines};
 
 const YAML_DOCUMENT: &str = "\n---";
 const YAML_ITEM: &str = "\n- ";
@@ -25,21 +25,44 @@ impl Piece<'_> {
     /// The value of a key on a line of its own, `depth` levels inside the object. Quotes are dropped.
     pub fn peek(&self, format: Format, depth: usize, key: &str) -> Option<&str> {
         let item = usize::from(self.is_list_item);
-        let needle = match format {
-            Format::Yaml => format!("\n{:width$}{key}: ", "", width = 2 * (depth + item)),
-            _ => format!("\n{:width$}\"{key}\": ", "", width = 4 * (depth + 1) + 8 * item),
-        };
-        let start = memmem::find(self.text.as_bytes(), needle.as_bytes())? + needle.len();
-        Some(super::first_line(&self.text[start..]).trim_matches(['"', ',', ' ']))
+        let indent = if format == Format::Yaml { 2 * (depth + item) } else { 4 * (depth + 1) + 8 * item + 1 };
+        lines(self.text).find_map(|line| {
+            let rest = line.get(indent..)?.strip_prefix(key)?.trim_start_matches('"').strip_prefix(": ")?;
+            line[..indent]
+                .trim_start_matches(' ')
+                .trim_start_matches('"')
+                .is_empty()
+                .then(|| rest.trim_matches(['"', ',', ' ']))
+        })
     }
+}
+
+/// YAML text without what is under these keys, each given with its indent. Blank lines keep the line numbers.
+pub fn prune(text: &str, keys: &[(usize, &str)]) -> String {
+    let mut kept = String::with_capacity(text.len() / 2);
+    let mut dropping = None;
+    for line in lines(text) {
+        let indent = line.bytes().take_while(|byte| *byte == b' ').count();
+        let content = &line[indent..];
+        // kubectl puts a list's dashes at the indent of its key.
+        dropping = dropping
+            .filter(|level| indent > *level || content.is_empty() || (indent == *level && content.starts_with("- ")));
+        if dropping.is_none() && keys.contains(&(indent, content)) {
+            dropping = Some(indent);
+        }
+        kept.extend([if dropping.is_some() { "" } else { line }, "\n"]);
+    }
+    kept
 }
 
 /// Where the last piece in `bytes` begins.
 pub fn last_boundary(bytes: &[u8], format: Format) -> Option<usize> {
     let (document, item) = markers(format);
-    let item = memmem::rfind_iter(bytes, item).find(|at| is_item(&bytes[at + item.len()..], format));
-    let from = item.unwrap_or(0);
-    memmem::rfind(&bytes[from..], document.as_bytes()).map(|at| from + at).or(item).map(|at| at + 1)
+    let starts_piece = |rest: &[u8]| {
+        rest.starts_with(document.as_bytes())
+            || rest.strip_prefix(item.as_bytes()).is_some_and(|rest| is_item(rest, format))
+    };
+    memchr::memrchr_iter(b'\n', bytes).find(|at| starts_piece(&bytes[*at..])).map(|at| at + 1)
 }
 
 pub fn split(text: &str, format: Format) -> Vec<Piece<'_>> {

@@ -1,5 +1,6 @@
 //! `key=value` pairs, as logrus, slog and structured klog write them.
 
+use super::Text;
 use super::fields::{Field, Form, split_quoted};
 
 /// Reads pairs to the end of the line, and on through any `key=<` block.
@@ -26,7 +27,7 @@ fn split_value(text: &str) -> (&str, Form, &str) {
         return (raw, Form::Quoted, rest);
     }
     if let Some(block) = text.strip_prefix("<\n") {
-        let (raw, rest) = block.split_once("\n >").unwrap_or((block, ""));
+        let (raw, rest) = block.cut("\n >").unwrap_or((block, ""));
         return (raw, Form::Block, rest);
     }
     let (end, form) = match text.as_bytes() {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use memchr::memmem;
 
+use super::Text;
 use super::assemble::Raw;
 use super::fields::{self, Field, Fields, split_quoted};
 use super::header::{self, Level, Logger};
@@ -121,7 +122,7 @@ impl<'a> Record<'a> {
         match split_quoted(body).filter(|(_, rest)| starts_with_pair(rest)) {
             Some((message, pairs)) => {
                 // Up to v2.100 the logger's name is inside the message.
-                let named = message.split_once(": ").filter(|(name, _)| !name.contains(' ') && !pairs.is_empty());
+                let named = message.cut(": ").filter(|(name, _)| !name.contains(' ') && !pairs.is_empty());
                 let (logger, message) = named.unwrap_or(("", message));
                 (self.logger, self.message) = (logger, fields::unescape(message));
                 self.read_pairs(pairs);

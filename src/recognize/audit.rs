@@ -43,7 +43,8 @@ struct Request<'a> {
 
 pub fn recognize(raw: &Raw<'_>, batch: &mut Batch) -> bool {
     let bytes = raw.text.as_bytes();
-    if API_VERSION.find(&bytes[..bytes.len().min(160)]).is_none() {
+    // The first key is `kind`, or `apiVersion` or `annotations` once a tool has sorted them.
+    if !matches!(bytes.get(2), Some(b'k' | b'a')) || API_VERSION.find(bytes).is_none() {
         return false;
     }
     let value_after = |end_of_key: usize| {

@@ -4,41 +4,10 @@ use super::{Batch, general};
 use crate::model::{Action, Cause, Event, Proof, Subject};
 use crate::normalize::message::hash;
 use crate::normalize::{diff, kind};
+use crate::parse::Text;
 use crate::parse::{Record, first_line};
 
 pub const PROGRAM: &str = "cluster-version-operator";
-
-/// Lines that a healthy operator repeats for every manifest or status check. They are most of its log.
-#[inline]
-pub fn is_chatter(message: &str) -> bool {
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| message.starts_with(prefix));
-    match message.bytes().next() {
-        Some(b'R') => starts(&["Running sync for "]) && message.ends_with(')'),
-        Some(b'D') => {
-            (starts(&["Done syncing for "]) && message.ends_with(')'))
-                || starts(&["Dropping status report from earlier in sync loop", "Desired version from "])
-        }
-        Some(b'S') => starts(&[
-            "Started syncing cluster version ",
-            "Started syncing available updates ",
-            "Started syncing upgradeable ",
-            "Synchronizing errs=",
-            "Synchronizing status errs=",
-        ]),
-        Some(b'F') => starts(&[
-            "Finished syncing cluster version ",
-            "Finished syncing available updates ",
-            "Finished syncing upgradeable ",
-        ]),
-        Some(b'U') => starts(&["Update work is equal to current target", "Update error "]),
-        Some(b'P') => starts(&["Precreated resource ", "Previous sync status: "]),
-        // The profile is set in memory, before the comparison.
-        Some(b'C') => starts(&["ConfigMap "]) && message.contains(" TLS profile "),
-
-        Some(b'm') => starts(&["merge into existing history "]),
-        _ => false,
-    }
-}
 
 pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
     let message = &*record.message;
@@ -64,7 +33,7 @@ pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
 }
 
 fn cycle(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
-    let state = message.split_once(" on generation ")?.1.split_once(" in state ")?.1.split(' ').next()?;
+    let state = message.cut(" on generation ")?.1.cut(" in state ")?.1.split(' ').next()?;
     batch.push(Event { action: Action::Cycle, aspect: state, ..base });
     Some(())
 }
@@ -117,8 +86,8 @@ fn create(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
 }
 
 fn apply_error(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
-    let (task, error) = message.strip_prefix("error running apply for ")?.split_once("): ")?;
-    let (logged_kind, rest) = task.split_once(" \"")?;
+    let (task, error) = message.strip_prefix("error running apply for ")?.cut("): ")?;
+    let (logged_kind, rest) = task.cut(" \"")?;
     // These wait for an operator or a workload to become healthy. Nothing is written.
     let is_waiting =
         error.starts_with("Cluster operator ") || error.starts_with("deployment ") || error.starts_with("daemonset ");
@@ -130,9 +99,9 @@ fn apply_error(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> 
 }
 
 fn operator_change(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
-    let change = message.split_once("Cluster operator ").and_then(|(_, rest)| rest.split_once(" changed "));
+    let change = message.cut("Cluster operator ").and_then(|(_, rest)| rest.cut(" changed "));
     if let Some((name, change)) = change
-        && let Some((condition @ ("Available" | "Degraded"), values)) = change.split_once(" from ")
+        && let Some((condition @ ("Available" | "Degraded"), values)) = change.cut(" from ")
     {
         let state = values.rsplit('"').nth(1)?;
         let subject = Subject::from_key(Some("ClusterOperator"), name);

@@ -50,7 +50,7 @@ pub fn recognize_block(text: &str, format: Format, is_first: bool, is_last: bool
         }
         let (at_start, at_end) = (is_first && index == 0, is_last && piece.is_last);
         let line = piece.lines_before + 1 + u64::from(piece.text.starts_with("---"));
-        match parse(piece, format, at_start, at_end) {
+        match parse(piece, format, is_snapshot, at_start, at_end) {
             Ok(value) => take(value, line, is_snapshot, batch),
             // A capture may begin or end in the middle of a document.
             Err(_) if !is_snapshot && (at_start || at_end) => {}
@@ -92,7 +92,7 @@ fn can_hold_evidence(piece: &Piece<'_>, format: Format, is_snapshot: bool, batch
     is_wanted
 }
 
-fn parse(piece: &Piece<'_>, format: Format, at_start: bool, at_end: bool) -> Result<Value> {
+fn parse(piece: &Piece<'_>, format: Format, is_snapshot: bool, at_start: bool, at_end: bool) -> Result<Value> {
     if format == Format::Json {
         return Ok(parse_json(piece.text)?);
     }
@@ -104,12 +104,24 @@ fn parse(piece: &Piece<'_>, format: Format, at_start: bool, at_end: bool) -> Res
         })
     };
     let offset = |line: &str| line.as_ptr().addr() - piece.text.as_ptr().addr();
+    let level = |depth: usize| 2 * (depth + usize::from(piece.is_list_item));
+    // Parsing is the slow part, and these are most of the text.
+    let unread: &[(usize, &str)] = match piece.peek(format, 0, "kind") {
+        Some(olm::CSV) if is_snapshot => {
+            &[(level(0), "spec:"), (level(1), "managedFields:"), (level(1), "annotations:")]
+        }
+        Some(olm::CSV) => &[(level(1), "conditions:"), (level(1), "requirementStatus:")],
+        Some("Event" | "ClusterVersion") => &[(level(1), "managedFields:")],
+        _ => &[],
+    };
+    let parse =
+        |text: &str| if unread.is_empty() { yaml::parse(text) } else { yaml::parse(&documents::prune(text, unread)) };
     let mut text = piece.text;
     if piece.is_list_item {
         // The list's own keys follow its last item.
         let end =
             lines(text).skip(1).find(|line| !line.is_empty() && !line.starts_with(' ')).map_or(text.len(), offset);
-        return Ok(yaml::parse(&text[..end])?.get_mut(0).map(Value::take).unwrap_or_default());
+        return Ok(parse(&text[..end])?.get_mut(0).map(Value::take).unwrap_or_default());
     }
     // A prompt or prose may stand above and below a paste.
     let start = if at_start { lines(text).find(|line| is_key(line)).map_or(0, offset) } else { 0 };
@@ -117,7 +129,7 @@ fn parse(piece: &Piece<'_>, format: Format, at_start: bool, at_end: bool) -> Res
         let is_prose = |line: &&str| !line.is_empty() && !line.starts_with([' ', '-', '#']) && !is_key(line);
         text = &text[..lines(&text[start..]).find(is_prose).map_or(text.len(), offset)];
     }
-    yaml::parse(&text[start..])
+    parse(&text[start..])
 }
 
 /// The first value in `text`, whatever follows it.

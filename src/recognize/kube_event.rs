@@ -2,6 +2,7 @@
 
 use super::{Batch, Recognizer, general, library_go, olm};
 use crate::model::{Event, Place, Subject};
+use crate::parse::Text;
 use crate::parse::{Level, Record, fields, json};
 
 pub struct KubeEvent<'a> {
@@ -56,19 +57,19 @@ pub fn interpret(recognizer: &Recognizer, event: &KubeEvent<'_>, batch: &mut Bat
 
 /// `Kind:"Deployment", Namespace:"a", Name:"b", …}): type: 'Normal' reason: 'Why' message`
 fn from_client_go<'a>(dump: &'a str, at: Place<'a>) -> Option<KubeEvent<'a>> {
-    let (reference, rest) = dump.split_once("): type: '")?;
+    let (reference, rest) = dump.cut("): type: '")?;
     let mut values = reference.split('"').skip(1).step_by(2);
     let (kind, namespace, name, api_version) = (values.next()?, values.next()?, values.next()?, values.nth(1)?);
-    let (event_type, rest) = rest.split_once("' reason: '")?;
-    let (reason, message) = rest.split_once("' ")?;
+    let (event_type, rest) = rest.cut("' reason: '")?;
+    let (reason, message) = rest.cut("' ")?;
     let subject = Subject { group: group_of(api_version), kind: Some(kind), namespace: Some(namespace), name };
     Some(KubeEvent { subject, is_warning: event_type == "Warning", reason, message, reporter: "", at })
 }
 
 /// The whole Event as Go prints it, from library-go's logging recorder. Its reference is a dummy.
 fn from_dump<'a>(dump: &'a str, at: Place<'a>) -> Option<KubeEvent<'a>> {
-    let (reason, rest) = dump.split_once(",Reason:")?.1.split_once(",Message:")?;
-    let message = rest.split_once(",Source:")?.0;
+    let (reason, rest) = dump.cut(",Reason:")?.1.cut(",Message:")?;
+    let message = rest.cut(",Source:")?.0;
     let subject = Subject { kind: Some("Pod"), ..Subject::default() };
     Some(KubeEvent { subject, is_warning: rest.contains(",Type:Warning"), reason, message, reporter: "", at })
 }

@@ -5,6 +5,7 @@ use super::Batch;
 use crate::model::{Action, Event, Proof, Subject};
 use crate::normalize::message::{self, hash};
 use crate::normalize::{diff, kind};
+use crate::parse::Text;
 use crate::parse::fields::{split_quoted, unescape};
 use crate::parse::{Record, first_line};
 
@@ -19,7 +20,7 @@ pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
 }
 
 fn patch(record: &Record<'_>, batch: &mut Batch) -> Option<()> {
-    let (object, patch) = record.message.split_once(" changes: ")?;
+    let (object, patch) = record.message.cut(" changes: ")?;
     let (logged_kind, key) = object.rsplit_once(' ')?;
     let logged_kind = logged_kind.rsplit_once("Resource=").map_or(logged_kind, |(_, plural)| plural);
     let diff = diff::parse(patch).filter(|_| !logged_kind.contains(' '))?;
@@ -76,9 +77,8 @@ fn resource_change(base: &Event<'_>, reason: &str, message: &str, batch: &mut Ba
         "Deleted" => Action::Delete,
         _ => return None,
     };
-    let fields = message
-        .split_once("cause by changes in ")
-        .map_or(String::new(), |(_, keys)| first_line(keys).replace(',', "\n"));
+    let fields =
+        message.cut("cause by changes in ").map_or(String::new(), |(_, keys)| first_line(keys).replace(',', "\n"));
     let event = Event { action, proof: Proof::Sent, variant: hash(&fields), fields: &fields, ..event };
     batch.push(super::general::fold_generated(event));
     Some(())
@@ -86,7 +86,7 @@ fn resource_change(base: &Event<'_>, reason: &str, message: &str, batch: &mut Ba
 
 /// `Status for clusteroperator/<name> changed: <clause>,<clause>`
 fn status_change(base: &Event<'_>, message: &str, batch: &mut Batch) -> Option<()> {
-    let (object, mut rest) = message.split_once(" changed: ")?;
+    let (object, mut rest) = message.cut(" changed: ")?;
     let subject = Subject::from_key(Some("ClusterOperator"), object.rsplit(['/', ' ']).next()?);
     let base = Event { subject, action: Action::State, controller: base.subject.name, ..base.clone() };
     loop {
@@ -111,7 +111,7 @@ fn status_change(base: &Event<'_>, message: &str, batch: &mut Batch) -> Option<(
             };
             batch.push(Event { variant: hash((print.normal, &cause)), cause, ..event });
         } else {
-            let (values, quoted) = clause.split_once(" (")?;
+            let (values, quoted) = clause.cut(" (")?;
             let detail;
             (detail, rest) = split_quoted(quoted)?;
             let state = values.rsplit(' ').next()?;

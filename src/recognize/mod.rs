@@ -6,6 +6,7 @@
 mod api_event;
 mod audit;
 mod batch;
+mod chatter;
 mod cvo;
 mod document;
 mod general;
@@ -26,6 +27,7 @@ pub use document::Document;
 pub use rules::Rules;
 pub use sequence::Sequence;
 
+use self::chatter::Chatter;
 use crate::parse::assemble::Raw;
 use crate::parse::{Format, Record, first_line};
 
@@ -43,11 +45,28 @@ impl Recognizer {
 
     #[inline]
     pub fn record(&self, raw: &Raw<'_>, batch: &mut Batch) {
-        if !self.keeps_everything && raw.klog_message().is_some_and(cvo::is_chatter) {
-            batch.facts.program = Some(cvo::PROGRAM);
-            return batch.facts.count_record(raw.time, true);
+        if raw.klog_info().is_some_and(|message| self.drop_chatter(first_line(message), batch)) {
+            raw.time.into_iter().for_each(|time| batch.facts.include(time.whole_second()));
+        } else {
+            self.parse_record(raw, batch);
         }
-        self.parse_record(raw, batch);
+    }
+
+    /// Counts the record and says so, if this first line of a klog info record is chatter. Its time is left to the
+    /// caller, who needs to note it only once a second.
+    #[inline]
+    pub fn drop_chatter(&self, message: &str, batch: &mut Batch) -> bool {
+        let Some(chatter) =
+            chatter::classify(message).filter(|_| !self.keeps_everything && !self.rules.may_be_own(message))
+        else {
+            return false;
+        };
+        if chatter == Chatter::Cvo {
+            batch.facts.program = Some(cvo::PROGRAM);
+        }
+        batch.facts.has_klog = true;
+        batch.facts.count_record(None, true);
+        true
     }
 
     fn parse_record(&self, raw: &Raw<'_>, batch: &mut Batch) {
@@ -60,7 +79,7 @@ impl Recognizer {
         let mut record = Record::blank(raw);
         record.read(raw);
         batch.facts.count_record(record.at.time, record.has_header);
-        batch.facts.has_klog |= raw.klog_message().is_some();
+        batch.facts.has_klog |= raw.is_klog();
         if !record.has_header && batch.facts.first_stray_line.is_none() {
             batch.facts.first_stray_line = Some(first_line(&raw.text).chars().take(300).collect());
         }

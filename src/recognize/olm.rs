@@ -4,6 +4,7 @@ use super::{Batch, general};
 use crate::model::{Action, Event, Proof, Subject, aspect};
 use crate::normalize::message::hash;
 use crate::parse::Record;
+use crate::parse::Text;
 
 pub const CSV: &str = "ClusterServiceVersion";
 
@@ -50,7 +51,7 @@ pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
 /// `sync {"update" "ns/name"} failed: …`, or without the braces. The kind is never logged.
 fn sync_failure(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
     let rest = message.strip_prefix("sync ").or_else(|| message.strip_prefix("Sync "))?;
-    let (key, error) = rest.split_once(" failed: ").filter(|_| rest.starts_with(['{', '"']))?;
+    let (key, error) = rest.cut(" failed: ").filter(|_| rest.starts_with(['{', '"']))?;
     let key = key.rsplit('"').nth(1)?;
     general::push_error(Event { subject: Subject::from_key(None, key), ..base }, error, batch);
     Some(())

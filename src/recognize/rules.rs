@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Batch, general};
 use crate::config::rules::{MessageRule, RuleAction};
-use crate::model::{Action, Event, Proof, Subject};
+use crate::model::{Action, Event, Proof, Subject, aspect};
 use crate::normalize::message::hash;
 use crate::parse::{Record, first_line};
 
@@ -44,16 +44,21 @@ impl Rules {
         self.recognize_about(record, None, batch)
     }
 
+    #[inline]
+    pub fn may_be_own(&self, message: &str) -> bool {
+        !self.own.is_empty() && self.any_own.as_ref().is_none_or(|set| set.is_match(message))
+    }
+
     /// `about` is the object of the Event that the message comes from.
     pub fn recognize_about(&self, record: &Record<'_>, about: Option<Subject<'_>>, batch: &mut Batch) -> bool {
         let message = &*record.message;
         let mut apply_any =
             |rules: &[MessageRule]| rules.iter().any(|rule| apply(rule, record, about, batch).is_some());
-        let may_be_own = !self.own.is_empty() && self.any_own.as_ref().is_none_or(|set| set.is_match(message));
+
         let first = message.bytes().next();
         let may_be_built_in =
             || self.built_in_starts.iter().any(|start| start.bytes().next() == first && message.starts_with(start));
-        (may_be_own && apply_any(&self.own)) || (may_be_built_in() && apply_any(&BUILT_IN))
+        (self.may_be_own(message) && apply_any(&self.own)) || (may_be_built_in() && apply_any(&BUILT_IN))
     }
 }
 
@@ -94,7 +99,7 @@ fn apply(rule: &MessageRule, record: &Record<'_>, about: Option<Subject<'_>>, ba
             let error = record.field("error").or(record.field("err")).map(|field| field.text());
             general::push_error(Event { template, ..event }, error.as_deref().unwrap_or(message), batch);
         }
-        Action::State => batch.push(Event { aspect: "state", variant: hash(label), ..event }),
+        Action::State => batch.push(Event { aspect: aspect::STATE, variant: hash(label), ..event }),
         _ => batch.push(general::fold_generated(Event { proof: Proof::Content, template, ..event })),
     }
     Some(())

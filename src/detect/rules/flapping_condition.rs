@@ -29,11 +29,10 @@ fn idle_message(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> O
     let cause = &variants.first()?.1.shape.cause;
     let points = series.select(|point| series.variant(point).is_some_and(|variant| variant.shape.cause == *cause));
     let ruling = if *cause == Some(Cause::MESSAGE_REORDERED) {
-        // No healthy controller shuffles a message, so one change is already a sign, unless the object has moved on.
-        let is_last_word =
-            series.shape.action == Action::Write && all.iter().all(|other| other.last_line() <= series.last_line());
+        // No healthy controller shuffles a message, so in an excerpt that shows nothing else, one change is a sign.
+        let is_excerpt = series.shape.action == Action::Write && judge.history.objects.len() == 1 && all.len() == 1;
         let thin =
-            || (is_last_word && !points.is_empty()).then(|| Ruling::of(&points, series.has_clock, Severity::Low, None));
+            || (is_excerpt && !points.is_empty()).then(|| Ruling::of(&points, series.has_clock, Severity::Low, None));
         judge.rule(&points, series.has_clock, Demand { span: judge.sustained(), ..judge.proven(1) }).or_else(thin)
     } else {
         // Under working back-off the message changes too, but ever more slowly.

@@ -1,9 +1,9 @@
 //! An object is created again and again, under one name or under generated ones.
 
-use crate::detect::cycles;
 use crate::detect::draft::{Draft, unique};
 use crate::detect::judge::{Demand, Judge};
 use crate::detect::series::Series;
+use crate::detect::{claims, cycles};
 use crate::model::{Action, MINUTE, Proof, Rule, SECOND, SourceType, aspect};
 
 const UNIT: &str = "re-creations";
@@ -30,11 +30,13 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
             unclocked: None,
         },
         // A pod is replaced under its own name in every rollout of a StatefulSet or a static pod.
-        (Action::Create, false, _) if shape.object.is_kind("Pod") => Demand { gap: 2 * MINUTE, ..judge.proven(2) },
+        (Action::Create, false, Proof::Sent | Proof::Content) if shape.object.is_kind("Pod") => {
+            Demand { gap: 2 * MINUTE, ..judge.proven(2) }
+        }
         (Action::Create, false, Proof::Content) => Demand { gap: 5 * MINUTE, ..judge.proven(1) },
         (Action::Create, false, Proof::Sent) => judge.proven(if source_type == SourceType::Audit { 1 } else { 2 }),
         (Action::Create, false, Proof::Claimed) if deletes.is_some() => Demand { gap: 5 * MINUTE, ..judge.proven(2) },
-        (Action::Create, false, Proof::Claimed) => super::repeated_update::claimed(series, judge),
+        (Action::Create, false, Proof::Claimed) => claims::demand(series, judge),
         _ => return None,
     };
     let ruling = judge.rule(&series.points, series.has_clock, demand)?;

@@ -1,9 +1,9 @@
 //! An object is written again and again, and the writes never make it settle.
 
-use crate::detect::cycles;
 use crate::detect::draft::Draft;
 use crate::detect::judge::{Demand, Judge, Ruling, latest_gaps};
 use crate::detect::series::{Point, Series, count};
+use crate::detect::{claims, cycles};
 use crate::model::{Action, Cause, MINUTE, Proof, Rule, SECOND, Severity, SourceType, aspect};
 
 const UNIT: &str = "writes";
@@ -29,46 +29,10 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
         Proof::Sent => {
             rule(&series.points, judge.proven(if is_regular(&series.points) && series.has_clock { 2 } else { 4 }))
         }
-        Proof::Claimed => rule(&series.points, claimed(series, judge)),
+        Proof::Claimed => rule(&series.points, claims::demand(series, judge)),
     }?;
     let message = (series.shape.proof == Proof::Claimed).then(|| series.variants[0].1.shape.label.to_string());
     Some(Draft { message, ..Draft::new(Rule::REPEATED_UPDATE, UNIT, series, ruling, judge) })
-}
-
-/// A verb in a message is often printed for every object on every pass. It shows a loop when it comes in a storm, or
-/// when objects of the same kind are reconciled as often and have the line only once or never.
-pub fn claimed(series: &Series<'_>, judge: &Judge<'_>) -> Demand {
-    let storm = judge.storm(judge.thresholds.writes_per_minute);
-    if series.count() < judge.proven(2).repeats {
-        return storm;
-    }
-    let actor = series.shape.owner.as_deref().unwrap_or(&series.shape.object);
-    let (mut alike, mut unlike) = (0, 0);
-    // A sample of the neighbours is enough, and keeps the cost linear in the number of objects.
-    for (object, all) in judge
-        .history
-        .objects
-        .iter()
-        .take(200)
-        .filter(|(object, _)| **object != actor && **object != &series.shape.object)
-    {
-        let is_busy = |other: &&Series<'_>| {
-            other.count() * 2 >= series.count() && other.shape.controller == series.shape.controller
-        };
-        if all
-            .iter()
-            .filter(is_busy)
-            .any(|other| other.shape.template == series.shape.template && other.shape.action == series.shape.action)
-        {
-            alike += 1;
-        } else if object.kind == actor.kind
-            && all.iter().filter(is_busy).any(|other| matches!(other.shape.action, Action::Pass | Action::PassEnd))
-        {
-            unlike += 1;
-        }
-    }
-    let stands_out = unlike > alike * 2 && !series.shape.label.to_lowercase().contains("status");
-    if stands_out { Demand { finished: storm.finished, unclocked: None, ..judge.proven(2) } } else { storm }
 }
 
 /// Revisions that differ in nothing, or in nothing that matters.

@@ -2,12 +2,15 @@
 
 use arrayvec::ArrayVec;
 
-use super::prose::{self, Prose};
+use super::reference::{self, is_name, is_state, type_name};
 use super::vocabulary;
 use crate::model::{Action, Subject};
 use crate::normalize::kind;
 use crate::parse::fields::{Field, Form};
 use crate::parse::{Record, json};
+
+/// Keys for the object under reconcile, whatever its kind.
+const REQUEST_KEYS: &str = "request req key object object.ref obj item resource cr namespacedName instance";
 
 #[derive(Default)]
 pub struct Keys<'a> {
@@ -31,7 +34,7 @@ impl<'a> Keys<'a> {
     pub fn read(&mut self, record: &Record<'a>) {
         // Reconcilers add their own `name` for a child after the framework's, so the first and last may differ.
         let (mut first, mut last) = (Subject::default(), Subject::default());
-        let (mut group, mut own_kind, mut reference) = (None, None, None);
+        let (mut group, mut own_kind, mut own_key) = (None, None, None);
         for field in &record.fields {
             let value = field.raw;
             match field.key {
@@ -47,52 +50,57 @@ impl<'a> Keys<'a> {
                 "diff" | "patch" | "changes" => self.diff = Some(*field),
                 "output" if field.form == Form::Nested => self.outcomes = Some(value),
                 "operation" | "op" | "result" | "res" | "Operation" => self.operation = vocabulary::operation(value),
-                "kind" | "Kind" | "gvk" | "resourceKind" => last.kind = Some(prose::type_name(value)),
-                "type" if value.contains('.') => last.kind = Some(prose::type_name(value)),
+                "kind" | "Kind" | "gvk" | "resourceKind" | "knative.dev/kind" => last.kind = Some(type_name(value)),
+                "type" if value.contains('.') => last.kind = Some(type_name(value)),
                 "type" | "condition" | "conditionType" => self.condition = Some(value),
                 "status" => self.status = Some(value),
                 "old" | "oldValue" | "current" | "currentValue" | "from" | "before" | "oldStatus" | "oldPhase"
-                | "oldState" => self.old_and_new[0] = Some(value),
-                "new" | "newValue" | "desired" | "to" | "after" | "newStatus" | "newPhase" | "newState" => {
-                    self.old_and_new[1] = Some(value)
+                | "oldState" => {
+                    self.old_and_new[0] = Some(value);
                 }
+                "new" | "newValue" | "desired" | "to" | "after" | "newStatus" | "newPhase" | "newState" => {
+                    self.old_and_new[1] = Some(value);
+                }
+                // Their values can look like `namespace/name`.
                 "id" | "v" | "phase" | "reason" | "source" | "path" | "file" | "image" | "url" | "branch" | "repo"
-                | "apiVersion" | "revision" => {}
-                // Its name and namespace follow as keys of their own, but klog keeps only the last of each.
-                key if Some(key) == own_kind => reference = Some(*field),
+                | "apiVersion" | "revision" | "chart" | "contentType" => {}
+                key if Some(key) == own_kind => own_key = Some(field),
                 _ => self.read_reference(field, record),
             }
         }
         self.namespace = first.namespace;
-        if let Some(own) = reference.filter(|field| field.form != Form::Nested).and_then(|field| reference_in(&field))
-            && own.name != first.name
+        // klog keeps only the last `name`, so the key that is named for the kind is the surer one.
+        if let Some(own) = own_key
+            .filter(|field| field.form != Form::Nested && !field.raw.ends_with(first.name))
+            .and_then(reference_in)
         {
             last = Subject { kind: last.kind, ..first };
             first = Subject { namespace: own.namespace.or(Some("")), ..own };
         }
-        if !first.name.is_empty() {
-            if self.reconciled.is_none()
-                && (own_kind.is_some() || self.pass_id.is_some() || !self.controller.is_empty())
-            {
-                self.reconciled =
-                    Some(Subject { kind: last.kind.filter(|_| last.name.is_empty() && own_kind.is_none()), ..first });
-            } else if first.namespace.is_some() || last.kind.is_some() {
-                self.add(Subject { kind: last.kind, ..first });
+        // A kind among the keys belongs to the last object named.
+        let loose_kind = last.kind.filter(|_| last.name.is_empty());
+        let is_framework = own_kind.is_some() || self.pass_id.is_some() || !self.controller.is_empty();
+        match &mut self.reconciled {
+            Some(subject) if first.name.is_empty() => subject.kind = subject.kind.or(loose_kind),
+            None if is_framework && !first.name.is_empty() => {
+                self.reconciled = Some(Subject { kind: loose_kind, ..first })
             }
+            _ if first.namespace.is_some() || loose_kind.is_some() => self.add(Subject { kind: loose_kind, ..first }),
+            _ => {}
         }
-        if !last.name.is_empty() {
-            self.add(last);
-        }
+        self.add(last);
         if let Some(subject) = &mut self.reconciled {
-            *subject = Subject {
-                group: group.or(subject.group),
-                kind: own_kind.or(subject.kind).or(last.kind.filter(|_| first.name.is_empty())),
-                ..*subject
-            };
+            (subject.group, subject.kind) = (group.or(subject.group), own_kind.or(subject.kind));
+        } else if self.others.is_empty() && !record.fields.is_empty() {
+            self.guess(record);
         }
         for other in &mut self.others {
             other.namespace = other.namespace.or(first.namespace);
         }
+    }
+
+    pub fn subject(&self) -> Option<Subject<'a>> {
+        self.reconciled.or(self.others.first().copied())
     }
 
     /// The controller's name, from its own key or else from the logger's name.
@@ -102,79 +110,78 @@ impl<'a> Keys<'a> {
         if self.controller.is_empty() { in_logger() } else { self.controller }
     }
 
-    /// A condition or phase and its new value.
-    pub fn state(&self, prose: &Prose<'a>) -> Option<(&'a str, &'a str)> {
-        let is_state = |value: &&str| prose::is_state(value);
-        match (self.condition, self.status.filter(is_state), self.old_and_new.map(|value| value.filter(is_state))) {
-            (condition, _, [Some(old), Some(new)]) if old != new => Some((condition.unwrap_or(prose.topic), new)),
-            (Some(condition), Some(status), _) => Some((condition, status)),
+    /// The condition, if it is named, and its new value.
+    pub fn state(&self) -> Option<(Option<&'a str>, &'a str)> {
+        match (self.condition, self.status, self.old_and_new) {
+            (condition, _, [Some(old), Some(new)]) if old != new && is_state(old) && is_state(new) => {
+                Some((condition, new))
+            }
+            (Some(_), Some(status), _) if is_state(status) => Some((self.condition, status)),
             _ => None,
         }
     }
 
     fn read_reference(&mut self, field: &Field<'a>, record: &Record<'a>) {
-        let key = field.key;
-        let split = ["name", "Name"].iter().find_map(|suffix| key.strip_suffix(suffix)).filter(|_| key.len() > 4);
-        let is_request = |key: &str| {
-            [
-                "request",
-                "req",
-                "key",
-                "object",
-                "object.ref",
-                "obj",
-                "item",
-                "resource",
-                "cr",
-                "namespacedName",
-                "namespaced",
-                "instance",
-            ]
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(key))
+        let Some(subject) = reference_in(field) else { return };
+        let key = field.key.strip_prefix("knative.dev/").unwrap_or(field.key);
+        let prefix = without_name_suffix(key);
+        let label = prefix.map_or(key, |prefix| prefix.trim_end_matches(['.', '_', '-', ' ']));
+        let is_twin = |other: &&Field<'_>| {
+            prefix
+                .and_then(|prefix| other.key.strip_prefix(prefix))
+                .is_some_and(|rest| rest.eq_ignore_ascii_case("namespace"))
         };
-        let (label, subject) = match (split, reference_in(field)) {
-            (_, Some(subject)) if subject.namespace.is_some() || field.form == Form::Nested => (key, subject),
-            (Some(prefix), Some(subject)) => {
-                let is_twin = |other: &&Field<'_>| {
-                    other.key.strip_prefix(prefix).is_some_and(|rest| rest.eq_ignore_ascii_case("namespace"))
-                };
-                let namespace = record.fields.iter().find(is_twin).map(|twin| twin.raw);
-                let label = prefix.trim_end_matches(['.', '_', '-', ' ']);
-                if namespace.is_none() && kind::lookup(label).is_none() {
-                    return;
-                }
-                (label, Subject { namespace, ..subject })
-            }
-            (None, Some(subject)) if kind::lookup(key).is_some() || (is_request(key) && subject.kind.is_some()) => {
-                (key, subject)
-            }
-            _ => return,
-        };
-        if is_request(label) && self.reconciled.is_none() {
+        let namespace =
+            subject.namespace.or_else(|| prefix.and_then(|_| record.fields.iter().find(is_twin)).map(|twin| twin.raw));
+        if namespace.is_none() && subject.kind.is_none() && kind::lookup(label).is_none() {
+            return;
+        }
+        let subject = Subject { namespace, ..subject };
+        let is_request =
+            REQUEST_KEYS.split(' ').any(|known| known.eq_ignore_ascii_case(label) || known.eq_ignore_ascii_case(key));
+        if is_request && self.reconciled.is_none() {
             self.reconciled = Some(subject);
-        } else if is_request(label) {
-            self.add(subject);
-        } else if label.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-            self.add(Subject { kind: subject.kind.or(Some(label)), ..subject });
+        } else if !label.starts_with("current-") && !label.contains('.') {
+            let is_kind = !is_request && label.bytes().all(|byte| byte.is_ascii_alphabetic());
+            self.add(Subject { kind: subject.kind.or(is_kind.then_some(label)), ..subject });
+        }
+    }
+
+    /// With no better key: one that is named after the controller, or after a word of the message.
+    fn guess(&mut self, record: &Record<'a>) {
+        let is_topic = |field: &&Field<'a>| {
+            let label = without_name_suffix(field.key).map(|prefix| prefix.trim_end_matches(['.', '_', '-']));
+            let is_in_message = || record.message.split(' ').take(8).any(|word| word.eq_ignore_ascii_case(field.key));
+            field.key == self.controller
+                || (self.namespace.is_some() && field.key != "namespace" && (label.is_some() || is_in_message()))
+        };
+        if let Some(field) = record.fields.iter().filter(is_topic).find(|field| is_name(field.raw)) {
+            self.add(Subject::from_key(None, field.raw));
         }
     }
 
     fn add(&mut self, subject: Subject<'a>) {
-        if prose::is_name(subject.name) {
+        if is_name(subject.name) {
             let _ = self.others.try_push(subject);
         }
     }
 }
 
+fn without_name_suffix(key: &str) -> Option<&str> {
+    key.strip_suffix("name").or(key.strip_suffix("Name")).filter(|prefix| !prefix.is_empty())
+}
+
 /// `"name"`, `"ns/name"`, `{"name":…,"namespace":…}`, or any spelling that is known in prose.
 fn reference_in<'a>(field: &Field<'a>) -> Option<Subject<'a>> {
-    if field.form != Form::Nested {
-        return prose::reference(field.raw)
-            .or_else(|| prose::is_name(field.raw).then(|| Subject::from_key(None, field.raw)));
-    }
     if field.raw.len() > 400 {
         return None;
+    }
+    if field.form != Form::Nested {
+        return if is_name(field.raw) {
+            Some(Subject { name: field.raw, ..Subject::default() })
+        } else {
+            reference::parse(field.raw)
+        };
     }
     let mut subject = Subject { namespace: Some(""), ..Subject::default() };
     let mut take = |key: &str, value: &'a str| match key {
@@ -186,11 +193,8 @@ fn reference_in<'a>(field: &Field<'a>) -> Option<Subject<'a>> {
     if field.raw.starts_with("{\"") {
         json::each_member(field.raw, |member| take(member.key, member.raw));
     } else if let Some(members) = field.raw.strip_prefix('{') {
-        members
-            .trim_end_matches('}')
-            .split(' ')
-            .filter_map(|pair| pair.split_once(':'))
-            .for_each(|(key, value)| take(key, value));
+        let pairs = members.trim_end_matches('}').split(' ').filter_map(|pair| pair.split_once(':'));
+        pairs.for_each(|(key, value)| take(key, value));
     }
-    prose::is_name(subject.name).then_some(subject)
+    is_name(subject.name).then_some(subject)
 }

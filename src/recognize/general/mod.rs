@@ -2,12 +2,16 @@
 //! operator-controller and catalogd.
 
 mod keys;
+mod mention;
 mod prose;
+mod reference;
+mod verb;
 mod vocabulary;
+mod word;
 
 use self::keys::Keys;
 use self::prose::Prose;
-pub use self::prose::is_state;
+pub use self::reference::is_state;
 use super::Batch;
 use crate::model::{Action, Cause, Event, Place, Proof, Subject, aspect};
 use crate::normalize::message::{self, hash};
@@ -16,66 +20,83 @@ use crate::parse::{Level, Record, first_line, json};
 
 /// `given` holds the subject and controller when the message is an Event's.
 pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, keeps_everything: bool, batch: &mut Batch) {
-    let line = first_line(&record.message);
+    // go-kit has no message: `"start reconcile":"ns/name"` says it all.
+    let in_key = || record.fields.iter().find(|field| field.key.contains(' ')).map_or("", |field| field.key);
+    let line = if record.message.is_empty() { in_key() } else { first_line(&record.message) };
     let mut keys = Keys::default();
     keys.read(record);
     let prose = Prose::read(line);
     let reconciled = given.map(|event| event.subject).or(keys.reconciled);
     let controller = given.map_or_else(|| keys.controller(record.logger), |event| event.controller);
-    let base = Event { controller, template: prose.template, label: line, at: record.at, ..Event::default() };
-    let is_error = keys.error.is_some() || (record.level == Level::Error) || prose.is_failure;
+    let mut event = Event { controller, template: prose.template(), label: line, at: record.at, ..Event::default() };
+    let is_error = keys.error.is_some() || record.level == Level::Error || prose.is_failure();
 
     if let Some((subject, id)) = reconciled.zip(keys.pass_id) {
-        let pass = Event { subject, action: Action::Pass, aspect: aspect::IDENTIFIED, token: hash(id), ..base.clone() };
-        batch.push(Event { template: 0, label: "reconcile", ..pass });
+        let (action, aspect, at) = (Action::Pass, aspect::IDENTIFIED, record.at);
+        batch.push(Event {
+            subject,
+            action,
+            aspect,
+            controller,
+            token: hash(id),
+            label: "reconcile",
+            at,
+            ..Event::default()
+        });
     }
-    let named = prose.subject(&keys).or(keys.others.first().copied());
-    let Some(subject) = reconciled.or(keys.others.first().copied()).or(named).or_else(|| prose.namespace_as_subject())
-    else {
-        return untied(record, &prose, base, is_error, keeps_everything, batch);
+    let named =
+        || prose.subject().map(|subject| Subject { namespace: subject.namespace.or(keys.namespace), ..subject });
+    let Some(subject) = reconciled.or(keys.subject()).or_else(named).or_else(|| prose.namespace_as_subject()) else {
+        return untied(record, &prose, event, is_error, keeps_everything, batch);
     };
-    let base = Event { subject, ..base };
+    event.subject = subject;
     if is_error {
-        let text = keys.error.map_or(record.message.clone(), |field| field.text());
-        return push_error(base, &text, batch);
+        let text = keys.error.map_or(record.message.as_ref().into(), |field| field.text());
+        return push_error(event, &text, batch);
     }
     if let Some(outcomes) = keys.outcomes {
-        push_outcomes(&base, outcomes, batch);
+        push_outcomes(&event, outcomes, batch);
     }
-    if let Some((aspect, state)) = keys.state(&prose).or(prose.state) {
+    if let Some((condition, state)) = keys.state().or(prose.state().map(|state| (None, state))) {
+        let aspect = condition.unwrap_or(prose.topic());
         return batch.push(Event {
             action: Action::State,
             aspect,
             template: 0,
             variant: hash(state),
             label: state,
-            ..base
+            ..event
         });
     }
-    match keys.operation.unwrap_or(prose.action) {
+    match keys.operation.unwrap_or(prose.action()) {
         action @ (Action::Write | Action::Create | Action::Delete) => {
-            let child =
-                keys.others.iter().rev().copied().chain(prose.subject(&keys)).find(|other| is_other(*other, subject));
+            let acted_on = prose.object_kind().and_then(kind::lookup).map(|known| known.name);
+            let children =
+                named().into_iter().chain(keys.others.iter().copied()).filter(|other| is_other(*other, subject));
+            let child = children.max_by_key(|child| acted_on.is_some() && kind::canonical(*child).kind == acted_on);
+            if child.is_none() && prose.makes_work() && kind::canonical(subject).kind != acted_on.or(Some("")) {
+                return batch.push(event);
+            }
             let target =
                 child.map_or(subject, |child| Subject { namespace: child.namespace.or(subject.namespace), ..child });
             let proof = if keys.operation.is_some() || given.is_some() { Proof::Sent } else { Proof::Claimed };
             push_write(
                 record,
                 &keys,
-                Event { subject: target, owner: child.and(Some(subject)), action, proof, ..base },
+                Event { subject: target, owner: child.and(Some(subject)), action, proof, ..event },
                 batch,
             );
         }
         _ if keys.pass_id.is_some() && !keeps_everything => {}
-        _ if keys.pass_id.is_some() => batch.push(base),
-        action => batch.push(Event { action, ..base }),
+        _ if keys.pass_id.is_some() => batch.push(event),
+        action => batch.push(Event { action, ..event }),
     }
 }
 
 pub fn subject_in_keys<'a>(record: &Record<'a>) -> Option<Subject<'a>> {
     let mut keys = Keys::default();
     keys.read(record);
-    keys.reconciled.or(keys.others.first().copied())
+    keys.subject()
 }
 
 pub fn push_error(base: Event<'_>, text: &str, batch: &mut Batch) {
@@ -186,7 +207,7 @@ fn untied(
             ..base
         });
     } else if !is_outage
-        && (is_error || matches!(prose.action, Action::Write | Action::Create | Action::Delete | Action::Pass))
+        && (is_error || matches!(prose.action(), Action::Write | Action::Create | Action::Delete | Action::Pass))
     {
         batch.push(Event { action: Action::Untied, controller: "", at: Place { text: "", ..base.at }, ..base });
     }

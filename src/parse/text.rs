@@ -1,0 +1,41 @@
+//! Searches in short texts. The standard library prepares a table for each search, which costs more than the search.
+
+use memchr::{memchr, memchr_iter};
+
+pub trait Text {
+    /// Like `split_once`, for a separator of several bytes.
+    fn cut(&self, separator: &str) -> Option<(&str, &str)>;
+}
+
+impl Text for str {
+    #[inline]
+    fn cut(&self, separator: &str) -> Option<(&str, &str)> {
+        // Spaces are everywhere, so look for the first byte that is not one.
+        let lead = separator.len() - separator.trim_start_matches(' ').len();
+        let mut starts = memchr_iter(separator.as_bytes()[lead], self.as_bytes()).filter_map(|at| at.checked_sub(lead));
+        let start = starts.find(|start| self.as_bytes()[*start..].starts_with(separator.as_bytes()))?;
+        Some((&self[..start], &self[start + separator.len()..]))
+    }
+}
+
+/// The lines of `text`, without their newlines.
+#[inline]
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let mut ends = memchr_iter(b'\n', text.as_bytes());
+    std::iter::from_fn(move || {
+        let end = ends.next().or((start < text.len()).then_some(text.len()))?;
+        let line = &text[start..end];
+        start = end + 1;
+        Some(line)
+    })
+}
+
+#[inline]
+pub fn first_line(text: &str) -> &str {
+    memchr(b'\n', text.as_bytes()).map_or(text, |end| &text[..end])
+}
+
+pub fn count_lines(text: &str) -> u64 {
+    memchr_iter(b'\n', text.as_bytes()).count() as u64
+}

@@ -1,0 +1,120 @@
+//! The object and the change of state that a message names.
+
+use super::reference::{self, is_name, is_state};
+use super::vocabulary::Sense;
+use super::word::Word;
+use crate::model::Subject;
+use crate::normalize::kind;
+
+#[derive(Default)]
+pub struct Mention<'a> {
+    pub object: Option<Subject<'a>>,
+    pub namespace: Option<&'a str>,
+    /// The state that was entered, and the word for what entered it.
+    pub state: Option<&'a str>,
+    pub topic: Option<&'a str>,
+}
+
+/// One word of a message, with those around it.
+#[derive(Clone, Copy)]
+struct Cursor<'w, 'a> {
+    words: &'w [Word<'a>],
+    at: usize,
+}
+
+impl<'a> Cursor<'_, 'a> {
+    fn back(self, steps: usize) -> Option<Word<'a>> {
+        self.at.checked_sub(steps).map(|earlier| self.words[earlier])
+    }
+
+    fn text(self, steps_back: usize) -> &'a str {
+        self.back(steps_back).map_or("", |word| word.text)
+    }
+
+    fn next_text(self) -> Option<&'a str> {
+        self.words.get(self.at + 1).map(|word| word.text)
+    }
+}
+
+pub fn read<'a>(words: &[Word<'a>]) -> Mention<'a> {
+    let mut mention = Mention::default();
+    for (at, word) in words.iter().enumerate() {
+        let cursor = Cursor { words, at };
+        if word.text.eq_ignore_ascii_case("phase") {
+            mention.topic = Some(word.text);
+        } else if ends_transition(cursor) {
+            let is_topic = |word: &&Word<'_>| {
+                word.is_plain && !matches!(word.text, "from" | "changed" | "status" | "condition" | "transitioned")
+            };
+            mention.topic = mention.topic.or(words[..at - 2].iter().rev().take(3).find(is_topic).map(|word| word.text));
+            mention.state = Some(word.text);
+        } else if word.sense.is_some() {
+        } else if let Some(namespace) = namespace(cursor) {
+            mention.namespace = mention.namespace.or(Some(namespace));
+        } else if mention.object.is_none_or(|first| first.kind.is_none()) {
+            // A later mention may add the kind, but the first object named stays the subject.
+            mention.object = match (mention.object, object(cursor)) {
+                (Some(first), Some(again)) if first.name == again.name => {
+                    Some(Subject { namespace: again.namespace.or(first.namespace), ..again })
+                }
+                (first, other) => first.or(other),
+            };
+        }
+    }
+    mention
+}
+
+/// `A -> B` or `from A to B`, at `B`.
+fn ends_transition(cursor: Cursor<'_, '_>) -> bool {
+    let is_arrow = matches!(cursor.text(1), "->" | "=>" | "→") || (cursor.text(1) == "to" && cursor.text(3) == "from");
+    is_arrow && is_state(cursor.text(0)) && is_state(cursor.text(2)) && cursor.text(0) != cursor.text(2)
+}
+
+fn namespace<'a>(cursor: Cursor<'_, 'a>) -> Option<&'a str> {
+    let is_announced =
+        cursor.text(1) == "-n" || (cursor.text(1).eq_ignore_ascii_case("namespace") && cursor.text(2) == "in");
+    let text = cursor.text(0);
+    let inline = || text.strip_prefix("Namespace=").or(text.strip_prefix("namespace='"));
+    is_announced.then_some(text).or_else(inline).filter(|name| is_name(name))
+}
+
+fn object<'a>(cursor: Cursor<'_, 'a>) -> Option<Subject<'a>> {
+    let word = cursor.words[cursor.at];
+    let is_linked = matches!(cursor.text(1), "from" | "for" | "named") || cursor.text(1).starts_with("Namespace=");
+    let before = cursor.back(if is_linked { 2 } else { 1 });
+    let kind = || before.and_then(|before| before.as_kind());
+    // A sentence's first word has a capital too, so only well-known kinds and compound words are sure.
+    let is_sure = |kind: &str| kind::lookup(kind).is_some() || kind.chars().skip(1).any(char::is_uppercase);
+    let is_located = cursor.next_text() == Some("in");
+    if word.is_plain {
+        // Any word could follow a kind. A name ends the phrase.
+        let ends_phrase =
+            (is_located || cursor.next_text().is_none()) && is_name(word.text) && !word.text.ends_with("ed");
+        let is_reconciled = cursor.back(2).is_some_and(|verb| verb.sense == Some(Sense::Pass));
+        let is_meant =
+            |kind: &&str| !kind::is_hint(kind) && (is_located || is_reconciled || kind::lookup(kind).is_some());
+        return ends_phrase.then(kind)?.filter(is_meant).map(|kind| Subject::from_key(Some(kind), word.text));
+    }
+    // The Java Operator SDK's `ResourceID{name='a', namespace='b'}`.
+    if let Some(name) = word.text.strip_prefix("ResourceID{name='") {
+        return Some(Subject::from_key(None, name));
+    }
+    let text = word.text.strip_prefix("Name=").unwrap_or(word.text);
+    let (is_pair, value) = text.split_once('=').map_or((false, text), |(_, value)| (true, value));
+    match reference::parse(value) {
+        Some(found) if found.kind.is_some() => Some(found),
+        Some(found) if !is_pair => {
+            let kind = kind().filter(|kind| !kind.ends_with("ing") || is_sure(kind));
+            // `/metrics` is a path and `and/or` is prose, unless something marks them as a key.
+            let is_key = kind.is_some()
+                || text.contains('-')
+                || before.is_none_or(|before| before.sense.is_some() || !before.is_plain);
+            let is_path = found.namespace == Some("") && kind.is_none() && cursor.text(1) != "request";
+            (is_key && !is_path).then_some(Subject { kind, ..found })
+        }
+        _ if is_name(text) => kind()
+            .filter(|kind| word.is_quoted || is_located || is_sure(kind))
+            .map(|kind| Subject::from_key(Some(kind), text)),
+        _ => None,
+    }
+}

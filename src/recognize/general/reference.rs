@@ -1,0 +1,68 @@
+//! The spellings of an object, a kind or a state that fit in one word.
+
+use crate::model::Subject;
+use crate::normalize::kind;
+
+/// `ns/name`, `Kind/name`, `Kind/ns/name`, `Kind(ns/name)`, or kube-rs's
+/// `Kind.version.group/name.ns`.
+pub fn parse(text: &str) -> Option<Subject<'_>> {
+    let slash = text.bytes().position(|byte| byte == b'/')?;
+    let (left, right) = (&text[..slash], text[slash + 1..].trim_end_matches(')'));
+    let subject = if let Some((kind, namespace)) = left.split_once('(') {
+        Subject { group: None, kind: Some(kind), namespace: Some(namespace), name: right }
+    } else if left.starts_with(['*', '&']) {
+        Subject::from_key(Some(type_name(left)), right)
+    } else if kind::is_hint(left)
+        && (right.contains('/')
+            || kind::lookup(left)
+                .is_none_or(|kind| !kind.is_cluster_scoped && kind.name != "Deployment" && kind.name != "Pod"))
+    {
+        match right.split_once('/').filter(|_| kind::lookup(left).is_some()) {
+            Some(_) => Subject::from_key(Some(left), right),
+            None => Subject::from_key(None, text),
+        }
+    } else {
+        let mut parts = left.splitn(3, '.');
+        match (parts.next(), parts.next().filter(|part| is_api_version(part)), parts.next()) {
+            (kind, Some(_), group) => {
+                let (name, namespace) = right.rsplit_once('.').unwrap_or((right, ""));
+                Subject { group: group.or(Some("")), kind, namespace: Some(namespace), name }
+            }
+            (kind, ..) => Subject::from_key(kind, right),
+        }
+    };
+    let is_kind = |kind: &str| {
+        kind.len() > 2 && kind.bytes().all(|byte| byte.is_ascii_alphanumeric()) && kind.contains(char::is_lowercase)
+    };
+    let is_namespace =
+        |namespace: &str| namespace.is_empty() || (is_name(namespace) && !namespace.contains(['.', ':']));
+    let is_valid = is_name(subject.name) && !is_api_version(subject.name) && !subject.name.contains(".go:");
+    (is_valid && subject.kind.is_none_or(is_kind) && subject.namespace.is_none_or(is_namespace)).then_some(subject)
+}
+
+/// `Deployment` in `*v1.Deployment` and in `apps/v1, Kind=Deployment`.
+pub fn type_name(text: &str) -> &str {
+    text.rsplit(['.', '=', '*', '&']).next().unwrap_or(text)
+}
+
+pub fn is_name(text: &str) -> bool {
+    let is_allowed = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.' | b':');
+    let is_amount =
+        || text.starts_with(|c: char| c.is_ascii_digit()) && text.bytes().filter(u8::is_ascii_lowercase).count() < 3;
+    (1..=253).contains(&text.len())
+        && text.bytes().all(is_allowed)
+        && !text.starts_with(['-', '.', ':'])
+        && !is_amount()
+}
+
+/// `True`, `OutOfSync` or `READY`.
+pub fn is_state(text: &str) -> bool {
+    (2..=40).contains(&text.len())
+        && !kind::is_hint(text)
+        && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+}
+
+fn is_api_version(text: &str) -> bool {
+    let rest = text.strip_prefix('v').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    rest.is_some_and(|rest| matches!(rest.trim_matches(|c: char| c.is_ascii_digit()), "" | "alpha" | "beta"))
+}

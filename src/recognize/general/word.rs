@@ -1,0 +1,62 @@
+//! The words of a message.
+
+use arrayvec::ArrayVec;
+
+use super::reference::type_name;
+use super::vocabulary::{self, Sense};
+use crate::normalize::kind;
+
+/// A message says what it is about in its first words. The rest is data.
+const MOST_WORDS: usize = 32;
+
+#[derive(Clone, Copy)]
+pub struct Word<'a> {
+    /// Without the quotes, brackets and punctuation around it.
+    pub text: &'a str,
+    pub is_quoted: bool,
+    /// Only letters and apostrophes, and not in quotes.
+    pub is_plain: bool,
+    pub sense: Option<Sense>,
+}
+
+pub fn split(line: &str) -> ArrayVec<Word<'_>, MOST_WORDS> {
+    line.split_ascii_whitespace().take(MOST_WORDS).map(Word::new).collect()
+}
+
+impl<'a> Word<'a> {
+    fn new(token: &'a str) -> Word<'a> {
+        let bytes = token.as_bytes();
+        let start = bytes.iter().take_while(|byte| matches!(byte, b'"' | b'\'' | b'`' | b'[' | b'(' | b'\\')).count();
+        let is_closing = |byte: &&u8| {
+            matches!(byte, b'"' | b'\'' | b'`' | b']' | b')' | b'\\' | b'.' | b',' | b':' | b';' | b'!' | b'}')
+        };
+        let text = &token[start..token.len() - bytes[start..].iter().rev().take_while(is_closing).count()];
+        let is_quoted = matches!(bytes[0], b'"' | b'\'' | b'`' | b'\\');
+        let is_plain =
+            !is_quoted && !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'\'');
+        let sense = ArrayVec::<u8, 16>::try_from(text.as_bytes()).ok().filter(|_| !is_quoted).and_then(|mut lower| {
+            lower.make_ascii_lowercase();
+            vocabulary::sense(&lower)
+        });
+        Word { text, is_quoted, is_plain, sense }
+    }
+
+    /// A well-known kind, a Go type, or a word that is spelled like a kind.
+    pub fn as_kind(&self) -> Option<&'a str> {
+        if self.text.starts_with(['*', '&']) || self.text.starts_with("Kind=") {
+            return Some(type_name(self.text)).filter(|name| !name.is_empty());
+        }
+        let has_capital = !kind::is_hint(self.text);
+        let looks_like_one = || {
+            has_capital
+                && self.sense.is_none()
+                && self.text.contains(char::is_lowercase)
+                && !self.text.ends_with("Controller")
+        };
+        // In lower case these two are ordinary nouns.
+        let is_known = || {
+            kind::lookup(self.text).is_some_and(|known| has_capital || !matches!(known.name, "Namespace" | "Operator"))
+        };
+        (self.is_plain && (looks_like_one() || is_known())).then_some(self.text)
+    }
+}
