@@ -59,7 +59,7 @@ fn following_redraws_one_table_within_the_window_and_ctrl_c_prints_it_all() {
     let slow = |name| Storm { period: 2, ..storm(name) };
     scratch.write("first.log", log(&[storm(long_name)])).write("stream", "");
     scratch.write("more.log", log(&["b", "c", "d", "e", "f"].map(slow)));
-    let terminal = Terminal::run(scratch, 14, "tail -f stream | NO_COLOR=1 hotloop --follow");
+    let terminal = Terminal::run(scratch, 14, "tail -n +1 -f stream | NO_COLOR=1 hotloop --follow");
 
     terminal.0.shell("cat first.log >> stream").exits(0);
     terminal.showing("a-name-that");
