@@ -40,7 +40,7 @@ pub fn parse(block: &Block, is_first: bool, layout: Layout, recognizer: &Recogni
 
 fn read_lines(text: &str, stern_columns: usize, recognizer: &Recognizer) -> (Vec<Lane>, u64) {
     let new_lane = || (Assembler::in_mid_stream(), Batch::default());
-    let mut plain = new_lane();
+    let mut plain = (Assembler::in_mid_stream(), Batch::for_block(text.len()));
     let mut named: IndexMap<Writer<'_>, (Assembler<'_>, Batch), RandomState> = IndexMap::default();
     let (mut number, mut latest) = (0, 0);
     let mut noted_second = None;

@@ -178,6 +178,10 @@ impl Visitor for Worker {
         Ok(())
     }
 
+    fn skipped(&mut self) {
+        self.shared.skipped_files.fetch_add(1, Relaxed);
+    }
+
     fn damaged(&mut self, origin: Origin, error: io::Error) {
         lock(&self.register(origin).reducer).fail(error.to_string());
     }

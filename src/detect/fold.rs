@@ -34,11 +34,7 @@ pub fn side_effects(drafts: Vec<Draft>) -> Vec<Draft> {
             names.into_iter().filter_map(|name| by_name.get(name)).flat_map(|found| found.iter().take(1000));
         let children =
             by_owner.get(&draft.object).filter(|children| children.len() <= MOST_CHILDREN).into_iter().flatten();
-        let owner = draft
-            .owner
-            .as_ref()
-            .filter(|owner| by_owner[owner].len() > MOST_CHILDREN)
-            .and_then(|owner| by_name.get(owner.name.as_str()));
+        let owner = draft.owner.as_ref().and_then(|owner| by_name.get(owner.name.as_str()));
         let candidates = namesakes.chain(children).chain(owner.into_iter().flatten()).chain(&phase_loops).copied();
         let is_culprit = |other: &usize| {
             *other != index
@@ -79,7 +75,8 @@ fn explains(culprit: &Draft, effect: &Draft, children_of_culprit: usize) -> bool
         && culprit.rule.precedence() <= effect.rule.precedence())
         || effect.is_generated_by(cause)
         || (is_bare_storm && effect.cause.is_none() && culprit.owner.as_ref() == Some(object))
-        || (children_of_culprit > MOST_CHILDREN && effect.owner.as_ref() == Some(cause))
+        || ((children_of_culprit > MOST_CHILDREN || culprit.rule != Rule::REQUEUE_STORM)
+            && effect.owner.as_ref() == Some(cause))
         || (is_bare_storm
             && is_namesake
             && (culprit.rule != Rule::REQUEUE_STORM || (object.kind.is_none() && cause.kind.is_some())))

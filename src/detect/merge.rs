@@ -129,6 +129,7 @@ pub fn combine(mut drafts: Vec<Draft>) -> Option<Draft> {
     lead.ruling.severity = worst;
     lead.fields.truncate(MOST_FIELDS);
     lead.evidence.truncate(MOST_EVIDENCE);
+    lead.evidence.sort_by(|a, b| (&a.source, a.line).cmp(&(&b.source, b.line)));
     lead.witnesses.sort();
     lead.witnesses.dedup();
     Some(lead)

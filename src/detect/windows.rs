@@ -50,7 +50,10 @@ impl Windows {
 
     /// These, and the outages that one controller saw for itself.
     pub fn for_history(&self, history: &History<'_>) -> Windows {
-        Windows { closed: merged([self.closed.clone(), outages(history)].concat()), open_since: self.open_since }
+        let mut closed = merged([self.closed.clone(), outages(history)].concat());
+        // A history that stops inside a window had no chance to outlive it.
+        closed.retain(|(start, end)| history.extent.is_none_or(|(_, last)| !(*start..=*end).contains(&last.0)));
+        Windows { closed, open_since: self.open_since }
     }
 
     pub fn contains(&self, at: i64) -> bool {

@@ -5,8 +5,26 @@ use crate::model::Container;
 /// What `--artifact-dir` writes. A report quotes its input, so reading it back would count evidence twice.
 const OWN_ARTIFACTS: [&str; 3] = ["junit_hotloop.xml", "hotloop-summary.html", "hotloop.json"];
 
-pub fn is_own_artifact(path: &str) -> bool {
-    path.rsplit(['/', '\\']).next().is_some_and(|file| OWN_ARTIFACTS.contains(&file))
+/// The resources whose snapshots hold history, or tell about the cluster.
+const TELLING_RESOURCES: [&str; 3] = ["events", "clusterserviceversions", "clusterversions"];
+
+/// True for a file in a folder or an archive that is not worth opening: a report of ours, or one of the thousands of
+/// single snapshots that `oc adm inspect` writes.
+pub fn holds_no_evidence(path: &str) -> bool {
+    let parts: Vec<&str> = path.split(['/', '\\']).collect();
+    let is_group =
+        |group: &str| group.contains('.') || ["core", "apps", "batch", "autoscaling", "policy"].contains(&group);
+    match parts[..] {
+        [.., file] if !file.ends_with(".yaml") => OWN_ARTIFACTS.contains(&file),
+        [.., "namespaces", _, "pods", pod, file] => file.strip_suffix(".yaml") == Some(pod),
+        [.., "cluster-scoped-resources", group, resource]
+        | [.., "cluster-scoped-resources", group, resource, _]
+        | [.., "namespaces", _, group, resource]
+        | [.., "namespaces", _, group, resource, _] => {
+            is_group(group) && !TELLING_RESOURCES.contains(&resource.trim_end_matches(".yaml"))
+        }
+        _ => false,
+    }
 }
 
 pub fn container_of(path: &str) -> Option<Container> {

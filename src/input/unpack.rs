@@ -26,6 +26,7 @@ pub trait Visitor {
     /// Takes a plain stream. An error that it returns is passed to [`Visitor::damaged`].
     fn stream(&mut self, stream: Stream<'_>) -> io::Result<()>;
     fn damaged(&mut self, origin: Origin, error: io::Error);
+    fn skipped(&mut self);
 }
 
 pub fn read(entry: Entry, visitor: &mut dyn Visitor) {
@@ -33,7 +34,7 @@ pub fn read(entry: Entry, visitor: &mut dyn Visitor) {
     let origin = origin(if is_stdin { "stdin".to_owned() } else { entry.path.display().to_string() }, entry.named);
     let result = match entry.error {
         Some(error) => Err(error),
-        None if !entry.named && layout::is_own_artifact(&origin.name) => Ok(()),
+        None if !entry.named && layout::holds_no_evidence(&origin.name) => return visitor.skipped(),
         None => if is_stdin { pipe::stdin() } else { File::open(&entry.path) }
             .and_then(|file| read_file(&origin, &file, visitor)),
     };
@@ -157,9 +158,9 @@ impl Unpacker<'_> {
 
     fn member(&mut self, archive: &Origin, path: &str, reader: &mut dyn Read) {
         let origin = member_origin(archive, path);
-        if !layout::is_own_artifact(path)
-            && let Err(error) = self.open(&origin, reader)
-        {
+        if layout::holds_no_evidence(&origin.name) {
+            self.visitor.skipped();
+        } else if let Err(error) = self.open(&origin, reader) {
             self.visitor.damaged(origin, error);
         }
     }

@@ -1,4 +1,4 @@
-//! Lists the files under the paths that the user gave, in a fixed order.
+//! Lists the files under the paths that the user gave.
 
 use std::collections::HashSet;
 use std::io;
@@ -27,8 +27,7 @@ pub fn walk(mut paths: Vec<PathBuf>) -> impl Iterator<Item = Entry> + Send {
 }
 
 fn files_under(folder: PathBuf) -> impl Iterator<Item = Entry> {
-    let by_path = |a: &walkdir::DirEntry, b: &walkdir::DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
-    WalkDir::new(&folder).follow_links(true).sort_by(by_path).into_iter().filter_map(move |found| match found {
+    WalkDir::new(&folder).follow_links(true).into_iter().filter_map(move |found| match found {
         // Opening a FIFO or a device that happens to lie in a folder could block for ever.
         Ok(file) => file.file_type().is_file().then(|| Entry { path: file.into_path(), named: false, error: None }),
         Err(error) => {

@@ -25,9 +25,10 @@ pub fn cause(error: &str) -> Option<Cause> {
 
 /// The API server was down, or the process was stopping. That says nothing about the object.
 pub fn is_outage(error: &str) -> bool {
+    // Up to 32 bytes, `contains` needs no set-up.
     const SERVER_DOWN: [&str; 5] = [
-        "the server is currently unable to handle the request",
-        "the server was unable to return a response in the time allotted",
+        "currently unable to handle the",
+        "unable to return a response in",
         "etcdserver: ",
         "apiserver is shutting down",
         "context canceled",
@@ -41,7 +42,7 @@ pub fn is_outage(error: &str) -> bool {
         "deadline exceeded",
     ];
     let has = |phrase: &&str| error.contains(phrase);
-    SERVER_DOWN.iter().any(has) || ([":443/api", ":6443/api"].iter().any(has) && NO_ANSWER.iter().any(has))
+    SERVER_DOWN.iter().any(has) || (has(&"443/api") && NO_ANSWER.iter().any(has))
 }
 
 /// The error is that the object under reconcile does not exist, which no retry can mend.

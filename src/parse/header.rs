@@ -86,7 +86,7 @@ fn epoch_or_clock(text: &str) -> Option<(Time, usize)> {
 }
 
 fn level_first(text: &str, start: usize) -> Option<Header> {
-    if let Some((name, rest)) = text.get(..4).zip(text[..].get(4..)).filter(|(_, rest)| rest.starts_with('[')) {
+    if let Some((name, rest)) = text.get(..4).zip(text.get(4..)).filter(|(_, rest)| rest.starts_with('[')) {
         let (clock, _) = rest[1..].split_once(']')?;
         // logrus counts seconds from the start of the program.
         let since_start = || Time::from_civil(None, 1, 1, 0).zip(clock.parse::<u32>().ok());

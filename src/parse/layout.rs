@@ -154,13 +154,16 @@ fn format(text: &str) -> Format {
 /// A wrapped paste has many lines of exactly the greatest length, and some of them break inside a word.
 fn wrap_column(text: &str) -> Option<usize> {
     const WIDEST_WINDOW: usize = 500;
-    let is_wider = |line: &str| line.len() > WIDEST_WINDOW && line.chars().count() > WIDEST_WINDOW;
-    if lines(text).any(is_wider) {
-        return None;
-    }
-    let column = lines(text).map(|line| line.chars().count()).max().filter(|column| *column >= 40)?;
+    let widen = |widest: usize, line: &str| {
+        Some(if line.len() > widest { widest.max(line.chars().count()) } else { widest })
+            .filter(|widest| *widest <= WIDEST_WINDOW)
+    };
+    let column = lines(text).try_fold(0, widen).filter(|column| *column >= 40)?;
     let (mut full, mut continued, mut mid_word) = (0, 0, 0);
-    for (line, next) in lines(text).zip(lines(text).skip(1)).filter(|(line, _)| line.len() >= column) {
+    let mut before = "";
+    for (line, next) in
+        lines(text).map(|line| (std::mem::replace(&mut before, line), line)).filter(|(line, _)| line.len() >= column)
+    {
         let is_continued = !starts_anew(next) && !next.starts_with("  ");
         full += 1;
         continued += usize::from(is_continued);

@@ -145,6 +145,11 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// Room for the events of a block of this size, to save copying them as they grow.
+    pub fn for_block(bytes: usize) -> Batch {
+        Batch { texts: String::with_capacity(bytes), entries: Vec::with_capacity(bytes / 256), ..Batch::default() }
+    }
+
     pub fn push(&mut self, event: Event<'_>) {
         let Event { subject, action, proof, aspect, template, controller, .. } = event;
         let key = hash((subject, action as u8, proof as u8, aspect, template, controller, event.variant));
@@ -172,10 +177,9 @@ impl Batch {
             self.texts.push_str(text);
             self.texts.len()
         };
-        // Only the first line is quoted: the rest is a stack trace, or a diff that may hold secrets.
         let bounds = [
             append(""),
-            append(first_line(clip(text, TEXT_BYTES))),
+            append(opening(clip(text, TEXT_BYTES))),
             append(clip(event.detail, DETAIL_BYTES)),
             append(clip(event.replaced, DETAIL_BYTES)),
         ];
@@ -195,6 +199,14 @@ impl Batch {
     pub fn texts(&self, entry: &Entry) -> [&str; 3] {
         [0, 1, 2].map(|index| &self.texts[entry.bounds[index]..entry.bounds[index + 1]])
     }
+}
+
+/// The first line, with the next if it only announces an error or the keys that changed. The rest is a stack trace,
+/// or a diff that may hold secrets.
+fn opening(text: &str) -> &str {
+    let first = first_line(text);
+    let rest = text.get(first.len() + 1..).filter(|rest| first.ends_with("err=<") || rest.starts_with("cause by "));
+    rest.map_or(first, |rest| &text[..first.len() + 1 + first_line(rest).len()])
 }
 
 fn clip(text: &str, bytes: usize) -> &str {

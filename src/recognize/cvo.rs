@@ -1,6 +1,6 @@
 //! OpenShift's cluster-version-operator, which applies every manifest once in each sync cycle.
 
-use super::{Batch, general};
+use super::{Batch, failure};
 use crate::model::{Action, Cause, Event, Proof, Subject};
 use crate::normalize::message::hash;
 use crate::normalize::{diff, kind};
@@ -93,7 +93,7 @@ fn apply_error(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> 
         error.starts_with("Cluster operator ") || error.starts_with("deployment ") || error.starts_with("daemonset ");
     if !is_waiting {
         let subject = Subject::from_key(Some(logged_kind), rest.split_once('"')?.0);
-        general::push_error(Event { subject, proof: Proof::Cyclic, ..base }, error, batch);
+        failure::push(Event { subject, proof: Proof::Cyclic, ..base }, error, batch);
     }
     Some(())
 }

@@ -23,16 +23,17 @@ pub fn is_routine(kind: &str) -> bool {
 /// Takes a log record that echoes an Event.
 pub fn recognize(recognizer: &Recognizer, record: &Record<'_>, batch: &mut Batch) -> bool {
     let message = &*record.message;
-    let note = (record.field("reason").is_some())
-        .then(|| record.field("message").or(record.field("note")))
-        .flatten()
-        .map(|note| note.text());
+
+    let note;
     let event = if let Some(dump) = message.strip_prefix("Event(v1.ObjectReference{") {
         from_client_go(dump, record.at)
     } else if let Some(dump) = message.strip_prefix("&Event{") {
         from_dump(dump, record.at)
-    } else {
+    } else if record.field("reason").is_some() {
+        note = record.field("message").or(record.field("note")).map(|note| note.text());
         from_fields(record, note.as_deref().unwrap_or(message))
+    } else {
+        return false;
     };
     event.map(|event| interpret(recognizer, &event, batch)).is_some()
 }
@@ -58,7 +59,8 @@ pub fn interpret(recognizer: &Recognizer, event: &KubeEvent<'_>, batch: &mut Bat
 /// `Kind:"Deployment", Namespace:"a", Name:"b", …}): type: 'Normal' reason: 'Why' message`
 fn from_client_go<'a>(dump: &'a str, at: Place<'a>) -> Option<KubeEvent<'a>> {
     let (reference, rest) = dump.cut("): type: '")?;
-    let mut values = reference.split('"').skip(1).step_by(2);
+    let mut quotes = memchr::memchr_iter(b'"', reference.as_bytes());
+    let mut values = std::iter::from_fn(|| reference.get(quotes.next()? + 1..quotes.next()?));
     let (kind, namespace, name, api_version) = (values.next()?, values.next()?, values.next()?, values.nth(1)?);
     let (event_type, rest) = rest.cut("' reason: '")?;
     let (reason, message) = rest.cut("' ")?;

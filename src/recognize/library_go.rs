@@ -1,7 +1,7 @@
 //! OpenShift's library-go, whose Events are filed on the operator's own Deployment and name the real object in
 //! their message.
 
-use super::Batch;
+use super::{Batch, failure, general};
 use crate::model::{Action, Event, Proof, Subject};
 use crate::normalize::message::{self, hash};
 use crate::normalize::{diff, kind};
@@ -68,7 +68,7 @@ fn resource_change(base: &Event<'_>, reason: &str, message: &str, batch: &mut Ba
     }
     let event = Event { subject, controller: base.subject.name, label: first_line(message), ..base.clone() };
     if failure.is_some() {
-        super::general::push_error(event, message, batch);
+        failure::push(event, message, batch);
         return Some(());
     }
     let action = match verb {
@@ -80,7 +80,7 @@ fn resource_change(base: &Event<'_>, reason: &str, message: &str, batch: &mut Ba
     let fields =
         message.cut("cause by changes in ").map_or(String::new(), |(_, keys)| first_line(keys).replace(',', "\n"));
     let event = Event { action, proof: Proof::Sent, variant: hash(&fields), fields: &fields, ..event };
-    batch.push(super::general::fold_generated(event));
+    batch.push(general::fold_generated(event));
     Some(())
 }
 

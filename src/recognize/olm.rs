@@ -1,6 +1,6 @@
 //! Operator Lifecycle Manager: olm-operator and catalog-operator.
 
-use super::{Batch, general};
+use super::{Batch, failure};
 use crate::model::{Action, Event, Proof, Subject, aspect};
 use crate::normalize::message::hash;
 use crate::parse::Record;
@@ -53,7 +53,7 @@ fn sync_failure(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()>
     let rest = message.strip_prefix("sync ").or_else(|| message.strip_prefix("Sync "))?;
     let (key, error) = rest.cut(" failed: ").filter(|_| rest.starts_with(['{', '"']))?;
     let key = key.rsplit('"').nth(1)?;
-    general::push_error(Event { subject: Subject::from_key(None, key), ..base }, error, batch);
+    failure::push(Event { subject: Subject::from_key(None, key), ..base }, error, batch);
     Some(())
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use regex::RegexSet;
 use serde::Deserialize;
 
-use super::{Batch, general};
+use super::{Batch, failure, general};
 use crate::config::rules::{MessageRule, RuleAction};
 use crate::model::{Action, Event, Proof, Subject, aspect};
 use crate::normalize::message::hash;
@@ -97,7 +97,7 @@ fn apply(rule: &MessageRule, record: &Record<'_>, about: Option<Subject<'_>>, ba
     match action {
         Action::Error => {
             let error = record.field("error").or(record.field("err")).map(|field| field.text());
-            general::push_error(Event { template, ..event }, error.as_deref().unwrap_or(message), batch);
+            failure::push(Event { template, ..event }, error.as_deref().unwrap_or(message), batch);
         }
         Action::State => batch.push(Event { aspect: aspect::STATE, variant: hash(label), ..event }),
         _ => batch.push(general::fold_generated(Event { proof: Proof::Content, template, ..event })),

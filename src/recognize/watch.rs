@@ -141,7 +141,10 @@ fn compare(before: &Value, revision: &Revision, base: Event<'_>, batch: &mut Bat
 
     let is_going = |object: &Value| !object["metadata"]["deletionTimestamp"].is_null();
     if is_going(after) || revision.is_deleted {
-        return if is_going(before) { () } else { push_deletion(after, base, batch) };
+        if !is_going(before) {
+            push_deletion(after, base, batch);
+        }
+        return;
     }
     let has_caught_up = before["status"] != after["status"];
     let is_workload = base.subject.kind.is_some_and(|kind| WORKLOADS.contains(&kind));

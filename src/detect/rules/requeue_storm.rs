@@ -81,6 +81,7 @@ fn errors(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
     } else if wording_cause == Some(Cause::MESSAGE_REORDERED) {
         storm.gap = storm.gap.max(30 * SECOND);
     }
+    storm.finished = storm.repeats * if main.shape.cause == Some(Cause::CONFLICT) { 8 } else { 3 };
     let is_hopeless = error::is_own_not_found(text, subject) && judge.history.source_type == SourceType::Log;
     let rulings = [
         judge

@@ -12,7 +12,7 @@ mod word;
 use self::keys::Keys;
 use self::prose::Prose;
 pub use self::reference::is_state;
-use super::Batch;
+use super::{Batch, failure};
 use crate::model::{Action, Cause, Event, Place, Proof, Subject, aspect};
 use crate::normalize::message::{self, hash};
 use crate::normalize::{diff, error, kind, name};
@@ -52,7 +52,7 @@ pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, keeps_everythin
     event.subject = subject;
     if is_error {
         let text = keys.error.map_or(record.message.as_ref().into(), |field| field.text());
-        return push_error(event, &text, batch);
+        return failure::push(event, &text, batch);
     }
     if let Some(outcomes) = keys.outcomes {
         push_outcomes(&event, outcomes, batch);
@@ -87,7 +87,7 @@ pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, keeps_everythin
                 batch,
             );
         }
-        _ if keys.pass_id.is_some() && !keeps_everything => {}
+        _ if (keys.pass_id.is_some() || prose.is_denial()) && !keeps_everything => {}
         _ if keys.pass_id.is_some() => batch.push(event),
         action => batch.push(Event { action, ..event }),
     }
@@ -97,23 +97,6 @@ pub fn subject_in_keys<'a>(record: &Record<'a>) -> Option<Subject<'a>> {
     let mut keys = Keys::default();
     keys.read(record);
     keys.subject()
-}
-
-pub fn push_error(base: Event<'_>, text: &str, batch: &mut Batch) {
-    if error::is_outage(text) {
-        return push_outage(base.at, batch);
-    }
-    let print = message::fingerprint(text);
-    batch.push(Event {
-        action: Action::Error,
-        variant: print.normal,
-        token: print.raw,
-        wording: print.wording,
-        cause: error::cause(text),
-        label: text,
-        detail: text,
-        ..base
-    });
 }
 
 /// Counts objects that replace each other under generated or numbered names as one.
@@ -138,10 +121,6 @@ fn is_other(candidate: Subject<'_>, subject: Subject<'_>) -> bool {
         .zip(real_kind(subject))
         .is_some_and(|(a, b)| !a.eq_ignore_ascii_case(b) && !kind::is_hint(a));
     candidate.name != subject.name || other_kind
-}
-
-fn push_outage(at: Place<'_>, batch: &mut Batch) {
-    batch.push(Event { action: Action::Outage, at: Place { text: "", ..at }, ..Event::default() });
 }
 
 fn push_write(record: &Record<'_>, keys: &Keys<'_>, event: Event<'_>, batch: &mut Batch) {
@@ -195,9 +174,10 @@ fn untied(
     keeps_everything: bool,
     batch: &mut Batch,
 ) {
-    let is_outage = is_error && error::is_outage(first_line(record.at.text));
+    let is_outage = is_error
+        && error::is_outage(record.field("error").or(record.field("err")).map_or(base.label, |field| field.raw));
     if is_outage {
-        push_outage(record.at, batch);
+        failure::push_outage(record.at, batch);
     }
     if keeps_everything {
         batch.push(Event {

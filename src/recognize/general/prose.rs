@@ -8,12 +8,12 @@ use std::cell::RefCell;
 use super::{mention, verb, word};
 use crate::model::{Action, Subject, aspect};
 use crate::normalize::message::hash;
+use crate::recognize::memo::Memo;
 
 const MOST_BYTES: usize = 320;
-const SLOTS: usize = 4096;
 
 thread_local! {
-    static READINGS: RefCell<Vec<(u64, Reading)>> = const { RefCell::new(Vec::new()) };
+    static READINGS: RefCell<Memo<Reading>> = const { RefCell::new(Memo::new()) };
 }
 
 /// A part of the line.
@@ -23,6 +23,7 @@ type Span = Option<(u16, u16)>;
 struct Reading {
     action: Action,
     is_failure: bool,
+    is_denial: bool,
     makes_work: bool,
     template: u64,
     object_kind: Span,
@@ -48,17 +49,8 @@ impl<'a> Prose<'a> {
             .iter_mut()
             .zip(line.bytes())
             .for_each(|(copy, byte)| *copy = if byte.is_ascii_digit() { b'0' } else { byte });
-        let key = hash(&*zeroed) | 1;
-        let reading = READINGS.with_borrow_mut(|readings| {
-            if readings.is_empty() {
-                readings.resize(SLOTS, Default::default());
-            }
-            let slot = &mut readings[(key >> 32) as usize % SLOTS];
-            if slot.0 != key {
-                *slot = (key, Reading::of(str::from_utf8(zeroed).unwrap_or_default()));
-            }
-            slot.1
-        });
+        let read = || Reading::of(str::from_utf8(zeroed).unwrap_or_default());
+        let reading = READINGS.with_borrow_mut(|readings| readings.get(hash(&*zeroed), read));
         Prose { line, reading }
     }
 
@@ -68,6 +60,10 @@ impl<'a> Prose<'a> {
 
     pub fn is_failure(&self) -> bool {
         self.reading.is_failure
+    }
+
+    pub fn is_denial(&self) -> bool {
+        self.reading.is_denial
     }
 
     /// See [`verb::Verb::makes_work`].
@@ -130,6 +126,7 @@ impl Reading {
         Reading {
             action: verb.action,
             is_failure: verb.is_failure && mention.state.is_none(),
+            is_denial: verb.is_denial,
             makes_work: verb.makes_work,
             template: words.iter().filter(|word| word.is_plain).fold(0, |template, word| hash((template, word.text))),
             object_kind: span(verb.object_kind),

@@ -9,6 +9,8 @@ use crate::normalize::kind;
 pub struct Verb<'a> {
     pub action: Action,
     pub is_failure: bool,
+    /// It only says that a change was not made.
+    pub is_denial: bool,
     /// The well-known kind that a change is made to, as in `Creating new Pod`.
     pub object_kind: Option<&'a str>,
     /// It makes Jobs, pods or several of something: work being handed out, and not an object being put back.
@@ -60,5 +62,6 @@ pub fn read<'a>(words: &[Word<'a>]) -> Verb<'a> {
         None if is_pass => Action::Pass,
         None => Action::Mention,
     };
+    verb.is_denial = is_denied && change.is_some() && verb.action == Action::Mention;
     verb
 }
