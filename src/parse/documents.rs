@@ -37,24 +37,6 @@ impl Piece<'_> {
     }
 }
 
-/// YAML text without what is under these keys, each given with its indent. Blank lines keep the line numbers.
-pub fn prune(text: &str, keys: &[(usize, &str)]) -> String {
-    let mut kept = String::with_capacity(text.len() / 2);
-    let mut dropping = None;
-    for line in lines(text) {
-        let indent = line.bytes().take_while(|byte| *byte == b' ').count();
-        let content = &line[indent..];
-        // kubectl puts a list's dashes at the indent of its key.
-        dropping = dropping
-            .filter(|level| indent > *level || content.is_empty() || (indent == *level && content.starts_with("- ")));
-        if dropping.is_none() && keys.contains(&(indent, content)) {
-            dropping = Some(indent);
-        }
-        kept.extend([if dropping.is_some() { "" } else { line }, "\n"]);
-    }
-    kept
-}
-
 /// Where the last piece in `bytes` begins.
 pub fn last_boundary(bytes: &[u8], format: Format) -> Option<usize> {
     let (document, item) = markers(format);

@@ -18,7 +18,7 @@ fn split_key(text: &str) -> Option<(&str, &str)> {
     if let Some((key, rest)) = split_quoted(text) {
         return Some((key, rest.strip_prefix('=')?));
     }
-    let end = text.bytes().position(|byte| matches!(byte, b'=' | b'\n'))?;
+    let end = memchr::memchr2(b'=', b'\n', text.as_bytes())?;
     Some((&text[..end], text[end..].strip_prefix('=')?))
 }
 

@@ -9,6 +9,7 @@ mod header;
 pub mod json;
 mod layout;
 mod logfmt;
+pub mod outline;
 mod record;
 pub mod skim;
 pub mod stamp;

@@ -114,8 +114,10 @@ impl<'a> Record<'a> {
 
     fn read_klog(&mut self, body: &'a str) {
         // The old klogr puts the logger's name first and quotes its keys.
-        let (name, pairs) = body.split_once(' ').filter(|_| !body.starts_with('"')).unwrap_or(("", body));
-        if ["\"msg\"=", "\"level\"=", "\"caller\"="].iter().any(|start| pairs.trim_start().starts_with(start)) {
+        let (name, pairs) = (!body.starts_with('"')).then(|| body.cut_at(b' ')).flatten().unwrap_or(("", body));
+        if pairs.starts_with(['"', ' '])
+            && ["\"msg\"=", "\"level\"=", "\"caller\"="].iter().any(|start| pairs.trim_start().starts_with(start))
+        {
             self.logger = name;
             return self.read_pairs(pairs);
         }
@@ -162,6 +164,7 @@ impl<'a> Record<'a> {
 
     /// Free text, which slog's default handler and Rust's tracing end with pairs.
     fn read_prose(&mut self, body: &'a str) {
+        let body = without_preamble(body);
         self.message = body.into();
         let line = first_line(body);
         let first_pair = line.find('=').and_then(|equals| line[..equals].rfind([' ', '{']));
@@ -178,18 +181,29 @@ impl<'a> Record<'a> {
     }
 }
 
+/// Java's patterns put `[logger] (thread)` or `Logger:12 - ` before the message. `[namespace/name]` is part of it.
+fn without_preamble(mut text: &str) -> &str {
+    for _ in 0..4 {
+        let Some((word, rest)) = text.cut_at(b' ') else { break };
+        let is_bracketed = word.starts_with(['[', '(']) && word.ends_with([']', ')']) && !word.contains('/');
+        if !(is_bracketed || word.bytes().all(|byte| byte == b'-') || rest.starts_with("- ")) {
+            break;
+        }
+        text = rest.trim_start();
+    }
+    text
+}
+
 fn starts_with_pair(rest: &str) -> bool {
     let line = first_line(rest);
     line.is_empty()
-        || line
-            .strip_prefix(' ')
-            .and_then(|pairs| pairs.split_once('='))
-            .is_some_and(|(key, _)| !key.contains(['"', ':']))
+        || line.strip_prefix(' ').and_then(|pairs| pairs.cut_at(b'=')).is_some_and(|(key, _)| !key.contains(['"', ':']))
 }
 
 /// A line of `uniq -c` output: the count, then a message.
 pub(super) fn split_tally(line: &str) -> Option<(u32, &str)> {
-    let (count, message) = line.trim_start_matches(' ').split_once([' ', '\t'])?;
-    let is_count = count.len() <= 7 && count.starts_with(|digit: char| digit.is_ascii_digit());
-    (is_count && message.starts_with(char::is_alphabetic)).then_some((count.parse().ok()?, message))
+    let padding =
+        line.bytes().take(8).position(|byte| byte != b' ').filter(|at| line.as_bytes()[*at].is_ascii_digit())?;
+    let (count, message) = line[padding..].split_once([' ', '\t'])?;
+    (count.len() <= 7 && message.starts_with(char::is_alphabetic)).then_some((count.parse().ok()?, message))
 }

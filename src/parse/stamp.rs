@@ -61,15 +61,10 @@ fn clock(text: &[u8]) -> Option<(i64, usize)> {
     let mut micros = i64::from(seconds) * SECOND;
     let mut length = 8;
     if let [b'.' | b',', fraction @ ..] = &text[8..] {
-        const PLACES: [i64; 9] = [100_000, 10_000, 1000, 100, 10, 1, 0, 0, 0];
-        length += 1;
-        for (digit, place) in fraction.iter().map(|byte| byte.wrapping_sub(b'0')).zip(PLACES) {
-            if digit > 9 {
-                break;
-            }
-            micros += i64::from(digit) * place;
-            length += 1;
-        }
+        let digits = fraction.iter().take(9).take_while(|byte| byte.is_ascii_digit()).count();
+        let digit = |place: usize| if place < digits { i64::from(fraction[place] - b'0') } else { 0 };
+        micros += (0..6).fold(0, |value, place| value * 10 + digit(place));
+        length += 1 + digits;
     }
     Some((micros, length))
 }

@@ -5,9 +5,16 @@ use memchr::{memchr, memchr_iter};
 pub trait Text {
     /// Like `split_once`, for a separator of several bytes.
     fn cut(&self, separator: &str) -> Option<(&str, &str)>;
+    /// Like `split_once`, for an ASCII byte.
+    fn cut_at(&self, separator: u8) -> Option<(&str, &str)>;
 }
 
 impl Text for str {
+    #[inline]
+    fn cut_at(&self, separator: u8) -> Option<(&str, &str)> {
+        memchr(separator, self.as_bytes()).map(|at| (&self[..at], &self[at + 1..]))
+    }
+
     #[inline]
     fn cut(&self, separator: &str) -> Option<(&str, &str)> {
         // Spaces are everywhere, so look for the first byte that is not one.

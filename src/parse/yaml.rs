@@ -20,7 +20,9 @@ pub fn parse(text: &str) -> Result<Value> {
     let (mut built, mut copied, mut deepest) = (0, 0, 0);
     for event in Parser::new_from_str(text) {
         let (value, anchor, size) = match event?.0 {
-            Event::Scalar(text, style, anchor, _) => (scalar(text.into_owned(), style), anchor, 1),
+            Event::Scalar(text, style, anchor, _) => {
+                (if style == ScalarStyle::Plain { plain(text.into_owned()) } else { text.into() }, anchor, 1)
+            }
             Event::SequenceStart(..) | Event::MappingStart(..) if stack.len() == limits::DEPTH => {
                 bail!("nesting is deeper than the limit of {}", limits::DEPTH)
             }
@@ -71,9 +73,9 @@ pub fn parse(text: &str) -> Result<Value> {
     Ok(Value::Null)
 }
 
-fn scalar(text: String, style: ScalarStyle) -> Value {
+/// A scalar without quotes.
+pub fn plain(text: String) -> Value {
     match text.as_str() {
-        _ if style != ScalarStyle::Plain => Value::String(text),
         "" | "~" | "null" => Value::Null,
         "true" => Value::Bool(true),
         "false" => Value::Bool(false),

@@ -8,7 +8,7 @@ use super::{Batch, olm};
 use crate::model::{Cluster, Event, Place, SourceType, Subject};
 use crate::parse::assemble::Raw;
 use crate::parse::documents::{self, Piece};
-use crate::parse::{Format, lines, stamp, yaml};
+use crate::parse::{Format, lines, outline, stamp, yaml};
 
 /// Input whose meaning depends on what came before it in the stream.
 #[derive(Debug)]
@@ -104,24 +104,24 @@ fn parse(piece: &Piece<'_>, format: Format, is_snapshot: bool, at_start: bool, a
         })
     };
     let offset = |line: &str| line.as_ptr().addr() - piece.text.as_ptr().addr();
-    let level = |depth: usize| 2 * (depth + usize::from(piece.is_list_item));
     // Parsing is the slow part, and these are most of the text.
-    let unread: &[(usize, &str)] = match piece.peek(format, 0, "kind") {
-        Some(olm::CSV) if is_snapshot => {
-            &[(level(0), "spec:"), (level(1), "managedFields:"), (level(1), "annotations:")]
-        }
-        Some(olm::CSV) => &[(level(1), "conditions:"), (level(1), "requirementStatus:")],
-        Some("Event" | "ClusterVersion") => &[(level(1), "managedFields:")],
+    let unread: &[&str] = match piece.peek(format, 0, "kind") {
+        Some(olm::CSV) if is_snapshot => &["spec", "managedFields", "annotations", "requirementStatus"],
+        Some(olm::CSV) => &["conditions", "requirementStatus"],
+        Some("Event" | "ClusterVersion") => &["managedFields", "annotations"],
         _ => &[],
     };
-    let parse =
-        |text: &str| if unread.is_empty() { yaml::parse(text) } else { yaml::parse(&documents::prune(text, unread)) };
+    let parse = |text: &str| match (unread.is_empty(), piece.is_list_item) {
+        (true, false) => yaml::parse(text),
+        (true, true) => Ok(yaml::parse(text)?.get_mut(0).map(Value::take).unwrap_or_default()),
+        (false, is_item) => outline::read(text, 2 * usize::from(is_item), unread),
+    };
     let mut text = piece.text;
     if piece.is_list_item {
         // The list's own keys follow its last item.
         let end =
             lines(text).skip(1).find(|line| !line.is_empty() && !line.starts_with(' ')).map_or(text.len(), offset);
-        return Ok(parse(&text[..end])?.get_mut(0).map(Value::take).unwrap_or_default());
+        return parse(&text[..end]);
     }
     // A prompt or prose may stand above and below a paste.
     let start = if at_start { lines(text).find(|line| is_key(line)).map_or(0, offset) } else { 0 };

@@ -8,8 +8,11 @@ use crate::model::{Action, Cause, Event, Place};
 use crate::normalize::error;
 use crate::normalize::message::{self, Fingerprint, hash};
 
+/// `None` for an outage.
+type Reading = Option<(Fingerprint, Option<Cause>)>;
+
 thread_local! {
-    static READINGS: RefCell<Memo<Option<(Fingerprint, Option<Cause>)>>> = const { RefCell::new(Memo::new()) };
+    static READINGS: RefCell<Memo<Reading>> = const { RefCell::new(Memo::new()) };
 }
 
 /// An error about the subject of `base`, unless it is the API server that failed.

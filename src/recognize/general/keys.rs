@@ -10,7 +10,8 @@ use crate::parse::fields::{Field, Form};
 use crate::parse::{Record, json};
 
 /// Keys for the object under reconcile, whatever its kind.
-const REQUEST_KEYS: &str = "request req key object object.ref obj item resource cr namespacedName instance";
+const REQUEST_KEYS: [&str; 11] =
+    ["request", "req", "key", "object", "object.ref", "obj", "item", "resource", "cr", "namespacedName", "instance"];
 
 #[derive(Default)]
 pub struct Keys<'a> {
@@ -138,7 +139,7 @@ impl<'a> Keys<'a> {
         }
         let subject = Subject { namespace, ..subject };
         let is_request =
-            REQUEST_KEYS.split(' ').any(|known| known.eq_ignore_ascii_case(label) || known.eq_ignore_ascii_case(key));
+            REQUEST_KEYS.iter().any(|known| known.eq_ignore_ascii_case(label) || known.eq_ignore_ascii_case(key));
         if is_request && self.reconciled.is_none() {
             self.reconciled = Some(subject);
         } else if !label.starts_with("current-") && !label.contains('.') {
@@ -151,7 +152,8 @@ impl<'a> Keys<'a> {
     fn guess(&mut self, record: &Record<'a>) {
         let is_topic = |field: &&Field<'a>| {
             let label = without_name_suffix(field.key).map(|prefix| prefix.trim_end_matches(['.', '_', '-']));
-            let is_in_message = || record.message.split(' ').take(8).any(|word| word.eq_ignore_ascii_case(field.key));
+            let is_in_message =
+                || record.message.split_ascii_whitespace().take(8).any(|word| word.eq_ignore_ascii_case(field.key));
             field.key == self.controller
                 || (self.namespace.is_some() && field.key != "namespace" && (label.is_some() || is_in_message()))
         };

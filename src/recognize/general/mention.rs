@@ -5,6 +5,7 @@ use super::vocabulary::Sense;
 use super::word::Word;
 use crate::model::Subject;
 use crate::normalize::kind;
+use crate::parse::Text;
 
 #[derive(Default)]
 pub struct Mention<'a> {
@@ -100,7 +101,7 @@ fn object<'a>(cursor: Cursor<'_, 'a>) -> Option<Subject<'a>> {
         return Some(Subject::from_key(None, name));
     }
     let text = word.text.strip_prefix("Name=").unwrap_or(word.text);
-    let (is_pair, value) = text.split_once('=').map_or((false, text), |(_, value)| (true, value));
+    let (is_pair, value) = text.cut_at(b'=').map_or((false, text), |(_, value)| (true, value));
     match reference::parse(value) {
         Some(found) if found.kind.is_some() => Some(found),
         Some(found) if !is_pair => {

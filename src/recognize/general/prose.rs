@@ -10,7 +10,7 @@ use crate::model::{Action, Subject, aspect};
 use crate::normalize::message::hash;
 use crate::recognize::memo::Memo;
 
-const MOST_BYTES: usize = 320;
+const MOST_BYTES: usize = 256;
 
 thread_local! {
     static READINGS: RefCell<Memo<Reading>> = const { RefCell::new(Memo::new()) };

@@ -2,13 +2,14 @@
 
 use crate::model::Subject;
 use crate::normalize::kind;
+use crate::parse::Text;
 
 /// `ns/name`, `Kind/name`, `Kind/ns/name`, `Kind(ns/name)`, or kube-rs's
 /// `Kind.version.group/name.ns`.
 pub fn parse(text: &str) -> Option<Subject<'_>> {
-    let slash = text.bytes().position(|byte| byte == b'/')?;
+    let slash = memchr::memchr(b'/', text.as_bytes()).filter(|_| text.len() <= 400)?;
     let (left, right) = (&text[..slash], text[slash + 1..].trim_end_matches(')'));
-    let subject = if let Some((kind, namespace)) = left.split_once('(') {
+    let subject = if let Some((kind, namespace)) = left.cut_at(b'(') {
         Subject { group: None, kind: Some(kind), namespace: Some(namespace), name: right }
     } else if left.starts_with(['*', '&']) {
         Subject::from_key(Some(type_name(left)), right)
@@ -17,7 +18,7 @@ pub fn parse(text: &str) -> Option<Subject<'_>> {
             || kind::lookup(left)
                 .is_none_or(|kind| !kind.is_cluster_scoped && kind.name != "Deployment" && kind.name != "Pod"))
     {
-        match right.split_once('/').filter(|_| kind::lookup(left).is_some()) {
+        match right.cut_at(b'/').filter(|_| kind::lookup(left).is_some()) {
             Some(_) => Subject::from_key(Some(left), right),
             None => Subject::from_key(None, text),
         }
@@ -36,7 +37,7 @@ pub fn parse(text: &str) -> Option<Subject<'_>> {
     };
     let is_namespace =
         |namespace: &str| namespace.is_empty() || (is_name(namespace) && !namespace.contains(['.', ':']));
-    let is_valid = is_name(subject.name) && !is_api_version(subject.name) && !subject.name.contains(".go:");
+    let is_valid = is_name(subject.name) && !is_api_version(subject.name) && subject.name.cut(".go:").is_none();
     (is_valid && subject.kind.is_none_or(is_kind) && subject.namespace.is_none_or(is_namespace)).then_some(subject)
 }
 
@@ -49,8 +50,9 @@ pub fn is_name(text: &str) -> bool {
     let is_allowed = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.' | b':');
     let is_amount =
         || text.starts_with(|c: char| c.is_ascii_digit()) && text.bytes().filter(u8::is_ascii_lowercase).count() < 3;
+    // Without an early exit, the compiler checks many bytes at a time.
     (1..=253).contains(&text.len())
-        && text.bytes().all(is_allowed)
+        && text.bytes().fold(true, |all, byte| all & is_allowed(byte))
         && !text.starts_with(['-', '.', ':'])
         && !is_amount()
 }

@@ -7,7 +7,7 @@ use super::vocabulary::{self, Sense};
 use crate::normalize::kind;
 
 /// A message says what it is about in its first words. The rest is data.
-const MOST_WORDS: usize = 32;
+const MOST_WORDS: usize = 28;
 
 #[derive(Clone, Copy)]
 pub struct Word<'a> {
@@ -34,10 +34,13 @@ impl<'a> Word<'a> {
         let is_quoted = matches!(bytes[0], b'"' | b'\'' | b'`' | b'\\');
         let is_plain =
             !is_quoted && !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'\'');
-        let sense = ArrayVec::<u8, 16>::try_from(text.as_bytes()).ok().filter(|_| !is_quoted).and_then(|mut lower| {
-            lower.make_ascii_lowercase();
-            vocabulary::sense(&lower)
-        });
+        let sense = ArrayVec::<u8, 16>::try_from(text.as_bytes())
+            .ok()
+            .filter(|_| !is_quoted && (is_plain || text.len() > 6))
+            .and_then(|mut lower| {
+                lower.make_ascii_lowercase();
+                vocabulary::sense(&lower)
+            });
         Word { text, is_quoted, is_plain, sense }
     }
 
