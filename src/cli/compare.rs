@@ -67,7 +67,7 @@ fn read_side(path: &Path, options: &Options, config: &Config) -> Result<Report> 
         return Ok(reading::final_report(reading::to_end(request)));
     };
     ensure!(!options.window.is_set(), "--since and --until need the input itself, and {} is a report", path.display());
-    stored::narrow(&mut report.findings, &filter);
+    report.findings.retain(|finding| filter.matches(finding));
     analysis::mask(&mut report);
     Ok(report)
 }

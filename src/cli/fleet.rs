@@ -74,7 +74,7 @@ fn rank(options: &Options, config: &Config) -> Ranking {
             let Some(candidate) = candidates.get(number) else { break };
             let mut outcome = read_run(candidate, &mut text);
             if let Ok(Some(run)) = &mut outcome {
-                stored::narrow(&mut run.findings, &filter);
+                run.findings.retain(|finding| filter.matches(finding));
                 config.allow.apply(&mut run.findings);
             }
             let (fleet, notes) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);

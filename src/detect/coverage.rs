@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::clock::Clock;
 use super::history::{Frame, program_of};
 use super::judge::Judge;
-use super::{End, Input, draft};
+use super::witness::{View, witnesses};
+use super::{End, Input};
 use crate::model::{Action, Coverage, SECOND, Severity, Source, SourceStatus, SourceType, aspect};
 use crate::recognize::CVO;
 
@@ -149,19 +150,12 @@ fn source(input: &Input<'_>, frame: Frame, has_gaps: bool) -> Source {
         End::Read if is_enough && extent.is_none_or(|(first, last)| first <= last) => SourceStatus::Read,
         End::Read => SourceStatus::TooShort,
     };
-    let views: BTreeSet<(&str, Option<&str>)> =
-        shapes().map(|shape| (&*shape.controller, shape.object.kind.as_deref())).collect();
-    let watched = facts.watched_kinds.iter().map(|kind| ("", Some(kind.as_str())));
-    let always = (program.is_some() || matches!(facts.source_type, SourceType::Audit | SourceType::Events))
-        .then_some(("", None));
-    let witnesses: BTreeSet<String> = views
-        .into_iter()
-        .chain(watched)
-        .chain(always)
-        .flat_map(|(controller, kind)| {
-            draft::witnesses(facts.source_type, program, Some(controller).filter(|name| !name.is_empty()), kind)
-        })
-        .collect();
+    let variants = ledger.tracks.values().flat_map(|track| &track.variants).map(|variant| &*variant.shape);
+    let mut views: BTreeSet<View<'_>> = variants.filter(|shape| !shape.object.name.is_empty()).map(View::of).collect();
+    views.extend(facts.watched_kinds.iter().map(|kind| View { kind, ..View::default() }));
+    views.extend((program.is_some() || facts.source_type == SourceType::Events).then(View::default));
+    let witnesses: BTreeSet<String> =
+        views.into_iter().flat_map(|view| witnesses(facts.source_type, program, view)).collect();
     Source {
         source: ledger.origin.name.clone(),
         source_type: facts.source_type,

@@ -107,7 +107,7 @@ fn behavior(draft: &Draft) -> String {
             _ if draft.topic == aspect::PHASE || draft.topic == aspect::STATE => {
                 format!("flaps {}{error}", draft.cycle.join(" → "))
             }
-            states => format!("flaps {} {}{error}", draft.topic, states.join(" → ")),
+            states => format!("flaps {} {}{}{error}", draft.topic, states.join(" → "), then(" along with ", fields)),
         }
     } else if draft.rule == Rule::REPEATED_UPDATE {
         let what = if draft.topic == aspect::STATUS { "has its status rewritten" } else { "is rewritten" };

@@ -3,6 +3,7 @@
 use super::judge::{Judge, Ruling};
 use super::series::Series;
 use super::track::Variant;
+use super::witness::{View, witnesses};
 use crate::model::{Cause, Cycles, Evidence, Object, Rule, SourceType};
 use crate::normalize::name;
 
@@ -96,7 +97,10 @@ impl Draft {
             controller: controller.map(str::to_owned),
             writers,
             pod,
-            witnesses: witnesses(history.source_type, history.program, controller, main.shape.object.kind.as_deref()),
+            witnesses: common
+                .iter()
+                .flat_map(|(_, variant)| witnesses(history.source_type, history.program, View::of(&variant.shape)))
+                .collect(),
         }
     }
 
@@ -108,26 +112,8 @@ impl Draft {
         let stems = [name::without_random_suffix(&self.object.name), name::without_generated_suffix(&self.object.name)];
         is_derived
             && self.object.kind != parent.kind
-            && self.object.namespace == parent.namespace
+            && self.object.may_share_namespace(parent)
             && stems.contains(&parent.name.as_str())
-    }
-}
-
-/// The points of view from which this much of an object's life can be seen.
-pub fn witnesses(
-    source_type: SourceType,
-    program: Option<&str>,
-    controller: Option<&str>,
-    kind: Option<&str>,
-) -> Vec<String> {
-    let kind = kind.unwrap_or_default();
-    match source_type {
-        SourceType::Log if program.is_none() && controller.is_none() => vec![format!("log:{kind}")],
-        SourceType::Log => program.into_iter().chain(controller).map(|name| format!("log:{name}")).collect(),
-        SourceType::Watch => vec![format!("watch:{kind}")],
-        SourceType::Audit => vec!["audit".to_owned()],
-        SourceType::Events => vec!["events".to_owned()],
-        SourceType::Snapshot => vec![format!("snapshot:{kind}")],
     }
 }
 

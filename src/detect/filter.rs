@@ -57,7 +57,7 @@ impl Filter {
     }
 
     /// An object that was folded into another's loop still finds that loop.
-    pub(super) fn matches(&self, finding: &Finding) -> bool {
+    pub fn matches(&self, finding: &Finding) -> bool {
         (self.rules.is_empty() || self.rules.contains(&finding.rule))
             && std::iter::once(&finding.object).chain(&finding.related).any(|object| self.matches_object(object))
     }

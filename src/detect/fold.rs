@@ -14,12 +14,12 @@ const MOST_CHILDREN: usize = 3;
 pub fn side_effects(drafts: Vec<Draft>) -> Vec<Draft> {
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::default();
     let mut by_owner: HashMap<&Object, Vec<usize>> = HashMap::default();
-    let mut phase_loops = Vec::new();
+    let mut operators = Vec::new();
     for (index, draft) in drafts.iter().enumerate() {
         by_name.entry(&draft.object.name).or_default().push(index);
         draft.owner.iter().for_each(|owner| by_owner.entry(owner).or_default().push(index));
-        if draft.object.is_kind(CSV) && !draft.cycle.is_empty() {
-            phase_loops.push(index);
+        if draft.object.is_kind(CSV) {
+            operators.push(index);
         }
     }
     let culprit_of = |index: usize| {
@@ -35,7 +35,8 @@ pub fn side_effects(drafts: Vec<Draft>) -> Vec<Draft> {
         let children =
             by_owner.get(&draft.object).filter(|children| children.len() <= MOST_CHILDREN).into_iter().flatten();
         let owner = draft.owner.as_ref().and_then(|owner| by_name.get(owner.name.as_str()));
-        let candidates = namesakes.chain(children).chain(owner.into_iter().flatten()).chain(&phase_loops).copied();
+        let candidates =
+            namesakes.chain(children).chain(owner.into_iter().flatten()).chain(operators.iter().take(1000)).copied();
         let is_culprit = |other: &usize| {
             *other != index
                 && explains(&drafts[*other], draft, by_owner.get(&drafts[*other].object).map_or(0, Vec::len))
@@ -57,8 +58,8 @@ pub fn side_effects(drafts: Vec<Draft>) -> Vec<Draft> {
     kept.into_iter().flatten().collect()
 }
 
-fn weight(draft: &Draft) -> (Severity, u64, &Object) {
-    (draft.ruling.severity.min(Severity::Medium), draft.ruling.count, &draft.object)
+fn weight(draft: &Draft) -> (Severity, bool, u64, &Object) {
+    (draft.ruling.severity.min(Severity::Medium), draft.object.kind.is_some(), draft.ruling.count, &draft.object)
 }
 
 fn explains(culprit: &Draft, effect: &Draft, children_of_culprit: usize) -> bool {
@@ -67,21 +68,23 @@ fn explains(culprit: &Draft, effect: &Draft, children_of_culprit: usize) -> bool
     }
     let (cause, object) = (&culprit.object, &effect.object);
     let is_bare_storm = effect.rule == Rule::REQUEUE_STORM;
-    let is_namesake = cause.name == object.name && cause.namespace == object.namespace;
+    let is_namesake = cause.name == object.name && cause.may_share_namespace(object);
     // OLM copies a ClusterServiceVersion into every namespace, and updates the copies a little less often.
     let is_copy = cause.is_kind(CSV) && object.is_kind(CSV) && cause.name == object.name;
     (is_copy
         && (culprit.rule.precedence(), weight(effect)) < (effect.rule.precedence(), weight(culprit))
         && culprit.rule.precedence() <= effect.rule.precedence())
-        || effect.is_generated_by(cause)
+        || (effect.is_generated_by(cause) && cause.kind.is_some())
         || (is_bare_storm && effect.cause.is_none() && culprit.owner.as_ref() == Some(object))
         || ((children_of_culprit > MOST_CHILDREN || culprit.rule != Rule::REQUEUE_STORM)
             && effect.owner.as_ref() == Some(cause))
-        || (is_bare_storm
-            && is_namesake
-            && (culprit.rule != Rule::REQUEUE_STORM || (object.kind.is_none() && cause.kind.is_some())))
+        || (is_namesake
+            && is_bare_storm
+            && culprit.rule != Rule::REQUEUE_STORM
+            && (cause.kind.is_some() || object.kind.is_none()))
+        || (is_namesake && object.kind.is_none() && cause.kind.is_some())
         || (cause.is_kind(CSV)
-            && !culprit.cycle.is_empty()
+            && culprit.rule != Rule::REQUEUE_STORM
             && !object.is_kind(CSV)
             && is_part_of_install(culprit, effect))
 }

@@ -32,7 +32,7 @@ impl Ledger {
         let mut indexes = vec![None; batch.shapes.len()];
         for entry in &batch.entries {
             let shape = &batch.shapes[entry.shape];
-            if shape.action == Action::Cycle {
+            if shape.action == Action::Cycle && *shape.aspect != *aspect::SUCCEEDED {
                 self.is_reconciling = Some(*shape.aspect == *aspect::RECONCILING);
             }
             // An install or upgrade writes by design. Without a cycle's mark, only an update proves a difference.

@@ -72,7 +72,11 @@ pub fn combine(mut drafts: Vec<Draft>) -> Option<Draft> {
         (is_minor, draft.rule.precedence(), draft.cycles.is_none(), draft.cycle.is_empty(), Reverse(draft.ruling.count))
     });
     let worst = drafts.iter().map(|draft| draft.ruling.severity).max()?;
-    drafts.retain(|draft| draft.ruling.severity > Severity::Low || worst == Severity::Low);
+    drafts.retain(|draft| {
+        draft.ruling.severity > Severity::Low
+            || worst == Severity::Low
+            || (draft.error.is_some() && draft.ruling.ongoing == Some(true))
+    });
     let rivals = rival_programs(&drafts);
     let mut others = drafts.into_iter();
     let mut lead = others.next()?;
@@ -86,20 +90,25 @@ pub fn combine(mut drafts: Vec<Draft>) -> Option<Draft> {
             lead.ruling =
                 super::judge::Ruling { count: lead.ruling.count, ongoing: lead.ruling.ongoing, ..other.ruling };
         }
+        // How a status is rewritten does not explain why pods are replaced.
+        let is_about_lead = lead.rule != Rule::RECREATE_LOOP || other.rule != Rule::REPEATED_UPDATE;
         // A conflict is a symptom of any busy object.
         let is_better = |cause: &Cause| {
             lead.cause.as_ref().map_or(*cause != Cause::CONFLICT, |known| {
                 cause.precedence() < known.precedence() && lead.cycle.is_empty()
             })
         };
-        if other.cause.as_ref().is_some_and(is_better) {
+        if is_about_lead && other.cause.as_ref().is_some_and(is_better) {
             (lead.cause, lead.error, lead.samples) = (other.cause, other.error.or(lead.error), other.samples);
         } else if other.cause != Some(Cause::CONFLICT) {
             lead.error = lead.error.or(other.error);
             lead.samples =
                 if lead.samples.is_empty() && other.cause == lead.cause { other.samples } else { lead.samples };
         }
-        if other.cycle.is_empty() && (lead.cycle.is_empty() || other.topic == crate::model::aspect::SPEC) {
+        if is_about_lead
+            && other.cycle.is_empty()
+            && (lead.cycle.is_empty() || other.topic == crate::model::aspect::SPEC)
+        {
             lead.fields = unique(lead.fields.iter().chain(&other.fields).map(String::as_str).take(MOST_FIELDS * 2));
         }
         if lead.writers.is_empty() {

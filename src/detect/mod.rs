@@ -21,6 +21,7 @@ mod series;
 mod tally;
 mod track;
 mod windows;
+mod witness;
 
 pub use filter::{Bound, Filter};
 pub use ledger::Ledger;

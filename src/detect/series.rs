@@ -42,7 +42,7 @@ impl<'a> Series<'a> {
     /// Files of one log follow each other and may overlap. With `interleave`, they ran side by side.
     pub fn new(parts: &[Part<'a>], interleave: bool, (since, until): (Time, Time)) -> Series<'a> {
         let samples = || parts.iter().flat_map(|part| &part.track.samples);
-        let has_clock = samples().filter(|sample| sample.time().is_some()).count() * 2 > samples().count();
+        let has_clock = samples().filter(|sample| sample.time().is_some()).count() * 3 > samples().count();
         let mut runs: Vec<Vec<Point>> = parts.iter().map(|part| points(part, has_clock)).collect();
         runs.sort_by_key(|run| {
             (run.first().map(|point| point.at), std::cmp::Reverse(run.last().map(|point| point.at)))
@@ -125,8 +125,11 @@ fn points(part: &Part<'_>, has_clock: bool) -> Vec<Point> {
             );
         }
     }
+    // A revision that moves no timestamp came in the same second as the one before it.
+    let mut latest = part.track.samples.iter().find_map(at);
     for sample in &part.track.samples {
-        let Some(at) = at(sample) else { continue };
+        latest = at(sample).or(latest);
+        let Some(at) = latest else { continue };
         let Sample { variant, token, wording, .. } = *sample;
         let point = Point {
             at,

@@ -57,12 +57,12 @@ pub fn rows(inputs: &[Input<'_>], frame: Frame) -> Vec<TallyRow> {
 
 fn name(action: Action) -> &'static str {
     match action {
-        Action::Pass | Action::Cycle => "pass",
+        Action::Pass => "pass",
         Action::Write => "write",
         Action::Create => "create",
         Action::Delete => "delete",
         Action::State => "state",
         Action::Error => "error",
-        Action::PassEnd | Action::Mention | Action::Untied | Action::Outage => "other",
+        Action::PassEnd | Action::Cycle | Action::Mention | Action::Untied | Action::Outage => "other",
     }
 }

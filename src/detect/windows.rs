@@ -69,16 +69,17 @@ fn outages(history: &History<'_>) -> Vec<(i64, i64)> {
     runs.filter(|(start, end)| end - start < LONGEST_OUTAGE).map(|(start, end)| (start, end + AFTERMATH)).collect()
 }
 
-/// From each cycle that is not a Reconciling one to the next that is.
+/// From each cycle that is not a Reconciling one to the next success, or the next that is.
 fn rollouts_in_log(history: &History<'_>) -> Vec<(i64, i64)> {
-    let Some(settled) = history.cycles().filter(|cycles| cycles.has_clock) else { return Vec::new() };
-    let others = history
-        .general
-        .iter()
-        .filter(|series| series.shape.action == Action::Cycle && *series.shape.aspect != *aspect::RECONCILING);
-    let next_settled =
-        |at: i64| settled.points.get(settled.points.partition_point(|cycle| cycle.at < at)).map(|cycle| (at, cycle.at));
-    others.flat_map(|series| series.recent()).filter_map(|point| next_settled(point.at)).collect()
+    let cycles = history.general.iter().filter(|series| series.shape.action == Action::Cycle && series.has_clock);
+    let (settled, others): (Vec<_>, Vec<_>) =
+        cycles.partition(|series| [aspect::RECONCILING, aspect::SUCCEEDED].contains(&&*series.shape.aspect));
+    let next_settled = |at: i64| {
+        let later =
+            settled.iter().filter_map(|series| series.points.get(series.points.partition_point(|mark| mark.at < at)));
+        later.map(|mark| (at, mark.at)).min()
+    };
+    others.iter().flat_map(|series| series.recent()).filter_map(|point| next_settled(point.at)).collect()
 }
 
 fn merged(mut windows: Vec<(i64, i64)>) -> Vec<(i64, i64)> {

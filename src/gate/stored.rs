@@ -6,16 +6,13 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use globset::GlobMatcher;
 use serde::Deserialize;
 
 use super::fleet::Ranking;
 use super::watched::{Reach, Views};
-use crate::analysis::{Filter, mask};
+use crate::analysis::mask;
 use crate::config::decoded;
-use crate::model::{Cluster, Coverage, Finding, Object, Report, SCHEMA, SourceStatus, Time, Verdict};
-use crate::normalize::kind::is_spelling_of;
-use crate::normalize::name::stem;
+use crate::model::{Cluster, Coverage, Finding, Report, SCHEMA, SourceStatus, Time, Verdict};
 
 /// Enough of a file to tell a report from other JSON.
 const HEAD_BYTES: u64 = 1024;
@@ -54,23 +51,6 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a [u8], schema_of: impl Fn(&T) -> u32) 
     let schema = schema_of(&report);
     ensure!(schema == SCHEMA, "the report has schema {schema}, and this hotloop reads schema {SCHEMA}");
     Ok(report)
-}
-
-/// Applies the object and rule filters to findings that were made without them.
-pub fn narrow(findings: &mut Vec<Finding>, filter: &Filter) {
-    let fits = |globs: &[GlobMatcher], text: Option<&str>| {
-        globs.is_empty() || text.is_some_and(|text| globs.iter().any(|glob| glob.is_match(text)))
-    };
-    let is_picked = |object: &Object| {
-        let is_kind = |wanted: &String| object.kind.as_deref().is_some_and(|kind| is_spelling_of(wanted, kind));
-        fits(&filter.namespaces, object.namespace.as_deref())
-            && (fits(&filter.names, Some(&object.name)) || fits(&filter.names, Some(stem(object))))
-            && (filter.kinds.is_empty() || filter.kinds.iter().any(is_kind))
-    };
-    findings.retain(|finding| {
-        (filter.rules.is_empty() || filter.rules.contains(&finding.rule))
-            && (is_picked(&finding.object) || finding.related.iter().any(is_picked))
-    });
 }
 
 /// Masks what a ranking prints, by lending its text to a report: far less work than masking every run.

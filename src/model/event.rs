@@ -45,7 +45,7 @@ pub enum Action {
     Error,
     /// A line about no object that could be found.
     Untied,
-    /// A sync cycle began, in the state named by `aspect`.
+    /// A sync cycle began in the state named by `aspect`, or succeeded.
     Cycle,
     /// The API server could not be reached.
     Outage,
@@ -71,6 +71,8 @@ pub mod aspect {
     pub const STATUS: &str = "status";
     /// A state that the log does not give a name to.
     pub const STATE: &str = "state";
+    /// A part of the spec that follows the world, as a status does.
+    pub const FOLLOWING: &str = "following";
     pub const PHASE: &str = "phase";
     /// Revisions that differ in nothing that matters; the variant's cause says in what.
     pub const NOISE: &str = "noise";
@@ -79,6 +81,8 @@ pub mod aspect {
     /// Passes that carry their own id.
     pub const IDENTIFIED: &str = "identified";
     pub const RECONCILING: &str = "Reconciling";
+    /// The end of a sync cycle that had no errors.
+    pub const SUCCEEDED: &str = "succeeded";
 }
 
 #[derive(Clone, Debug, Default)]

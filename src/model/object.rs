@@ -24,6 +24,10 @@ impl Object {
         fits(&self.group, &other.group) && fits(&self.kind, &other.kind) && fits(&self.namespace, &other.namespace)
     }
 
+    pub fn may_share_namespace(&self, other: &Object) -> bool {
+        self.namespace.is_none() || other.namespace.is_none() || self.namespace == other.namespace
+    }
+
     pub fn is_kind(&self, kind: &str) -> bool {
         self.kind.as_deref() == Some(kind)
     }

@@ -6,6 +6,7 @@ use memchr::memmem::Finder;
 
 use super::kind;
 use crate::model::{Cause, Subject};
+use crate::parse::Text;
 
 static CAUSES: LazyLock<[(Finder<'static>, Cause); 6]> = LazyLock::new(|| {
     [
@@ -43,6 +44,13 @@ pub fn is_outage(error: &str) -> bool {
     ];
     let has = |phrase: &&str| error.contains(phrase);
     SERVER_DOWN.iter().any(has) || (has(&"443/api") && NO_ANSWER.iter().any(has))
+}
+
+/// The object in `Operation cannot be fulfilled on <resource>.<group> "<name>": …`.
+pub fn conflicting_object(error: &str) -> Option<Subject<'_>> {
+    let (resource, rest) = error.cut("Operation cannot be fulfilled on ")?.1.cut(" \"")?;
+    let (resource, group) = resource.split_once('.').unwrap_or((resource, ""));
+    Some(Subject { group: Some(group), kind: Some(resource), namespace: None, name: rest.split_once('"')?.0 })
 }
 
 /// The error is that the object under reconcile does not exist, which no retry can mend.

@@ -125,12 +125,12 @@ fn find_level(text: &str, start: usize, words: usize) -> Option<(Level, usize)> 
 pub fn level(word: &str) -> Option<Level> {
     let is = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(word));
     match word.bytes().next()?.to_ascii_uppercase() {
-        b'I' if is(&["INFO", "I"]) => Some(Level::Info),
-        b'D' if is(&["DEBUG", "DEBU", "D"]) || word.starts_with("DEBUG+") => Some(Level::Info),
-        b'T' | b'N' if is(&["TRACE", "TRAC", "NOTICE"]) => Some(Level::Info),
+        b'I' if is(&["INFO", "INF", "I"]) => Some(Level::Info),
+        b'D' if is(&["DEBUG", "DEBU", "DBG", "D"]) || word.starts_with("DEBUG+") => Some(Level::Info),
+        b'T' | b'N' if is(&["TRACE", "TRAC", "TRC", "NOTICE"]) => Some(Level::Info),
         b'L' if word.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("LEVEL(")) => Some(Level::Info),
-        b'W' if is(&["WARN", "WARNING", "W"]) => Some(Level::Warning),
-        _ if is(&["ERROR", "ERRO", "E", "FATAL", "FATA", "PANIC", "DPANIC", "SEVERE", "CRITICAL"]) => {
+        b'W' if is(&["WARN", "WARNING", "WRN", "W"]) => Some(Level::Warning),
+        _ if is(&["ERROR", "ERRO", "ERR", "FTL", "E", "FATAL", "FATA", "PANIC", "DPANIC", "SEVERE", "CRITICAL"]) => {
             Some(Level::Error)
         }
         _ => None,

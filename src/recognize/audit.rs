@@ -21,6 +21,9 @@ const ROUTINE_RESOURCES: [&str; 6] = [
     "podnetworkconnectivitychecks",
 ];
 
+/// The label of a request made with kubectl. It can be one side of a fight, but is no controller.
+pub const BY_HAND: &str = "request from the command line";
+
 static API_VERSION: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"audit.k8s.io/"));
 static VERB: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"verb\":"));
 static STAGE_TIME: LazyLock<memchr::memmem::FinderRev<'static>> =
@@ -110,7 +113,14 @@ impl<'a> Request<'a> {
             self.subject.kind.filter(|resource| self.stage == "ResponseComplete" && !self.is_routine(resource))?;
         if resource == "leases" {
             // A Lease marks the ConfigMap of the same name as a lock.
-            batch.push(Event { subject: self.subject, at, ..Event::default() });
+            batch.push(Event {
+                subject: self.subject,
+                writer: self.user,
+                variant: hash(self.user),
+                label: self.verb,
+                at,
+                ..Event::default()
+            });
             return None;
         }
         let action = match self.verb {
@@ -122,7 +132,8 @@ impl<'a> Request<'a> {
         };
         let path = self.uri.split('?').next()?;
         let text = [self.verb, " ", path, " by ", self.user, ": ", self.code].concat();
-        let label = &text[..self.verb.len()];
+        let is_by_hand = self.agent.starts_with("kubectl/") || self.agent.starts_with("oc/");
+        let label = if is_by_hand { BY_HAND } else { self.verb };
         let event = Event {
             subject: self.subject,
             proof: Proof::Sent,

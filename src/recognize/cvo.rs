@@ -1,7 +1,7 @@
 //! OpenShift's cluster-version-operator, which applies every manifest once in each sync cycle.
 
 use super::{Batch, failure};
-use crate::model::{Action, Cause, Event, Proof, Subject};
+use crate::model::{Action, Cause, Event, Proof, Subject, aspect};
 use crate::normalize::message::hash;
 use crate::normalize::{diff, kind};
 use crate::parse::Text;
@@ -23,7 +23,12 @@ pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
         }
         // The worker repeats each notification when it wakes.
         Some(b'C') if message.starts_with("Cluster operator ") && message.contains(" changed ") => Some(()),
-        Some(b'R') if message.starts_with("Result of work: ") => Some(()),
+        Some(b'R') if message.starts_with("Result of work: ") => {
+            if message.ends_with("[]") {
+                batch.push(Event { action: Action::Cycle, aspect: aspect::SUCCEEDED, ..base });
+            }
+            Some(())
+        }
         _ => create(message, base, batch),
     };
     if found.is_some() {

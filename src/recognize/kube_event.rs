@@ -1,7 +1,8 @@
 //! Kubernetes Events, wherever they are seen: in the API, in a table, or echoed to a log.
 
 use super::{Batch, Recognizer, general, library_go, olm};
-use crate::model::{Event, Place, Subject};
+use crate::model::{Action, Event, Place, Proof, Subject, aspect};
+use crate::normalize::message::hash;
 use crate::parse::Text;
 use crate::parse::{Level, Record, fields, json};
 
@@ -45,8 +46,8 @@ pub fn interpret(recognizer: &Recognizer, event: &KubeEvent<'_>, batch: &mut Bat
     let is_known = recognizer.rules.recognize_about(&record, Some(event.subject), batch)
         || olm::recognize_event(&base, event.is_warning, event.reason, message, batch)
         || library_go::recognize_event(&base, event.reason, message, batch)
-        // A DaemonSet's rollout replaces one pod after another under the same stem, as a loop would.
-        || (event.subject.kind.is_some_and(|kind| is_routine(kind) || kind.eq_ignore_ascii_case("DaemonSet")) && !recognizer.keeps_everything);
+        || scaling(&base, event.reason, message, batch)
+        || (event.subject.kind.is_some_and(is_routine) && !recognizer.keeps_everything);
     if !is_known {
         // library-go files every Event on the operator's own Deployment, whatever it is about.
         let is_stand_in = event.subject.kind == Some("Deployment")
@@ -54,6 +55,16 @@ pub fn interpret(recognizer: &Recognizer, event: &KubeEvent<'_>, batch: &mut Bat
             && event.reporter != "deployment-controller";
         general::recognize(&record, Some(&base).filter(|_| !is_stand_in), recognizer.keeps_everything, batch);
     }
+}
+
+/// `Scaled up replica set web-5d8f from 1 to 4`. A rollout never repeats one of these, and a fight does.
+fn scaling(base: &Event<'_>, reason: &str, message: &str, batch: &mut Batch) -> bool {
+    let is_scaling = reason == "ScalingReplicaSet";
+    if is_scaling {
+        let (action, proof, aspect, fields) = (Action::Write, Proof::Content, aspect::FOLLOWING, "spec.replicas");
+        batch.push(Event { action, proof, aspect, fields, variant: hash(message), label: message, ..base.clone() });
+    }
+    is_scaling
 }
 
 /// `Kind:"Deployment", Namespace:"a", Name:"b", …}): type: 'Normal' reason: 'Why' message`

@@ -2,7 +2,7 @@
 //! their message.
 
 use super::{Batch, failure, general};
-use crate::model::{Action, Event, Proof, Subject};
+use crate::model::{Action, Event, Proof, Subject, aspect};
 use crate::normalize::message::{self, hash};
 use crate::normalize::{diff, kind};
 use crate::parse::Text;
@@ -46,7 +46,22 @@ pub fn recognize_event(base: &Event<'_>, reason: &str, message: &str, batch: &mu
         status_change(base, message, batch);
         return true;
     }
-    if matches!(reason, "ObservedConfigChanged" | "StartingNewRevision" | "RevisionTriggered") {
+    if reason == "ObservedConfigChanged" {
+        // It is written to the operator's own resource, which the Event does not name. Every install changes it often.
+        let diff = diff::find(message).and_then(diff::parse).unwrap_or_default();
+        let (aspect, fields, label) = (aspect::FOLLOWING, "spec.observedConfig", "Writing updated observed config");
+        batch.push(Event {
+            action: Action::Write,
+            proof: Proof::Content,
+            aspect,
+            fields,
+            label,
+            variant: diff.content,
+            ..base.clone()
+        });
+        return true;
+    }
+    if matches!(reason, "StartingNewRevision" | "RevisionTriggered") {
         // They restate changes whose own writes are reported with their objects.
         return true;
     }

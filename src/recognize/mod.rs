@@ -23,6 +23,7 @@ mod watch;
 
 use std::sync::Arc;
 
+pub use audit::BY_HAND;
 pub use batch::{Batch, Entry, Facts, Shape};
 pub use cvo::PROGRAM as CVO;
 pub use document::Document;

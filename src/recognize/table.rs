@@ -4,12 +4,13 @@ use super::kube_event::{self, KubeEvent};
 use super::memory::Memory;
 use super::{Batch, Recognizer, general, olm};
 use crate::model::{Action, Event, Place, Proof, SourceType, Subject, aspect};
-use crate::normalize::message::hash;
+use crate::normalize::message::{fingerprint, hash};
 use crate::parse::lines;
 use crate::parse::table::{Header, Row, age};
 
 /// Columns that only one kind prints.
-const KIND_BY_COLUMN: [(&str, &str); 8] = [
+const KIND_BY_COLUMN: [(&str, &str); 9] = [
+    ("MINPODS", "HorizontalPodAutoscaler"),
     ("REPLACES", olm::CSV),
     ("SINCE", "ClusterOperator"),
     ("RESTARTS", "Pod"),
@@ -26,6 +27,7 @@ const SHORT_LIFE_SECONDS: u64 = 600;
 struct Seen {
     age: Option<u64>,
     cells: Vec<(u64, u64)>,
+    replicas: u64,
     is_going: bool,
 }
 
@@ -65,22 +67,26 @@ impl Table {
 fn event_row(recognizer: &Recognizer, row: &Row<'_>, at: Place<'_>, batch: &mut Batch) -> Option<SourceType> {
     let (kind, name) = row.get("OBJECT")?.split_once('/')?;
     let subject = Subject { group: None, kind: Some(kind), namespace: row.get("NAMESPACE"), name };
-    // `5s (x12 over 3m)` in a list. In a watch each repeat is a row of its own, and is seen at once.
-    let last_seen = row.get("LAST SEEN").filter(|cell| !cell.starts_with("0s")).unwrap_or_default();
-    let count = last_seen
-        .split_once("(x")
-        .and_then(|(_, rest)| rest.split(' ').next())
-        .or(row.get("COUNT").filter(|_| !last_seen.is_empty()));
     let event = KubeEvent {
         subject: crate::normalize::kind::canonical(subject),
         is_warning: row.get("TYPE") == Some("Warning"),
         reason: row.get("REASON")?,
         message: row.get("MESSAGE").unwrap_or_default(),
         reporter: "",
-        at: Place { repeats: count.and_then(|count| count.parse().ok()).unwrap_or(1), ..at },
+        at: Place { repeats: rapid_repeats(row).unwrap_or(1), ..at },
     };
     kube_event::interpret(recognizer, &event, batch);
     Some(SourceType::Events)
+}
+
+/// The count of an Event in a list, if it came once a minute or more: with no clock, the rules cannot tell its pace.
+/// In a watch each repeat is a row of its own, and is seen at once.
+fn rapid_repeats(row: &Row<'_>) -> Option<u32> {
+    let last_seen = row.get("LAST SEEN").filter(|cell| !cell.starts_with("0s"))?;
+    // `5s (x12 over 3m)`, or the columns of `-o wide`.
+    let inline = last_seen.split_once("(x").and_then(|(_, rest)| rest.trim_end_matches(')').split_once(" over "));
+    let (count, length) = inline.or(row.get("COUNT").zip(row.get("FIRST SEEN")))?;
+    count.parse().ok().filter(|count: &u32| age(length).is_some_and(|seconds| seconds <= u64::from(*count) * 60))
 }
 
 fn object_row(
@@ -99,7 +105,8 @@ fn object_row(
     let content = || row.cells.iter().filter(|(column, _)| !NOT_CONTENT.contains(column));
     let now = Seen {
         age: row.get("AGE").and_then(age),
-        cells: content().map(|(column, cell)| (hash(column), hash(cell))).collect(),
+        cells: content().map(|(column, cell)| (hash(column), fingerprint(cell).normal)).collect(),
+        replicas: hash(desired_replicas(row)),
         is_going: row.get("STATUS") == Some("Terminating") || row.get("EVENT") == Some("DELETED"),
     };
     let base = Event { subject, proof: Proof::Sent, at, ..Event::default() };
@@ -112,7 +119,7 @@ fn object_row(
         }
     };
     match &before {
-        _ if matches!(kind, Some("Lease" | "Node")) => {}
+        _ if matches!(kind, Some("Lease" | "Node" | "HorizontalPodAutoscaler")) => {}
         None if is_young => push_generated(Action::Create, batch),
         None => {}
         Some(before)
@@ -144,11 +151,33 @@ fn object_row(
                 }
             }
             let is_slow = now.age.zip(before.age).is_some_and(|(now, before)| now > before + 10);
-            if !has_flipped && !is_slow && !is_young {
+            if let Some(replicas) = desired_replicas(row) {
+                // The other counts follow the pods, and move in every rollout.
+                if before.replicas != now.replicas {
+                    let (aspect, proof, fields) = (aspect::SPEC, Proof::Content, "spec.replicas");
+                    batch.push(Event {
+                        action: Action::Write,
+                        aspect,
+                        proof,
+                        fields,
+                        variant: hash(replicas),
+                        label: fields,
+                        ..base
+                    });
+                }
+            } else if before.cells == now.cells && !is_slow && !is_young {
                 batch.push(Event { action: Action::Write, aspect: aspect::NOISE, label: "a new revision", ..base });
+            } else if !has_flipped && before.cells != now.cells {
+                let (aspect, proof, variant) = (aspect::STATUS, Proof::Content, hash(&now.cells));
+                batch.push(Event { action: Action::Write, aspect, proof, variant, label: "new values", ..base });
             }
         }
     }
     rows.put(hash(subject), now);
     Some(SourceType::Watch)
+}
+
+fn desired_replicas<'a>(row: &Row<'a>) -> Option<&'a str> {
+    let of_total = || row.get("READY").or(row.get("COMPLETIONS"))?.split_once('/').map(|(_, desired)| desired);
+    row.get("DESIRED").or_else(of_total)
 }

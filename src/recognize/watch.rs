@@ -76,7 +76,10 @@ impl Watch {
     fn push_creation(&mut self, object: &Value, had_namesake: bool, base: Event<'_>, batch: &mut Batch) {
         let metadata = &object["metadata"];
         let time = base.at.time.or(time_at(&metadata["creationTimestamp"]));
-        time.into_iter().for_each(|time| batch.facts.include(time));
+        // The objects that a watch lists first may be years old.
+        time.filter(|_| had_namesake || metadata.get("generateName").is_some())
+            .into_iter()
+            .for_each(|time| batch.facts.include(time));
         let text = format!(
             "{} was created with uid {}",
             base.subject.to_object(),

@@ -80,7 +80,7 @@ fn flap(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
         rule(flips * 2, 30 * SECOND)
     } else if series.shape.aspect.eq_ignore_ascii_case("Progressing") {
         // Every rollout turns this on and off.
-        rule(flips * 3 / 2, 30 * SECOND)
+        rule(if series.has_clock { flips * 3 / 2 } else { flips * 3 }, 30 * SECOND)
     } else {
         [rule(flips * 2, 5 * MINUTE), rule(flips, 40 * SECOND)]
             .into_iter()

@@ -13,11 +13,21 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
     let source_type = judge.history.source_type;
     let deletes =
         all.iter().find(|other| other.is(Action::Delete, &shape.aspect) && other.count() * 2 >= series.count());
+    let has_errors =
+        || all.iter().any(|other| other.shape.action == Action::Error && other.count() * 2 >= series.count());
     let storm = judge.storm_repeats();
     let churn =
         Demand { gap: MINUTE, span: judge.sustained(), repeats: storm, finished: storm * 3, unclocked: Some(storm) };
     let demand = match (shape.action, *shape.aspect == *aspect::GENERATED, shape.proof) {
         (Action::Create, _, Proof::Cyclic) => return cycles::find(Rule::RECREATE_LOOP, UNIT, series, judge),
+        // A DaemonSet's rollout replaces one pod after another too, but without errors.
+        _ if shape.object.is_kind("DaemonSet")
+            && *shape.aspect == *aspect::GENERATED
+            && source_type != SourceType::Watch
+            && !has_errors() =>
+        {
+            return None;
+        }
         // An audit log has no name for a generated object until it is deleted.
         (Action::Delete, true, _) if source_type == SourceType::Audit => churn,
         (Action::Create, true, _) if deletes.is_some() => churn,

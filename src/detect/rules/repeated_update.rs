@@ -5,6 +5,7 @@ use crate::detect::judge::{Demand, Judge, Ruling, latest_gaps};
 use crate::detect::series::{Point, Series, count};
 use crate::detect::{claims, cycles};
 use crate::model::{Action, Cause, MINUTE, Proof, Rule, SECOND, Severity, SourceType, aspect};
+use crate::recognize::BY_HAND;
 
 const UNIT: &str = "writes";
 
@@ -19,8 +20,9 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
         Proof::Sent if *series.shape.aspect == *aspect::NOISE => return idle_revisions(series, judge),
         Proof::Sent if judge.history.source_type == SourceType::Audit => return audited(series, all, judge),
         // A status follows the world, which may well return to an earlier state now and then.
-        Proof::Content if *series.shape.aspect == *aspect::STATUS => {
-            let same_again = rule(&series.recurring(), Demand { unclocked: Some(storm.repeats), ..storm });
+        Proof::Content if [aspect::STATUS, aspect::FOLLOWING].contains(&&*series.shape.aspect) => {
+            let same_again =
+                rule(&series.recurring(), Demand { gap: storm.gap * 5 / 2, unclocked: Some(storm.repeats), ..storm });
             same_again.or_else(|| rule(&series.points, judge.storm(judge.thresholds.passes_per_minute)))
         }
         Proof::Content => rule(&series.recurring(), judge.proven(1))
@@ -50,18 +52,15 @@ fn idle_revisions(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
         // Heartbeats change only a timestamp too, but every ten seconds or more.
         _ => Demand { unclocked: Some(storm.repeats * 3 / 2), ..storm },
     };
-    Some(Draft::from_variants(
-        Rule::REPEATED_UPDATE,
-        UNIT,
-        &variants,
-        judge.rule(&points, series.has_clock, demand)?,
-        judge,
-    ))
+    let rapid = Demand { repeats: storm.repeats / 2, gap: storm.gap / 3, ..storm };
+    let ruling =
+        judge.rule(&points, series.has_clock, demand).or_else(|| judge.rule(&points, series.has_clock, rapid))?;
+    Some(Draft::from_variants(Rule::REPEATED_UPDATE, UNIT, &variants, ruling, judge))
 }
 
 /// Requests without their bodies, of the busiest writer.
 fn audited(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
-    let main = series.variants[0].1;
+    let main = series.variants.iter().map(|(_, variant)| *variant).find(|variant| *variant.shape.label != *BY_HAND)?;
     let variants: Vec<_> = series.variants.iter().copied().filter(|(_, variant)| variant.id() == main.id()).collect();
     let writes = series.select(|point| point.variant == main.id());
     let recent: Vec<&Point> = series.recent().collect();

@@ -47,7 +47,7 @@ fn never_idle(starts: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Opt
             ends.and_then(|ends| ends.points[..ends.points.partition_point(|end| end.at <= pair[1].at)].last());
         let length = last_end.map_or(pair[0].length, |end| end.at - pair[0].at);
         let idle = pair[1].at - pair[0].at - length;
-        length >= SECOND && idle <= SECOND && idle * 2 <= length
+        length >= SECOND && idle <= (length / 8).clamp(SECOND, 3 * SECOND) && idle * 2 <= length
     };
     let run = &starts.points
         [starts.points.windows(2).rposition(|pair| !is_back_to_back(pair)).map_or(0, |before| before + 1)..];
@@ -82,11 +82,14 @@ fn errors(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
         storm.gap = storm.gap.max(30 * SECOND);
     }
     storm.finished = storm.repeats * if main.shape.cause == Some(Cause::CONFLICT) { 8 } else { 3 };
+    let is_excused = |ruling: &Ruling| {
+        ruling.extent.is_some_and(|(first, last)| judge.windows.contains(first.0) && judge.windows.contains(last.0))
+    };
     let is_hopeless = error::is_own_not_found(text, subject) && judge.history.source_type == SourceType::Log;
     let rulings = [
         judge
             .rule(&series.points, series.has_clock, storm)
-            .filter(|ruling| ruling.ongoing != Some(true) || !is_backing_off(&series.points)),
+            .filter(|ruling| !is_excused(ruling) && (ruling.ongoing != Some(true) || !is_backing_off(&series.points))),
         is_hopeless.then(|| hopeless(&same, series.has_clock, judge)).flatten(),
         stuck(&same, series, judge),
     ];

@@ -42,7 +42,9 @@ impl<'a> Keys<'a> {
                 "controller" => self.controller = value,
                 "controllerGroup" | "reconciler group" | "reconcilerGroup" => group = Some(value),
                 "controllerKind" | "reconciler kind" | "reconcilerKind" => own_kind = Some(value),
-                "reconcileID" => self.pass_id = Some(value),
+                "reconcileID" | "reconcileId" | "reconcile_id" => self.pass_id = Some(value),
+                // The Ansible operator runs one job for each pass.
+                "job" if value.len() > 12 && value.parse::<u64>().is_ok() => self.pass_id = Some(value),
                 "name" | "Name" if first.name.is_empty() => first.name = value,
                 "name" | "Name" => last.name = value,
                 "namespace" | "Namespace" | "ns" if first.namespace.is_none() => first.namespace = Some(value),

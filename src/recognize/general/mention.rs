@@ -83,7 +83,8 @@ fn object<'a>(cursor: Cursor<'_, 'a>) -> Option<Subject<'a>> {
     let word = cursor.words[cursor.at];
     let is_linked = matches!(cursor.text(1), "from" | "for" | "named") || cursor.text(1).starts_with("Namespace=");
     let before = cursor.back(if is_linked { 2 } else { 1 });
-    let kind = || before.and_then(|before| before.as_kind());
+    // `on node a` and `in route b` say where something else is.
+    let kind = || before.filter(|_| !matches!(cursor.text(2), "on" | "in")).and_then(|before| before.as_kind());
     // A sentence's first word has a capital too, so only well-known kinds and compound words are sure.
     let is_sure = |kind: &str| kind::lookup(kind).is_some() || kind.chars().skip(1).any(char::is_uppercase);
     let is_located = cursor.next_text() == Some("in");
@@ -108,6 +109,7 @@ fn object<'a>(cursor: Cursor<'_, 'a>) -> Option<Subject<'a>> {
             let kind = kind().filter(|kind| !kind.ends_with("ing") || is_sure(kind));
             // `/metrics` is a path and `and/or` is prose, unless something marks them as a key.
             let is_key = kind.is_some()
+                || is_linked
                 || text.contains('-')
                 || before.is_none_or(|before| before.sense.is_some() || !before.is_plain);
             let is_path = found.namespace == Some("") && kind.is_none() && cursor.text(1) != "request";

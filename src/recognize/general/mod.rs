@@ -16,7 +16,7 @@ use super::{Batch, failure};
 use crate::model::{Action, Cause, Event, Place, Proof, Subject, aspect};
 use crate::normalize::message::{self, hash};
 use crate::normalize::{diff, error, kind, name};
-use crate::parse::{Level, Record, first_line, json};
+use crate::parse::{Level, Record, Text, first_line, json};
 
 /// `given` holds the subject and controller when the message is an Event's.
 pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, keeps_everything: bool, batch: &mut Batch) {
@@ -46,13 +46,23 @@ pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, keeps_everythin
     }
     let named =
         || prose.subject().map(|subject| Subject { namespace: subject.namespace.or(keys.namespace), ..subject });
-    let Some(subject) = reconciled.or(keys.subject()).or_else(named).or_else(|| prose.namespace_as_subject()) else {
+    let error = is_error.then(|| keys.error.map_or(record.message.as_ref().into(), |field| field.text()));
+    let in_error = || error::conflicting_object(error.as_deref()?);
+    let Some(mut subject) = reconciled
+        .or(keys.subject())
+        .or_else(named)
+        .or_else(|| prose.namespace_as_subject().filter(|_| !is_error))
+        .or_else(in_error)
+    else {
         return untied(record, &prose, event, is_error, keeps_everything, batch);
     };
+    // operator-sdk's scaffold names the kind only in its message.
+    if subject.kind.is_none() {
+        subject.kind = line.strip_prefix("Reconciling ").filter(|word| is_state(word));
+    }
     event.subject = subject;
-    if is_error {
-        let text = keys.error.map_or(record.message.as_ref().into(), |field| field.text());
-        return failure::push(event, &text, batch);
+    if let Some(text) = &error {
+        return failure::push(event, text, batch);
     }
     if let Some(outcomes) = keys.outcomes {
         push_outcomes(&event, outcomes, batch);
@@ -68,7 +78,9 @@ pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, keeps_everythin
             ..event
         });
     }
-    match keys.operation.unwrap_or(prose.action()) {
+    // A line that carries a diff is about to act on it, whatever its verb.
+    let has_diff = keys.diff.is_some_and(|field| field.key == "diff" && field.raw.len() > 8) && !prose.is_denial();
+    match keys.operation.unwrap_or(if has_diff { Action::Write } else { prose.action() }) {
         action @ (Action::Write | Action::Create | Action::Delete) => {
             let acted_on = prose.object_kind().and_then(kind::lookup).map(|known| known.name);
             let children =
@@ -108,7 +120,8 @@ pub fn fold_generated(event: Event<'_>) -> Event<'_> {
         Some((stem, number)) if !is_pod && number.len() <= 5 && number.parse::<u32>().is_ok() => stem,
         _ => name::without_random_suffix(full_name),
     };
-    if !matches!(event.action, Action::Create | Action::Delete) || stem == full_name || event.proof == Proof::Claimed {
+    let is_doubtful = event.proof == Proof::Claimed && (is_pod || event.owner.is_none_or(|owner| owner.name != stem));
+    if !matches!(event.action, Action::Create | Action::Delete) || stem == full_name || is_doubtful {
         return event;
     }
     let subject = event.owner.filter(|owner| owner.name == stem).unwrap_or(Subject { name: stem, ..event.subject });
@@ -127,14 +140,9 @@ fn push_write(record: &Record<'_>, keys: &Keys<'_>, event: Event<'_>, batch: &mu
     let in_field = keys.diff.map(|field| field.text());
     let text = in_field.as_deref().or_else(|| diff::find(&record.message));
     if let Some((text, diff)) = text.and_then(|text| Some((text, diff::parse(text)?))) {
-        // The kind is surer from the diff, and the diff is no evidence to quote: it may hold secrets.
         let kind =
             event.subject.kind.filter(|kind| !kind::is_hint(kind)).or(diff::root_type(text)).or(event.subject.kind);
-        let quoted = event.at.text.len().min(
-            keys.diff.map_or(usize::MAX, |field| field.raw.as_ptr().addr().wrapping_sub(event.at.text.as_ptr().addr())),
-        );
-        let quoted = event.at.text[..quoted].split("\\n").next().unwrap_or_default();
-        let (subject, at) = (Subject { kind, ..event.subject }, Place { text: quoted, ..event.at });
+        let (subject, at) = (Subject { kind, ..event.subject }, without_diff(event.at, keys));
         let proof = if diff.fields.is_empty() { Proof::Sent } else { Proof::Content };
         return batch.push(Event {
             subject,
@@ -146,6 +154,15 @@ fn push_write(record: &Record<'_>, keys: &Keys<'_>, event: Event<'_>, batch: &mu
             ..event
         });
     }
+    if let Some(text) = text.filter(|text| text.len() > 8 && event.action == Action::Write) {
+        // A diff in a format of the operator's own still shows when the same one comes back.
+        return batch.push(Event {
+            proof: Proof::Content,
+            variant: hash(text),
+            at: without_diff(event.at, keys),
+            ..event
+        });
+    }
     match keys.old_and_new {
         [Some(old), Some(new)] if event.action == Action::Write => {
             let cause = (old == new).then_some(Cause::NO_OP_WRITE);
@@ -153,6 +170,13 @@ fn push_write(record: &Record<'_>, keys: &Keys<'_>, event: Event<'_>, batch: &mu
         }
         _ => batch.push(fold_generated(event)),
     }
+}
+
+/// A diff is no evidence to quote: it may hold secrets.
+fn without_diff<'a>(at: Place<'a>, keys: &Keys<'_>) -> Place<'a> {
+    let start = keys.diff.map_or(usize::MAX, |field| field.raw.as_ptr().addr().wrapping_sub(at.text.as_ptr().addr()));
+    let text = at.text.get(..start).unwrap_or(at.text);
+    Place { text: text.cut("\\n").map_or(text, |(first, _)| first), ..at }
 }
 
 /// A map from `Kind/namespace/name` to what an apply did to it, as kubectl and Flux put it.

@@ -1,0 +1,117 @@
+//! The five bugs that hotloop exists for, and their healthy twins.
+
+use serde_json::json;
+
+use crate::{common, findings, has, only};
+
+fn scan(fixture: &str) -> Vec<serde_json::Value> {
+    findings(&common::run(&["-o", "json", &format!("fixtures/{fixture}")]).exits(1))
+}
+
+#[test]
+fn cvo_rewrites_objects_in_every_cycle() {
+    let found = scan("cvo-rewrites.log");
+    assert_eq!(found.len(), 2);
+    has(
+        &found[0],
+        json!({ "object": { "kind": "CronJob" }, "cause": "server-defaults", "fields": ["spec.failedJobsHistoryLimit", "spec.suspend"] }),
+    );
+    has(
+        &found[1],
+        json!({
+            "rule": "repeated-update", "severity": "medium", "ongoing": true, "cycles": { "hit": 9, "total": 9 },
+            "object": { "kind": "ImageStream", "namespace": "openshift", "name": "cli" }, "fields": [], "cause": null,
+        }),
+    );
+}
+
+#[test]
+fn a_message_is_built_from_a_map() {
+    has(
+        &only(scan("reordered-message.log")),
+        json!({
+            "rule": "flapping-condition", "cause": "message-reordered", "count": 30,
+            "object": { "kind": "ClusterExtension", "namespace": "", "name": "tidewatch" },
+        }),
+    );
+}
+
+#[test]
+fn a_csv_goes_round() {
+    has(
+        &only(scan("csv-flap.log")),
+        json!({
+            "rule": "flapping-condition", "cause": "already-exists", "cycle": ["Failed", "Pending", "InstallReady"],
+            "count": 24, "count_unit": "turns", "severity": "high", "controller": "olm-operator",
+        }),
+    );
+}
+
+#[test]
+fn a_deleted_object_is_retried_under_back_off() {
+    has(
+        &only(scan("deleted-object.log")),
+        json!({ "rule": "requeue-storm", "cause": "not-found", "count": 15, "severity": "medium" }),
+    );
+}
+
+#[test]
+fn a_registry_pod_rolls() {
+    has(
+        &only(scan("registry-pod.yaml")),
+        json!({
+            "rule": "recreate-loop", "object": { "kind": "CatalogSource", "name": "lantern-catalog" },
+            "fields": ["metadata.labels.olm.configMapResourceVersion"], "count": 24,
+        }),
+    );
+}
+
+#[test]
+fn healthy_twins_are_clean() {
+    for twin in [
+        "cvo-rewrites-healthy.log",
+        "reordered-message-healthy.log",
+        "csv-flap-healthy.log",
+        "deleted-object-healthy.log",
+        "registry-pod-healthy.yaml",
+    ] {
+        assert!(findings(&common::run(&["-o", "json", &format!("fixtures/{twin}")]).exits(0)).is_empty(), "{twin}");
+    }
+}
+
+#[test]
+fn one_log_does_not_hide_the_loop_in_another() {
+    let together = findings(&common::run(&[
+        "-o",
+        "json",
+        "fixtures/cvo-rewrites.log",
+        "fixtures/csv-flap.log",
+        "fixtures/registry-pod.yaml",
+    ]));
+    for alone in ["cvo-rewrites.log", "csv-flap.log", "registry-pod.yaml"].into_iter().flat_map(scan) {
+        assert!(together.contains(&alone), "{alone:#}");
+    }
+}
+
+/// Users store these.
+#[test]
+fn ids_never_change() {
+    let ids = ["cvo-rewrites.log", "reordered-message.log", "csv-flap.log", "registry-pod.yaml"]
+        .map(|fixture| scan(fixture)[0]["id"].clone());
+    assert_eq!(ids, ["e186c7bc49ebdd43", "46bc6a3a606b192c", "9c7ae44b95a5243c", "3f1b42d913383977"]);
+    let upgraded = String::from_utf8(common::fixture("csv-flap.log")).unwrap().replace("v1.4.0", "v2.0.1");
+    assert_eq!(only(findings(&common::pipe(&["-o", "json"], upgraded)))["id"], ids[2]);
+}
+
+#[test]
+fn the_output_of_grep_and_uniq_is_input() {
+    let line = "Updating Namespace cli due to diff:   &v1.ImageStream{\n";
+    for tally in [line.repeat(2), format!("      2 {line}")] {
+        let found = only(findings(&common::pipe(&["-o", "json"], tally).exits(1)));
+        has(
+            &found,
+            json!({ "object": { "kind": "ImageStream", "namespace": null }, "count": 2, "ongoing": null, "first_seen": null }),
+        );
+    }
+    common::pipe(&[], format!("      1 {line}")).exits(2);
+}

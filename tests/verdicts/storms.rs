@@ -1,0 +1,96 @@
+//! Reconciles and errors that do not slow down.
+
+use serde_json::json;
+
+use crate::{Input, has, widget};
+
+fn passes(count: u32, start: f64, period: f64) -> Input {
+    Input::default().klog(count, start, period, |pass| format!(r#""Reconciling" {}"#, widget("cart", pass)))
+}
+
+fn errors(times: impl Iterator<Item = f64>, error: impl Fn(usize) -> String) -> Input {
+    times.enumerate().fold(Input::default(), |log, (index, time)| {
+        log.klog(1, time, 0.0, |_| {
+            format!(r#""Reconciler error" err="{}" {}"#, error(index), widget("cart", index as u32))
+        })
+    })
+}
+
+#[test]
+fn passes_are_counted_by_id_and_not_by_line() {
+    let log = passes(120, 0.0, 1.0)
+        .klog(120, 0.1, 1.0, |pass| format!(r#""Checking the database" {}"#, widget("cart", pass)));
+    has(
+        &log.finding(),
+        json!({ "rule": "requeue-storm", "count": 120, "count_unit": "passes", "severity": "high", "period_seconds": 1.0 }),
+    );
+}
+
+#[test]
+fn the_count_is_exact_past_what_is_kept_one_by_one() {
+    has(&passes(3000, 0.0, 0.1).finding(), json!({ "count": 3000, "first_seen": "2026-03-01T10:00:00Z" }));
+}
+
+#[test]
+fn polling_is_no_storm() {
+    passes(120, 0.0, 10.0).is_clean();
+}
+
+#[test]
+fn a_burst_is_minor_once_it_is_over_and_unreported_if_small() {
+    has(&passes(200, 0.0, 0.2).lasting(900.0).finding(), json!({ "severity": "low", "ongoing": false }));
+    passes(60, 0.0, 0.2).lasting(900.0).is_clean();
+}
+
+#[test]
+fn a_burst_at_the_end_of_a_long_log_must_last() {
+    passes(60, 888.0, 0.2).lasting(900.0).is_clean();
+    has(&passes(450, 810.0, 0.2).lasting(900.0).finding(), json!({ "severity": "high" }));
+}
+
+#[test]
+fn a_storm_that_ran_for_long_still_gates() {
+    has(&passes(2400, 0.0, 1.0).lasting(4000.0).finding(), json!({ "severity": "medium", "ongoing": false }));
+}
+
+#[test]
+fn a_controller_that_is_never_idle_loops_at_any_pace() {
+    let busy_for = |seconds: f64| {
+        passes(15, 0.0, 20.0).klog(15, seconds, 20.0, |pass| format!(r#""Done" {}"#, widget("cart", pass)))
+    };
+    has(&busy_for(19.9).finding(), json!({ "rule": "requeue-storm", "count": 15 }));
+    busy_for(5.0).is_clean();
+}
+
+#[test]
+fn flat_gaps_are_a_loop_and_doubling_ones_are_back_off() {
+    let flat = errors((0..60).map(|pass| f64::from(pass) * 2.0), |_| r#"secrets \"tls\" is forbidden: no"#.to_owned());
+    has(&flat.finding(), json!({ "cause": "forbidden", "error": "secrets \"tls\" is forbidden: no" }));
+    errors((0..16).map(|pass| 0.005 * 2f64.powi(pass)), |_| "no".to_owned()).lasting(170.0).is_clean();
+}
+
+#[test]
+fn an_error_stuck_under_back_off_is_minor() {
+    let times = (0..18).map(|pass| 0.005 * 2f64.powi(pass)).chain((1..8).map(|pass| 655.0 + f64::from(pass) * 1000.0));
+    has(&errors(times, |_| "quota exceeded".to_owned()).finding(), json!({ "severity": "low", "ongoing": true }));
+}
+
+#[test]
+fn a_fresh_id_in_each_error_is_the_cause() {
+    let log = errors((0..60).map(f64::from), |pass| {
+        format!("denied, request id: 7c1e{pass:04x}-aaaa-4bbb-8ccc-0123456789ab")
+    });
+    has(&log.finding(), json!({ "cause": "volatile-message" }));
+}
+
+#[test]
+fn one_error_for_many_objects_is_no_loop() {
+    Input::default()
+        .klog(200, 0.0, 0.2, |index| format!(r#""Reconciler error" err="no" {}"#, widget(&format!("w{index}"), 0)))
+        .is_clean();
+}
+
+#[test]
+fn leader_election_is_no_loop() {
+    Input::default().klog(200, 0.0, 1.0, |_| "updating lease shop/shop-operator".to_owned()).is_clean();
+}

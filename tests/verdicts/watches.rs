@@ -1,0 +1,140 @@
+//! `kubectl get -w`, as documents and as tables.
+
+use serde_json::{Value, json};
+
+use crate::{Input, common, findings, has, only};
+
+/// A watch of one Widget, whose revisions hold what `content` gives.
+fn watch(count: u32, period: f64, content: impl Fn(u32, &str) -> Value) -> Input {
+    Input::default().repeat(count, 0.0, period, |index, time| {
+        let mut object = json!({ "apiVersion": "shop.example.com/v1", "kind": "Widget" });
+        object.as_object_mut().unwrap().extend(content(index, time).as_object().unwrap().clone());
+        for (key, value) in [
+            ("name", "cart".to_owned()),
+            ("namespace", "shop".to_owned()),
+            ("resourceVersion", (100 + index).to_string()),
+        ] {
+            object["metadata"][key] = value.into();
+        }
+        json!({ "type": "MODIFIED", "object": object }).to_string()
+    })
+}
+
+fn table(header: &str, rows: impl Iterator<Item = String>) -> Vec<Value> {
+    findings(&common::pipe(&["-o", "json"], rows.fold(format!("{header}\n"), |text, row| text + &row + "\n")))
+}
+
+#[test]
+fn a_timestamp_that_changes_fast_is_a_loop_and_a_heartbeat_is_not() {
+    let stamped = |period: f64| watch(80, period, |_, time| json!({ "status": { "lastSync": time } }));
+    has(&stamped(1.0).finding(), json!({ "cause": "timestamp-only", "fields": ["status.lastSync"], "count": 79 }));
+    stamped(30.0).is_clean();
+}
+
+#[test]
+fn a_shuffled_list_is_a_loop_and_a_growing_one_is_not() {
+    let shuffled = watch(
+        10,
+        1.0,
+        |index, _| json!({ "status": { "refs": if index % 2 == 0 { ["a", "b"] } else { ["b", "a"] } } }),
+    );
+    has(&shuffled.finding(), json!({ "cause": "list-reordered", "fields": ["status.refs"] }));
+    watch(40, 1.0, |index, _| json!({ "status": { "refs": Vec::from_iter(0..index) } })).is_clean();
+}
+
+#[test]
+fn two_revisions_with_a_shuffled_message_are_a_thin_sign() {
+    let pair = watch(
+        2,
+        1.0,
+        |index, _| json!({ "status": { "conditions": [{ "type": "Ready", "status": "False", "message": if index == 0 { "a\nb" } else { "b\na" } }] } }),
+    );
+    has(
+        &pair.finding(),
+        json!({ "rule": "flapping-condition", "cause": "message-reordered", "severity": "low", "samples": ["a\nb", "b\na"] }),
+    );
+}
+
+#[test]
+fn managed_fields_name_both_sides_of_a_fight() {
+    let fight = |level: fn(u32) -> u32| {
+        watch(20, 3.0, move |index, time| {
+            let manager = ["gitops", "scaler"][index as usize % 2];
+            json!({ "metadata": { "managedFields": [{ "manager": manager, "time": time }] }, "spec": { "level": level(index) } })
+        })
+    };
+    let found = fight(|index| index % 2).finding();
+    has(&found, json!({ "rule": "controller-fight", "fields": ["spec.level"], "writers": ["scaler", "gitops"] }));
+    fight(|index| index).is_clean();
+}
+
+#[test]
+fn a_status_that_follows_edits_is_no_loop() {
+    watch(
+        80,
+        3.0,
+        |index, _| json!({ "spec": { "size": index.div_ceil(2) }, "status": { "observedGeneration": index / 2 } }),
+    )
+    .is_clean();
+}
+
+#[test]
+fn flips_within_one_second_all_count() {
+    let flapping = watch(
+        200,
+        0.4,
+        |index, time| json!({ "status": { "conditions": [{ "type": "Ready", "status": if index % 2 == 0 { "True" } else { "False" }, "lastTransitionTime": format!("{}Z", &time[..19]) }] } }),
+    );
+    has(&flapping.finding(), json!({ "count": 199, "count_unit": "flips" }));
+}
+
+#[test]
+fn a_new_uid_under_one_name_is_a_recreation() {
+    let reborn =
+        watch(10, 20.0, |index, time| json!({ "metadata": { "uid": index.to_string(), "creationTimestamp": time } }));
+    has(&reborn.finding(), json!({ "rule": "recreate-loop", "count": 9 }));
+}
+
+#[test]
+fn leases_are_renewed_by_design() {
+    watch(80, 1.0, |_, time| json!({ "kind": "Lease", "spec": { "renewTime": time } })).is_clean();
+}
+
+#[test]
+fn a_table_shows_a_phase_going_round_and_folds_the_copies() {
+    let header = "NAMESPACE   NAME   DISPLAY   VERSION   REPLACES   PHASE";
+    let row = |namespace: &str, index: usize| {
+        format!(
+            "{namespace}   oven.v1.0.0   Big Oven   1.0.0      {}",
+            ["Pending", "InstallReady", "Failed"][index % 3]
+        )
+    };
+    let found = only(table(
+        header,
+        (0..31).flat_map(|index| [Some(row("shop", index)), (index % 4 != 3).then(|| row("default", index))]).flatten(),
+    ));
+    has(
+        &found,
+        json!({ "object": { "kind": "ClusterServiceVersion", "namespace": "shop" }, "cycle": ["Failed", "Pending", "InstallReady"], "count": 10 }),
+    );
+}
+
+#[test]
+fn a_table_tells_a_fight_over_replicas_from_a_rollout() {
+    let header = "NAME   READY   UP-TO-DATE   AVAILABLE   AGE";
+    has(
+        &only(table(header, (0..12).map(|index| format!("web   2/{}   2   2   5m", 2 + index % 2 * 2)))),
+        json!({ "fields": ["spec.replicas"] }),
+    );
+    assert!(
+        table(header, (0..60).map(|index| format!("web   {}/9   {}   8   5m", 8 + index % 2, index / 6))).is_empty()
+    );
+}
+
+#[test]
+fn a_table_of_rising_resource_versions_is_a_loop() {
+    has(
+        &only(table("NAME   RV", (0..40).map(|index| format!("cart   {}", 73_000 + index * 7)))),
+        json!({ "rule": "repeated-update", "count": 39 }),
+    );
+}
