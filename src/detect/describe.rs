@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::draft::Draft;
 use crate::model::{Cause, Finding, Object, Rule, aspect};
-use crate::normalize::{kind, name};
+use crate::normalize::{kind, name, secret};
 
 const BRIEF_CHARS: usize = 160;
 
@@ -130,6 +130,8 @@ fn behavior(draft: &Draft) -> String {
 
 /// The end of a wrapped Go error is its root cause.
 fn brief(text: &str) -> String {
+    // The cut could part a credential from the name that gives it away.
+    let text = secret::redact(text);
     let line = text.lines().next().unwrap_or_default().trim();
     let mut tails = std::iter::successors(Some(line), |rest| rest.split_once(": ").map(|(_, rest)| rest));
     match tails.find(|tail| tail.chars().count() <= BRIEF_CHARS).filter(|tail| tail.len() > 30 || *tail == line) {

@@ -6,3 +6,4 @@ pub mod error;
 pub mod kind;
 pub mod message;
 pub mod name;
+pub mod secret;

@@ -8,6 +8,7 @@ use super::{Batch, olm};
 use crate::model::{Action, Cause, Event, Place, Proof, Subject, aspect};
 use crate::normalize::change::{self, Change};
 use crate::normalize::message::hash;
+use crate::normalize::secret;
 
 /// Their status follows pods coming and going, and so returns to earlier values in every rollout.
 const WORKLOADS: [&str; 10] = [
@@ -228,6 +229,7 @@ fn push_write(changes: &[&Change<'_>], event: Event<'_>, batch: &mut Batch) {
         _ if matches!(event.subject.kind, Some("Secret" | "ConfigMap")) || changes[0].path.contains("env") => {
             "(hidden)".to_owned()
         }
+        _ if secret::is_credential(&changes[0].path) => "(hidden)".to_owned(),
         Value::String(text) => text.clone(),
         Value::Array(_) | Value::Object(_) => "(a list or map)".to_owned(),
         other => other.to_string(),
