@@ -31,7 +31,7 @@ use self::history::Frame;
 use self::judge::Judge;
 use self::windows::Windows;
 use crate::config::thresholds::Thresholds;
-use crate::model::{Cluster, Coverage, MINUTE, Report, SCHEMA, Severity, TallyRow, Time, Verdict};
+use crate::model::{Basis, Cluster, Coverage, MINUTE, Report, SCHEMA, Severity, TallyRow, Time, Verdict};
 
 /// A gather's files are fetched one after another, over about this long.
 const GATHER_LENGTH: i64 = 10 * MINUTE;
@@ -108,11 +108,13 @@ impl Detector<'_> {
 
     fn frame(&self, inputs: &[&Input<'_>]) -> Frame {
         let is_beside = |path: &str| {
-            path.rsplit_once('/')
-                .is_some_and(|(folder, _)| inputs.iter().any(|input| input.ledger.origin.name.starts_with(folder)))
+            let folder = path.trim_end_matches(|c| c != '/');
+            inputs.iter().any(|input| input.ledger.origin.name.starts_with(folder))
         };
         let stated = self.gather_times.iter().filter(|(path, _)| is_beside(path)).map(|(_, time)| *time).min();
-        let newest = inputs.iter().filter_map(|input| Some(input.ledger.facts.extents[1]?.1)).max().max(stated);
+        let facts = inputs.iter().map(|input| &input.ledger.facts);
+        let dated = facts.clone().filter_map(|facts| Some(facts.extents[Basis::Dated as usize]?.1)).max();
+        let newest = dated.max(stated).or_else(|| clock::assume_newest(facts));
         let end_of = |input: &&Input<'_>| Some(Clock::of(&input.ledger.facts, newest).extent?.1);
         let bundled_end =
             inputs.iter().filter(|input| input.ledger.origin.container.is_some()).filter_map(end_of).max();

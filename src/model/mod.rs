@@ -15,4 +15,4 @@ pub use finding::{Activity, Cause, Cycles, Evidence, Finding, Rule, Severity};
 pub use object::Object;
 pub use origin::{Container, Origin};
 pub use report::{Cluster, Report, SCHEMA, TallyRow, Verdict};
-pub use time::{MINUTE, SECOND, Time};
+pub use time::{Basis, DAY, MINUTE, SECOND, Time};

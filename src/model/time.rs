@@ -11,10 +11,21 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// One second, in the microseconds that [`Time`] counts.
 pub const SECOND: i64 = 1_000_000;
 pub const MINUTE: i64 = 60 * SECOND;
-const DAY: i64 = 24 * 60 * MINUTE;
+pub const DAY: i64 = 24 * 60 * MINUTE;
 
 /// Stands in for the year that klog and journald leave out. It is a leap year, so `0229` is valid.
 const NO_YEAR: i32 = 4;
+const LEAP_DAY: i64 = NaiveDate::from_ymd_opt(NO_YEAR, 2, 29).expect("a leap year").to_epoch_days() as i64 * DAY;
+/// Stands in for the start of a program whose logger counts from there. It is long before `NO_YEAR`.
+const PROGRAM_START: i64 = -3000 * 365 * DAY;
+
+/// How much a logger said about a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    Yearless,
+    Dated,
+    SinceStart,
+}
 
 /// Microseconds since the Unix epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,9 +39,25 @@ impl Time {
         Some(Time(i64::from(days) * DAY + since_midnight))
     }
 
-    /// False for a time that was written without a year and has not been given one yet.
-    pub fn has_year(self) -> bool {
-        self.0 > -1000 * 365 * DAY
+    pub fn since_start(micros: i64) -> Time {
+        Time(PROGRAM_START + micros)
+    }
+
+    /// The three lie in ranges far apart, so that a time stays one integer.
+    #[inline]
+    pub fn basis(self) -> Basis {
+        if self.0 > -1000 * 365 * DAY {
+            Basis::Dated
+        } else if self.0 > PROGRAM_START + 500 * 365 * DAY {
+            Basis::Yearless
+        } else {
+            Basis::SinceStart
+        }
+    }
+
+    /// February 29 without a year.
+    pub fn is_leap_day(self) -> bool {
+        (LEAP_DAY..LEAP_DAY + DAY).contains(&self.0)
     }
 
     /// The same month, day and time of day in `year`.

@@ -1,7 +1,7 @@
 //! Recognises the start of a log record, by the shape of its logger's header.
 
 use super::stamp;
-use crate::model::Time;
+use crate::model::{SECOND, Time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -40,12 +40,13 @@ pub fn parse(text: &str, has_time: bool) -> Option<Header> {
     let whole = |logger: Logger| Some(Header { logger, ..Header::default() });
     match text.as_bytes() {
         [b'I' | b'W' | b'E' | b'F', b'0' | b'1', _, _, _, b' ', ..] => klog(text, has_time),
-        [b'{', b'"', ..] => whole(Logger::Json),
+        [b'{', b'"', ..] | [b'{', b' ', b'"', ..] => whole(Logger::Json),
         [b't', b'i', b'm', b'e', b'=', ..] | [b't', b's', b'=', ..] | [b'l', b'e', b'v', b'e', b'l', b'=', ..] => {
             whole(Logger::Logfmt)
         }
         [b'0'..=b'9' | b'[', ..] => timed_console(text),
         [b'A'..=b'Z', b'A'..=b'Z', ..] => level_first(text, 0),
+        [b'd' | b'i' | b'w' | b'e', ..] if has_time => level_first(text, 0),
         // What an envelope took for its timestamp was the logger's own, and padding follows.
         [b' ', ..] if has_time => level_first(text, text.bytes().take(8).take_while(|byte| *byte == b' ').count()),
         _ => None,
@@ -81,7 +82,7 @@ fn epoch_or_clock(text: &str) -> Option<(Time, usize)> {
     let length = text.bytes().take(32).position(|byte| matches!(byte, b' ' | b'\t'))?;
     find_level(text, length, 3)?;
     // Logback's default pattern has no date.
-    let without_date = || stamp::month_first(format!("0101 {}", &text[..length]).as_bytes()).map(|(time, _)| time);
+    let without_date = || stamp::clock(text.as_bytes()).map(|(since_midnight, _)| Time::since_start(since_midnight));
     Some((stamp::epoch(&text[..length]).or_else(without_date)?, length))
 }
 
@@ -89,9 +90,8 @@ fn level_first(text: &str, start: usize) -> Option<Header> {
     if let Some((name, rest)) = text.get(..4).zip(text.get(4..)).filter(|(_, rest)| rest.starts_with('[')) {
         let (clock, _) = rest[1..].split_once(']')?;
         // logrus counts seconds from the start of the program.
-        let since_start = || Time::from_civil(None, 1, 1, 0).zip(clock.parse::<u32>().ok());
-        let time = stamp::whole(clock)
-            .or_else(|| since_start().map(|(start, seconds)| Time(start.0 + i64::from(seconds) * 1_000_000)));
+        let since_start = || clock.parse::<u32>().ok().map(|seconds| Time::since_start(i64::from(seconds) * SECOND));
+        let time = stamp::whole(clock).or_else(since_start);
         return Some(Header { logger: Logger::Padded, level: level(name)?, time, body: clock.len() + 6 });
     }
     let (level, body) = find_level(text, start, 1)?;
@@ -110,10 +110,14 @@ fn find_level(text: &str, start: usize, words: usize) -> Option<(Level, usize)> 
         let begin = end + bytes[end..].iter().take_while(|byte| is_gap(byte)).count();
         end = begin + bytes[begin..].iter().take_while(|byte| !is_gap(byte)).count();
         let word = &text[begin..end];
-        // Lower case counts only in zap's own place, between tabs. capnslog writes `I | `.
+        // Lower case counts only in zap's own place, before a tab or what a paste made of it. capnslog writes `I | `.
+        let is_zap = || {
+            let rest = &text[end..];
+            rest.starts_with('\t') || rest.starts_with("  ") || (rest.ends_with('}') && rest.contains(" {\""))
+        };
         let is_marked =
             word.bytes().nth(1).map_or(text[end..].starts_with(" | "), |second| second.is_ascii_uppercase());
-        if (is_marked || (position == 0 && bytes.get(end) == Some(&b'\t')))
+        if (is_marked || (position == 0 && is_zap()))
             && let Some(level) = level(word)
         {
             return Some((level, end));

@@ -46,7 +46,16 @@ impl<'a> Record<'a> {
             Logger::Json => self.read_json(body),
             Logger::Logfmt => self.read_pairs(body),
             Logger::Padded => self.read_padded(body.trim_start()),
-            Logger::Console => self.read_console(body.trim_start_matches([' ', '\t', ']', '|', ':', '-'])),
+            // slog's default handler, which has Go's own date and a level.
+            Logger::Console
+                if raw.text.get(4..5) == Some("/") && raw.text[..raw.header.body].ends_with(char::is_uppercase) =>
+            {
+                self.read_padded(body.trim_start());
+            }
+            Logger::Console => {
+                self.utc_offset = stamp::offset_of(&raw.text[..raw.header.body]);
+                self.read_console(body.trim_start_matches([' ', '\t', ']', '|', ':', '-']));
+            }
             Logger::Bare => self.read_bare(body),
         }
         // apimachinery's wrapper for errors that nobody handles.
@@ -162,7 +171,7 @@ impl<'a> Record<'a> {
         json::each_member(&body[fields_at..], |field| self.take(field));
     }
 
-    /// Free text, which slog's default handler and Rust's tracing end with pairs.
+    /// Free text, which Rust's tracing ends with pairs.
     fn read_prose(&mut self, body: &'a str) {
         let body = without_preamble(body);
         self.message = body.into();

@@ -54,8 +54,9 @@ pub fn offset_of(stamp: &str) -> i64 {
     bytes.get(11..).and_then(clock).map_or(0, |(_, length)| zone(&bytes[11 + length..]).0)
 }
 
+/// `10:00:00.12`, as microseconds since midnight.
 #[inline]
-fn clock(text: &[u8]) -> Option<(i64, usize)> {
+pub fn clock(text: &[u8]) -> Option<(i64, usize)> {
     let fixed: &[u8; 8] = text.first_chunk().filter(|fixed| fixed[2] == b':' && fixed[5] == b':')?;
     let seconds = pair(fixed, 0)? * 3600 + pair(fixed, 3)? * 60 + pair(fixed, 6)?;
     let mut micros = i64::from(seconds) * SECOND;

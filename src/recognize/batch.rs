@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Document;
-use crate::model::{Action, Cause, Cluster, Event, Object, Place, Proof, SourceType, Time};
+use crate::model::{Action, Basis, Cause, Cluster, Event, Object, Place, Proof, SourceType, Time};
 use crate::normalize::{kind, message::hash};
 use crate::parse::first_line;
 
@@ -52,8 +52,9 @@ pub struct Facts {
     pub records: u64,
     /// Records that surely come from a log or from the API.
     pub understood: u64,
-    /// The earliest and the latest time, kept apart for times without and with a year.
-    pub extents: [Option<(Time, Time)>; 2],
+    /// The earliest and the latest time, kept apart for each [`Basis`].
+    pub extents: [Option<(Time, Time)>; 3],
+    pub has_leap_day: bool,
     pub source_type: SourceType,
     pub program: Option<&'static str>,
     /// Only Kubernetes programs use klog.
@@ -83,12 +84,14 @@ impl Facts {
 
     #[inline]
     pub fn include(&mut self, time: Time) {
-        let (first, last) = self.extents[usize::from(time.has_year())].get_or_insert((time, time));
+        let basis = time.basis();
+        self.has_leap_day |= time.is_leap_day();
+        let (first, last) = self.extents[basis as usize].get_or_insert((time, time));
         // A time without a year that jumps back by months is the turn of the year, so order decides there.
-        let is_new_year = !time.has_year() && last.seconds_since(time) > 180.0 * 86_400.0;
+        let is_new_year = basis == Basis::Yearless && last.seconds_since(time) > 180.0 * 86_400.0;
         if is_new_year || time > *last {
             *last = time;
-        } else if time.has_year() && time < *first {
+        } else if basis == Basis::Dated && time < *first {
             *first = time;
         }
     }
@@ -107,6 +110,7 @@ impl Facts {
         }
         self.mark(later.source_type);
         self.has_klog |= later.has_klog;
+        self.has_leap_day |= later.has_leap_day;
         self.program = self.program.max(later.program);
         if later.utc_offset != 0 {
             self.utc_offset = later.utc_offset;
