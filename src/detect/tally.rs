@@ -8,35 +8,30 @@ use super::describe::without_hint;
 use super::history::Frame;
 use super::series::{Part, Series};
 use crate::model::{Action, Object, TallyRow};
-use crate::normalize::message;
+use crate::normalize::{message, secret};
 
 pub fn rows(inputs: &[Input<'_>], frame: Frame) -> Vec<TallyRow> {
     let mut counts: HashMap<(&'static str, &Object, String), u64> = HashMap::default();
     let is_bounded = (frame.since.0, frame.until.0) != (i64::MIN, i64::MAX);
-    for ledger in inputs.iter().map(|input| input.ledger) {
-        let clock = Clock::of(&ledger.facts, frame.newest);
-        for track in ledger.tracks.values().filter(|track| track.shape().action != Action::Outage) {
-            let shape = track.shape();
-            let in_bounds = if is_bounded {
-                Series::new(&[Part { source: "", clock, track }], false, (frame.since, frame.until)).count()
-            } else {
-                track.count
-            };
-            let mut add = |text: String, count: u64| {
-                *counts.entry((name(shape.action), &shape.object, text)).or_default() +=
-                    (count * in_bounds).div_ceil(track.count)
-            };
-            for variant in &track.variants {
-                let label = message::masked(&variant.shape.label);
-                add(
-                    if shape.action == Action::State { format!("{} is {label}", shape.aspect) } else { label },
-                    variant.count,
-                );
-            }
-            add(
-                "(rarer messages)".to_owned(),
-                track.count - track.variants.iter().map(|variant| variant.count).sum::<u64>(),
-            );
+    for parts in tracks(inputs, frame) {
+        let shape = parts[0].track.shape();
+        let seen: u64 = parts.iter().map(|part| part.track.count).sum();
+        let counted = if is_bounded || parts.len() > 1 {
+            Series::new(&parts, false, (frame.since, frame.until)).count()
+        } else {
+            seen
+        };
+        let mut messages: HashMap<String, u64> = HashMap::default();
+        for variant in parts.iter().flat_map(|part| &part.track.variants) {
+            // A token that is partly masked as an id would no longer be recognised.
+            let label = message::masked(&secret::redact(&variant.shape.label));
+            let text = if shape.action == Action::State { format!("{} is {label}", shape.aspect) } else { label };
+            *messages.entry(text).or_default() += variant.count;
+        }
+        let rarer = ("(rarer messages)".to_owned(), seen - messages.values().sum::<u64>());
+        for (text, count) in messages.into_iter().chain([rarer]).filter(|(_, count)| *count > 0) {
+            *counts.entry((name(shape.action), &shape.object, text)).or_default() +=
+                count.saturating_mul(counted).div_ceil(seen);
         }
     }
     let mut rows: Vec<TallyRow> = counts
@@ -53,6 +48,19 @@ pub fn rows(inputs: &[Input<'_>], frame: Frame) -> Vec<TallyRow> {
         (b.count, &a.object, a.action, &a.message).cmp(&(a.count, &b.object, b.action, &b.message))
     });
     rows
+}
+
+/// The parts of each track. Those in the files of one container may overlap.
+fn tracks<'a>(inputs: &[Input<'a>], frame: Frame) -> impl Iterator<Item = Vec<Part<'a>>> {
+    let mut tracks: HashMap<_, Vec<Part<'a>>> = HashMap::default();
+    for (index, ledger) in inputs.iter().map(|input| input.ledger).enumerate() {
+        let clock = Clock::of(&ledger.facts, frame.newest);
+        let history = ledger.origin.container.as_ref().filter(|_| clock.extent.is_some()).ok_or(index);
+        for (key, track) in ledger.tracks.iter().filter(|(_, track)| track.shape().action != Action::Outage) {
+            tracks.entry((history, key)).or_default().push(Part { source: "", clock, track });
+        }
+    }
+    tracks.into_values()
 }
 
 fn name(action: Action) -> &'static str {
