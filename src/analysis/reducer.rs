@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::Request;
 use super::block::Parsed;
 use crate::detect::{End, Input, Ledger};
-use crate::model::{Origin, Time};
+use crate::model::{Cluster, Origin, Time, limits};
 use crate::parse::assemble::Assembler;
 use crate::parse::envelope::WriterKey;
 use crate::recognize::{Batch, Recognizer, Sequence};
@@ -29,9 +29,11 @@ pub struct Reducer {
     origin: Origin,
     lanes: IndexMap<WriterKey, Lane, RandomState>,
     lines: u64,
+    tracks: usize,
     has_content: bool,
     has_ended: bool,
     error: Option<String>,
+    closing_error: Option<String>,
     /// When a live stream began, and when it last said something.
     heard: Option<(Instant, Instant)>,
 }
@@ -42,9 +44,11 @@ impl Reducer {
             origin,
             lanes: IndexMap::default(),
             lines: 0,
+            tracks: 0,
             has_content: false,
             has_ended: false,
             error: None,
+            closing_error: None,
             heard: None,
         };
         reducer.lane(WriterKey::default());
@@ -60,21 +64,35 @@ impl Reducer {
         (self.has_content, self.has_ended) = (true, true);
     }
 
+    /// The stream holds nothing but the version of the cluster that its bundle comes from.
+    pub fn name_cluster(&mut self, version: String) {
+        self.lane(WriterKey::default()).ledger.facts.cluster = Some(Cluster { id: None, version: Some(version) });
+    }
+
     pub fn tracks(&self) -> usize {
-        self.lanes.values().map(|lane| lane.ledger.tracks.len()).sum()
+        self.tracks
+    }
+
+    pub fn has_too_many_writers(&self) -> bool {
+        self.lanes.len() > limits::WRITERS
     }
 
     /// Takes the next block.
     pub fn reduce(&mut self, parsed: Parsed, recognizer: &Recognizer, request: &Request) {
+        if self.has_too_many_writers() {
+            return;
+        }
         let arrival = (request.follow && !parsed.is_blank).then(|| self.hear()).flatten();
         let (before, after) = (self.lines, self.lines + parsed.lines);
         for next in parsed.lanes {
             let lane = self.lane(next.writer);
+            let tracks_before = lane.ledger.tracks.len();
             let mut joined = Batch::default();
             lane.assembler.resume(next.ends, before, &mut |raw| recognizer.record(raw, &mut joined));
             lane.absorb(joined, 0, arrival, recognizer, request);
             lane.absorb(next.batch, before, arrival, recognizer, request);
             lane.ledger.lines = after;
+            self.tracks = lane.ledger.tracks.len() + self.tracks - tracks_before;
         }
         if parsed.is_last || parsed.is_pause {
             for lane in self.lanes.values_mut() {
@@ -94,21 +112,35 @@ impl Reducer {
             self.lanes.sort_by(|_, a, _, b| b.ledger.lines.cmp(&a.ledger.lines));
             self.lanes.truncate(LIVE_WRITERS / 2);
         }
+        if self.has_too_many_writers() {
+            self.fail(format!("it mixes the lines of more containers than the limit of {}", limits::WRITERS));
+        }
+        if parsed.is_last || request.follow {
+            self.tracks = self.lanes.values().map(|lane| lane.ledger.tracks.len()).sum();
+        }
+        if !parsed.is_blank {
+            (self.has_content, self.closing_error) = (true, parsed.closing_error);
+        }
         self.lines = after;
-        self.has_content |= !parsed.is_blank;
         self.has_ended = parsed.is_last;
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Input<'_>> {
+        let has_records = |lane: &Lane| lane.ledger.facts.records > 0;
+        // In a bundle, such a line is a container's own. With nothing before it, it is shown as unrecognised input.
+        let is_capture = self.origin.named && self.lines > 1;
         let end = match &self.error {
             Some(error) => End::Failed(error.clone()),
             None if !self.has_ended => End::Open,
+            None if let Some(line) = self.closing_error.as_ref().filter(|_| is_capture) => {
+                End::Failed(format!("it ends with an error from kubectl: {line}"))
+            }
             None if self.has_content => End::Read,
             None => End::Blank,
         };
         let silence = self.heard.filter(|_| !self.has_ended).map_or(0, |(_, last)| last.elapsed().as_micros() as i64);
-        let is_only = self.lanes.len() == 1;
-        let used = self.lanes.values().filter(move |lane| is_only || lane.ledger.facts.records > 0);
+        let stand_in = self.lanes.values().next().filter(|_| !self.lanes.values().any(has_records));
+        let used = self.lanes.values().filter(move |lane| has_records(lane)).chain(stand_in);
         used.map(move |lane| Input { ledger: &lane.ledger, end: end.clone(), silence })
     }
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
@@ -17,7 +17,7 @@ use super::reducer::Reducer;
 use super::{Request, lock};
 use crate::input::{self, Block, Blocks, BufferPool, Entry, Visitor};
 use crate::model::{Origin, Time, limits};
-use crate::parse::{Format, Layout, stamp};
+use crate::parse::{Format, Layout, clean, stamp};
 use crate::recognize::Recognizer;
 
 /// Blocks of one stream that may be parsed ahead of the one that its reducer waits for.
@@ -40,6 +40,8 @@ pub struct Shared {
 pub struct Stream {
     pub reducer: Mutex<Reducer>,
     queue: Mutex<Queue>,
+    /// The reducer is past a limit, so reading on is of no use.
+    is_refused: AtomicBool,
 }
 
 /// Parsed blocks that wait for their turn.
@@ -102,7 +104,8 @@ impl Worker {
     }
 
     fn register(&self, origin: Origin) -> Arc<Stream> {
-        let stream = Arc::new(Stream { reducer: Mutex::new(Reducer::new(origin)), queue: Mutex::default() });
+        let reducer = Mutex::new(Reducer::new(origin));
+        let stream = Arc::new(Stream { reducer, queue: Mutex::default(), is_refused: AtomicBool::new(false) });
         lock(&self.shared.streams).push(stream.clone());
         stream
     }
@@ -132,6 +135,7 @@ impl Worker {
             let before = reducer.tracks();
             reducer.reduce(parsed, &self.recognizer, &self.shared.request);
             self.shared.tracks.fetch_add(reducer.tracks().wrapping_sub(before), Relaxed);
+            stream.is_refused.store(reducer.has_too_many_writers(), Relaxed);
             drop(reducer);
             queue = lock(&stream.queue);
             queue.next += 1;
@@ -145,15 +149,19 @@ impl Visitor for Worker {
         shared.files.fetch_add(1, Relaxed);
         let origin = source.origin.clone();
         let mut blocks = Blocks::new(source, &shared.buffers, shared.request.block_size, shared.request.follow);
-        let sample = blocks.sample();
-        let gather_time = stamp::dated(sample).filter(|_| origin.name.ends_with("/timestamp"));
-        let layout = Layout::of(sample);
-        if !origin.named && (sample.is_empty() || layout.format == Format::Foreign || gather_time.is_some()) {
+        let sample = blocks.sample(Layout::is_told_by);
+        let gather_time = stamp::dated(sample).filter(|_| input::is_gather_time(&origin.name));
+        let kind_version = input::is_kind_version(&origin.name).then(|| clean(sample).trim().to_owned());
+        let layout = Layout::of(sample, origin.container.is_some());
+        if gather_time.is_some() || (!origin.named && (sample.is_empty() || layout.format == Format::Foreign)) {
             lock(&shared.gather_times).extend(gather_time.map(|(time, _)| (origin.name, time)));
             shared.skipped_files.fetch_add(1, Relaxed);
             return blocks.finish();
         }
         let stream = self.register(origin);
+        if let Some(version) = kind_version {
+            lock(&stream.reducer).name_cluster(version);
+        }
         if layout.format == Format::Foreign {
             lock(&stream.reducer).give_up();
             return Ok(());
@@ -168,7 +176,7 @@ impl Visitor for Worker {
             shared.bytes.fetch_add(block.bytes().len() as u64, Relaxed);
             let is_last = block.is_last;
             self.dispatch(Job { stream: stream.clone(), index, block, layout });
-            if is_last {
+            if is_last || stream.is_refused.load(Relaxed) {
                 break;
             }
         }

@@ -10,16 +10,17 @@ pub struct Group<'a> {
     pub cluster: Cluster,
     pub rollouts: &'a [(Time, Option<Time>)],
     pub inputs: Vec<&'a Input<'a>>,
-    /// The paths of the ClusterVersion objects that name this cluster.
+    /// The paths of the files that name this cluster.
     anchors: Vec<&'a str>,
 }
 
-/// An input belongs with the ClusterVersion whose path shares the longest start with its own.
+/// An input belongs with the cluster that is named in the file whose path shares the longest start with its own.
 pub fn group<'a>(inputs: &'a [Input<'a>]) -> Vec<Group<'a>> {
-    let mut by_id: BTreeMap<Option<&str>, Group<'a>> = BTreeMap::new();
+    let mut by_id: BTreeMap<&str, Group<'a>> = BTreeMap::new();
     for ledger in inputs.iter().map(|input| input.ledger) {
         if let Some(cluster) = &ledger.facts.cluster {
-            let group = by_id.entry(cluster.id.as_deref()).or_default();
+            // Only OpenShift gives a cluster an id. Elsewhere each bundle counts as a cluster.
+            let group = by_id.entry(cluster.id.as_deref().unwrap_or(&ledger.origin.name)).or_default();
             (group.cluster, group.rollouts) = (cluster.clone(), &ledger.facts.rollouts);
             group.anchors.push(&ledger.origin.name);
         }

@@ -85,9 +85,12 @@ impl<'a, 'p> Blocks<'a, 'p> {
         Blocks { stream, pool, size: size.max(1), follow, pending, ended: false, owes_pause: false, error: None }
     }
 
-    /// The start of the stream.
-    pub fn sample(&mut self) -> &[u8] {
+    /// The start of the stream. A live pipe's may be short, once it `is_telling`.
+    pub fn sample(&mut self, is_telling: impl Fn(&[u8]) -> bool) -> &[u8] {
         self.fill(SAMPLE_BYTES, true);
+        while !self.ended && self.pending.length < SAMPLE_BYTES && !is_telling(self.pending.bytes()) {
+            self.fill(SAMPLE_BYTES, false);
+        }
         &self.pending.bytes()[..self.pending.length.min(SAMPLE_BYTES)]
     }
 
@@ -109,8 +112,7 @@ impl<'a, 'p> Blocks<'a, 'p> {
                 return self.split(end);
             }
             if bytes.len() >= limits::RECORD_BYTES {
-                let limit = limits::RECORD_BYTES >> 20;
-                self.error = Some(io::Error::other(format!("a line or document is over the limit of {limit} MiB")));
+                self.error = Some(io::Error::other(limits::record_too_large("a line or document")));
                 (self.ended, self.pending.length) = (true, 0);
             }
             goal = (self.pending.length.min(goal) * 2).max(self.size + 1).min(limits::RECORD_BYTES);

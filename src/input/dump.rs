@@ -12,8 +12,8 @@ const END: &str = "==== END logs for container ";
 
 /// A dump opens with the nodes, and a pod's `logs.txt` with a start marker.
 pub fn is_dump(head: &[u8]) -> bool {
-    let is_yaml_list = head.starts_with(b"apiVersion: v1\nitems:\n- metadata:");
-    head.starts_with(START.as_bytes()) || is_yaml_list || memmem::find(head, b"\n    \"kind\": \"NodeList\"").is_some()
+    let openings = [START, "\n    \"kind\": \"NodeList\"", "\nitems:\n- metadata:", "\nitems:\r\n- metadata:"];
+    openings.iter().any(|opening| memmem::find(head, opening.as_bytes()).is_some())
 }
 
 pub fn split(origin: &Origin, reader: &mut dyn BufRead, visitor: &mut dyn Visitor) -> io::Result<()> {
@@ -25,7 +25,10 @@ pub fn split(origin: &Origin, reader: &mut dyn BufRead, visitor: &mut dyn Visito
             None => origin.name.clone(),
         };
         let origin = Origin { name, named: false, container };
-        visitor.stream(Stream { origin, head: Vec::new(), rest: &mut section, pipe: None })?;
+        let mut first_byte = Vec::new();
+        if section.by_ref().take(1).read_to_end(&mut first_byte)? > 0 {
+            visitor.stream(Stream { origin, head: first_byte, rest: &mut section, pipe: None })?;
+        }
         io::copy(&mut section, &mut io::sink())?;
         match section.marker.take() {
             Some(marker) => container = started_container(&marker),

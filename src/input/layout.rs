@@ -11,7 +11,7 @@ const TELLING_RESOURCES: [&str; 3] = ["events", "clusterserviceversions", "clust
 /// True for a file in a folder or an archive that is not worth opening: a report of ours, or one of the thousands of
 /// single snapshots that `oc adm inspect` writes.
 pub fn holds_no_evidence(path: &str) -> bool {
-    let parts: Vec<&str> = path.split(['/', '\\']).collect();
+    let parts: Vec<&str> = path.split('/').collect();
     let is_group =
         |group: &str| group.contains('.') || ["core", "apps", "batch", "autoscaling", "policy"].contains(&group);
     match parts[..] {
@@ -27,17 +27,31 @@ pub fn holds_no_evidence(path: &str) -> bool {
     }
 }
 
+/// The file in which must-gather and `oc adm inspect` note when they ran.
+pub fn is_gather_time(path: &str) -> bool {
+    file_name(path) == "timestamp"
+}
+
+/// `kind export logs` writes the version for every node, and each cluster has one first control plane node.
+pub fn is_kind_version(path: &str) -> bool {
+    path.ends_with("-control-plane/kubernetes-version.txt")
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, file)| file)
+}
+
 pub fn container_of(path: &str) -> Option<Container> {
     let container = |namespace: &str, pod: &str, name: &str| {
         Some(Container { namespace: Some(namespace.to_owned()), pod: pod.to_owned(), name: name.to_owned() })
     };
-    let parts: Vec<&str> = path.split(['/', '\\']).collect();
+    let parts: Vec<&str> = path.split('/').collect();
     match parts[..] {
         // must-gather and `oc adm inspect`
         [.., namespace, "pods", pod, name, _, "logs", _]
         | [.., namespace, "pods", pod, name, _, "logs", "rotated", _] => container(namespace, pod, name),
         // Prow's gather-extra
-        [.., "pods", file] => match file.split_once(".log")?.0.split('_').collect::<Vec<_>>()[..] {
+        [.., "pods", file] => match file.rsplit_once(".log")?.0.split('_').collect::<Vec<_>>()[..] {
             [namespace, pod, name] | [namespace, pod, name, "previous"] => container(namespace, pod, name),
             _ => None,
         },

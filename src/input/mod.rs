@@ -1,12 +1,15 @@
 //! Turns paths, pipes and archives into named streams of byte blocks.
 
+mod archive;
 mod blocks;
 mod dump;
+mod gzip;
 mod layout;
 mod pipe;
 mod unpack;
 mod walk;
 
 pub use blocks::{Block, Blocks, BufferPool};
+pub use layout::{is_gather_time, is_kind_version};
 pub use unpack::{Stream, Visitor, read};
 pub use walk::{Entry, walk};

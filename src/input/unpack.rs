@@ -1,13 +1,14 @@
 //! Peels compression and archives off a file, going by content, until plain streams remain.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
-use std::path::Path;
+use std::io::{self, BufReader, Cursor, Read};
+use std::path::{MAIN_SEPARATOR, Path};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::gzip::Gzip;
 use super::pipe::{self, Pipe};
-use super::{Entry, dump, layout};
+use super::{Entry, archive, dump, layout};
 use crate::model::{Origin, limits};
 
 /// Enough for a tar header, whose magic is the furthest in.
@@ -31,7 +32,8 @@ pub trait Visitor {
 
 pub fn read(entry: Entry, visitor: &mut dyn Visitor) {
     let is_stdin = entry.path == Path::new("-");
-    let origin = origin(if is_stdin { "stdin".to_owned() } else { entry.path.display().to_string() }, entry.named);
+    let name = if is_stdin { "stdin".into() } else { entry.path.to_string_lossy() };
+    let origin = origin(name.replace(MAIN_SEPARATOR, "/"), entry.named);
     let result = match entry.error {
         Some(error) => Err(error),
         None if !entry.named && layout::holds_no_evidence(&origin.name) => return visitor.skipped(),
@@ -51,8 +53,8 @@ fn read_file(origin: &Origin, mut file: &File, visitor: &mut dyn Visitor) -> io:
     let pipe = (origin.named && !file.metadata()?.is_file()).then(|| Pipe::new(file));
     let mut unpacker = Unpacker { visitor, depth: 0 };
     let head = read_head(&mut file, pipe.is_some())?;
-    if pipe.is_none() && is_zip(&head) {
-        return unpacker.zip(origin, file);
+    if pipe.is_none() && archive::is_zip(&head) {
+        return archive::zip(file, &mut |path, content| unpacker.member(origin, path, content));
     }
     unpacker.peel(origin, head, &mut file, pipe.as_ref())
 }
@@ -69,10 +71,6 @@ fn read_head(reader: &mut dyn Read, is_live: bool) -> io::Result<Vec<u8>> {
     }
     head.truncate(length);
     Ok(head)
-}
-
-fn is_zip(head: &[u8]) -> bool {
-    head.starts_with(b"PK\x03\x04")
 }
 
 struct Unpacker<'a> {
@@ -95,7 +93,7 @@ impl Unpacker<'_> {
     fn peel(&mut self, origin: &Origin, head: Vec<u8>, rest: &mut dyn Read, pipe: Option<&Pipe<'_>>) -> io::Result<()> {
         let whole = |head: Vec<u8>, rest| BufReader::with_capacity(COMPRESSED_BUFFER, Cursor::new(head).chain(rest));
         match head[..] {
-            [0x1f, 0x8b, ..] => self.open(origin, &mut flate2::bufread::MultiGzDecoder::new(whole(head, rest))),
+            [0x1f, 0x8b, ..] => self.open(origin, &mut Gzip::new(whole(head, rest))),
             [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
                 self.open(origin, &mut liblzma::bufread::XzDecoder::new_multi_decoder(whole(head, rest)))
             }
@@ -107,13 +105,15 @@ impl Unpacker<'_> {
             | [b'R', b'a', b'r', b'!', 0x1a, ..] => {
                 Err(io::Error::other("bzip2, 7z and rar are not supported; unpack it first"))
             }
-            _ if is_zip(&head) => {
+            _ if archive::is_zip(&head) => {
                 // A zip's index is at its end. The copy is still packed, has no name and vanishes on exit.
                 let mut copy = tempfile::tempfile()?;
                 io::copy(&mut whole(head, rest), &mut copy)?;
-                self.zip(origin, &copy)
+                archive::zip(&copy, &mut |path, content| self.member(origin, path, content))
             }
-            _ if head.get(257..262) == Some(b"ustar") => self.tar(origin, &mut whole(head, rest)),
+            _ if archive::is_tar(&head) => {
+                archive::tar(&mut whole(head, rest), &mut |path, content| self.member(origin, path, content))
+            }
             [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
                 let mut decoder = DecodeReaderBytesBuilder::new();
                 self.open(origin, &mut decoder.utf8_passthru(true).strip_bom(true).build(whole(head, rest)))
@@ -123,49 +123,14 @@ impl Unpacker<'_> {
         }
     }
 
-    fn tar(&mut self, origin: &Origin, reader: &mut dyn BufRead) -> io::Result<()> {
-        let mut counted = reader.take(u64::MAX);
-        let mut end_of_members = 0;
-        for member in tar::Archive::new(&mut counted).entries()? {
-            let mut member = member?;
-            end_of_members = member.raw_file_position() + member.size().next_multiple_of(512);
-            let kind = member.header().entry_type();
-            if kind.is_file() || kind.is_gnu_sparse() {
-                let path = String::from_utf8_lossy(&member.path_bytes()).into_owned();
-                self.member(origin, &path, &mut member);
-            }
-        }
-        // Reading on makes the decompressor verify its checksum.
-        io::copy(&mut counted, &mut io::sink())?;
-        if u64::MAX - counted.limit() <= end_of_members {
-            return Err(io::Error::other("the archive is truncated: its end marker is missing"));
-        }
-        Ok(())
-    }
-
-    fn zip(&mut self, origin: &Origin, file: impl Read + Seek) -> io::Result<()> {
-        let mut archive = zip::ZipArchive::new(BufReader::new(file))?;
-        for index in 0..archive.len() {
-            let path = archive.name_for_index(index).transpose()?.unwrap_or_default().into_owned();
-            match archive.by_index(index) {
-                Ok(mut member) if member.is_file() => self.member(origin, &path, &mut member),
-                Ok(_) => {}
-                Err(error) => self.visitor.damaged(member_origin(origin, &path), error.into()),
-            }
-        }
-        Ok(())
-    }
-
-    fn member(&mut self, archive: &Origin, path: &str, reader: &mut dyn Read) {
-        let origin = member_origin(archive, path);
+    fn member(&mut self, archive: &Origin, path: &str, content: io::Result<&mut dyn Read>) {
+        // Some Windows programs write their own separator into a zip.
+        let path = path.replace('\\', "/");
+        let origin = origin(format!("{}/{}", archive.name, path.trim_start_matches("./")), false);
         if layout::holds_no_evidence(&origin.name) {
             self.visitor.skipped();
-        } else if let Err(error) = self.open(&origin, reader) {
+        } else if let Err(error) = content.and_then(|reader| self.open(&origin, reader)) {
             self.visitor.damaged(origin, error);
         }
     }
-}
-
-fn member_origin(archive: &Origin, path: &str) -> Origin {
-    origin(format!("{}/{}", archive.name, path.trim_start_matches("./")), false)
 }

@@ -1,10 +1,10 @@
-//! Lists the files under the paths that the user gave.
+//! Lists the files under the paths that the user gave, each once.
 
 use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 pub struct Entry {
     /// `-` is stdin.
@@ -17,7 +17,7 @@ pub struct Entry {
 /// Lazy, so that reading can begin while a large tree is still being listed.
 pub fn walk(mut paths: Vec<PathBuf>) -> impl Iterator<Item = Entry> + Send {
     let mut seen = HashSet::new();
-    paths.retain(|path| seen.insert(path.clone()));
+    paths.retain(|path| seen.insert(real_path(path)));
     paths.into_iter().flat_map(|path| {
         let is_folder = path != Path::new("-") && path.is_dir();
         let mut files = is_folder.then(|| files_under(path.clone())).into_iter().flatten().peekable();
@@ -27,7 +27,19 @@ pub fn walk(mut paths: Vec<PathBuf>) -> impl Iterator<Item = Entry> + Send {
 }
 
 fn files_under(folder: PathBuf) -> impl Iterator<Item = Entry> {
-    WalkDir::new(&folder).follow_links(true).into_iter().filter_map(move |found| match found {
+    let (root, mut targets) = (real_path(&folder), HashSet::new());
+    // A link within the tree, as from /var/log/containers to /var/log/pods, leads to what is read anyway.
+    // A cycle is let through, for the walk to report.
+    let is_new = move |found: &DirEntry| {
+        let Some(parent) = found.path().parent().filter(|_| found.depth() > 0 && found.path_is_symlink()) else {
+            return true;
+        };
+        let target = real_path(found.path());
+        let is_cycle = real_path(parent).starts_with(&target);
+        is_cycle || (!target.starts_with(&root) && targets.insert(target))
+    };
+    let tree = WalkDir::new(&folder).follow_links(true).into_iter().filter_entry(is_new);
+    tree.filter_map(move |found| match found {
         // Opening a FIFO or a device that happens to lie in a folder could block for ever.
         Ok(file) => file.file_type().is_file().then(|| Entry { path: file.into_path(), named: false, error: None }),
         Err(error) => {
@@ -37,4 +49,9 @@ fn files_under(folder: PathBuf) -> impl Iterator<Item = Entry> {
             Some(Entry { path, named: false, error: Some(error) })
         }
     })
+}
+
+/// A path that leads nowhere stays as it is, to be reported when it is opened.
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

@@ -10,3 +10,9 @@ pub const DEPTH: usize = 128;
 pub const ALIAS_NODES: usize = 100_000;
 /// Histories kept in one run: one for each object, source and thing done to it.
 pub const TRACKS: usize = 4_000_000;
+/// Containers whose lines share one stream.
+pub const WRITERS: usize = 50_000;
+
+pub fn record_too_large(what: &str) -> String {
+    format!("{what} is over the limit of {} MiB", RECORD_BYTES >> 20)
+}

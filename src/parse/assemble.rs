@@ -78,8 +78,8 @@ impl<'a> Assembler<'a> {
         self.is_unsure = false;
         self.flush(emit);
         let header = header.unwrap_or_default();
-        self.open =
-            Some(Raw { header, time: line.time.or(header.time), line: line.number, text: line.text, is_cut: false });
+        let is_cut = line.text.len() > limits::RECORD_BYTES;
+        self.open = Some(Raw { header, time: line.time.or(header.time), line: line.number, text: line.text, is_cut });
     }
 
     /// True if the next line with a header is sure to start a record.
@@ -132,9 +132,12 @@ impl<'a> Assembler<'a> {
     }
 
     fn continue_record(&mut self, line: Line<'a>) {
+        if line.text.is_empty() {
+            return;
+        }
         if self.is_unsure {
             self.set_aside(line);
-        } else if let Some(record) = self.open.as_mut().filter(|_| !line.text.is_empty()) {
+        } else if let Some(record) = &mut self.open {
             record.is_cut |= record.text.len() > limits::RECORD_BYTES;
             if !record.is_cut {
                 record.text.to_mut().extend(["\n", &line.text]);

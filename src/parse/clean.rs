@@ -20,6 +20,9 @@ pub fn clean(bytes: &[u8]) -> Cow<'_, str> {
             }
             plain.push('\n');
         }
+        if !text.ends_with('\n') {
+            plain.pop();
+        }
         text = Cow::Owned(plain);
     }
     // go-cmp picks these at random for its margins, and so do chat and mail programs.

@@ -25,7 +25,8 @@ impl Piece<'_> {
     /// The value of a key on a line of its own, `depth` levels inside the object. Quotes are dropped.
     pub fn peek(&self, format: Format, depth: usize, key: &str) -> Option<&str> {
         let item = usize::from(self.is_list_item);
-        let indent = if format == Format::Yaml { 2 * (depth + item) } else { 4 * (depth + 1) + 8 * item + 1 };
+        let indent =
+            if format == Format::Yaml { 2 * (depth + item) } else { self.json_step() * (depth + 1) + 8 * item + 1 };
         lines(self.text).find_map(|line| {
             let rest = line.get(indent..)?.strip_prefix(key)?.trim_start_matches('"').strip_prefix(": ")?;
             line[..indent]
@@ -34,6 +35,19 @@ impl Piece<'_> {
                 .is_empty()
                 .then(|| rest.trim_matches(['"', ',', ' ']))
         })
+    }
+
+    /// For the last item of a list: the list's end is missing.
+    pub fn is_cut_off(&self, format: Format) -> bool {
+        match format {
+            Format::Yaml => !self.text.ends_with('\n') && lines(self.text).skip(1).all(|line| line.starts_with(' ')),
+            _ => !self.text.contains("\n    ]"),
+        }
+    }
+
+    /// kubectl indents by four, and `jq` by two.
+    fn json_step(&self) -> usize {
+        if self.text.starts_with("{\n  \"") { 2 } else { 4 }
     }
 }
 
@@ -71,11 +85,12 @@ fn markers(format: Format) -> (&'static str, &'static str) {
     if format == Format::Yaml { (YAML_DOCUMENT, YAML_ITEM) } else { (JSON_DOCUMENT, JSON_ITEM) }
 }
 
-/// Keys are sorted, so an item opens with `apiVersion`, or with an Event's `action`. Other lists at that depth do not.
+/// Keys come in a fixed order, so an item opens with one of a few that other lists at that depth do not.
+/// In the typed lists of `kubectl cluster-info dump`, items have no `apiVersion`.
 fn is_item(after_marker: &[u8], format: Format) -> bool {
     let start = if format == Format::Yaml { after_marker } else { after_marker.trim_ascii_start() };
     let key = start.strip_prefix(b"\"").unwrap_or(start);
     let opens_with =
         |name: &str| key.strip_prefix(name.as_bytes()).is_some_and(|rest| matches!(rest.first(), Some(b':' | b'"')));
-    opens_with("apiVersion") || opens_with("action")
+    ["apiVersion", "action", "metadata", "count", "eventTime"].into_iter().any(opens_with)
 }

@@ -46,27 +46,23 @@ pub struct Line<'a> {
 #[inline]
 pub fn open(physical: &str, number: u64, stern_columns: usize) -> (Option<Writer<'_>>, Line<'_>) {
     let line = |time: Option<Time>, text| Line { number, time, is_partial: false, text: Cow::Borrowed(text) };
-    let (writer, text) = match physical.as_bytes() {
+    let named = match physical.as_bytes() {
         _ if stern_columns > 0 => stern(physical, stern_columns),
         [b'[', b'p', ..] => prefixed(physical),
-        [b'{', b'"', b'l', b'o', b'g', b'"', ..] | [b'{', b'"', b'm' | b'_' | b'M' | b'n' | b'p' | b'P' | b'S', ..] => {
-            match wrapped_in_json(physical, number) {
-                Some((writer, line)) => return (Some(writer), line),
-                None => None,
-            }
-        }
-        [b'A'..=b'S', b'a'..=b'z', _, b' ', ..] => {
-            match stamp::syslog(physical.as_bytes()).and_then(|(time, length)| {
-                journal(physical.get(length + 1..)?).map(|(writer, text)| (Some(writer), line(Some(time), text)))
-            }) {
-                Some(found) => return found,
-                None => None,
-            }
-        }
+        // journald's keys come in any order, and older versions put a space first.
+        [b'{', b'"', b'l', b'o', b'g', b'"', ..]
+        | [b'{', b'"', b'm' | b'n' | b'p' | b'_' | b'A'..=b'Z', ..]
+        | [b'{', b' ', b'"', ..] => match wrapped_in_json(physical, number) {
+            Some((writer, line)) => return (Some(writer), line),
+            None => None,
+        },
+        [b'A'..=b'S', b'a'..=b'z', _, b' ', ..] => match journal(physical) {
+            Some((writer, time, text)) => return (Some(writer), line(Some(time), text)),
+            None => None,
+        },
         _ => None,
-    }
-    .map_or((None, physical), |(writer, text)| (Some(writer), text));
-
+    };
+    let (writer, text) = named.map_or((None, physical), |(writer, text)| (Some(writer), text));
     let Some((time, text)) = timestamped(text, stern_columns > 0) else { return (writer, line(None, text)) };
     match text.as_bytes() {
         [b's', b't', b'd', stream @ (b'o' | b'e'), _, _, b' ', tag @ (b'F' | b'P'), rest @ ..]
@@ -114,27 +110,25 @@ pub(super) fn stern(text: &str, columns: usize) -> Option<(Writer<'_>, &str)> {
     Some((Writer { namespace, pod, container, is_stdout: false }, rest))
 }
 
-/// `host ident[pid]: line`
-fn journal(text: &str) -> Option<(Writer<'_>, &str)> {
-    let (host, rest) = text.split_once(' ')?;
+/// `time host ident[pid]: line`
+fn journal(text: &str) -> Option<(Writer<'_>, Time, &str)> {
+    let (time, length) = stamp::syslog(text.as_bytes())?;
+    let (host, rest) = text.get(length + 1..)?.split_once(' ')?;
     let (ident, rest) = rest.split_once(' ').unwrap_or((rest, ""));
     let ident = ident.strip_suffix(':')?;
-    Some((Writer { pod: host, container: ident.split('[').next()?, ..Writer::default() }, rest))
+    Some((Writer { pod: host, container: ident.split('[').next()?, ..Writer::default() }, time, rest))
 }
 
 /// docker's json-file, `stern -o json` and `-o extjson`, and `journalctl -o json`.
 fn wrapped_in_json(text: &str, number: u64) -> Option<(Writer<'_>, Line<'_>)> {
     let members = json::members(text);
     let raw = |key: &str| fields::find(&members, key).map(|field| field.raw);
-    let line = |time: Option<Time>, text| Line { number, time, is_partial: false, text };
-    if let (Some(log), Some(stream)) = (fields::find(&members, "log"), raw("stream")) {
-        let whole =
-            log.raw.strip_suffix("\\n").filter(|line| (line.len() - line.trim_end_matches('\\').len()) % 2 == 0);
-        let line = line(raw("time").and_then(stamp::whole), fields::unescape(whole.unwrap_or(log.raw)));
-        return Some((
-            Writer { is_stdout: stream == "stdout", ..Writer::default() },
-            Line { is_partial: whole.is_none(), ..line },
-        ));
+    let line = |time: Option<Time>, text| Line { number, time, is_partial: false, text: cleaned(text) };
+    if let (Some(log), Some(stream)) = (raw("log"), raw("stream")) {
+        let whole = log.strip_suffix("\\n").filter(|line| (line.len() - line.trim_end_matches('\\').len()) % 2 == 0);
+        let line = line(raw("time").and_then(stamp::whole), fields::unescape(whole.unwrap_or(log)));
+        let writer = Writer { is_stdout: stream == "stdout", ..Writer::default() };
+        return Some((writer, Line { is_partial: whole.is_none(), ..line }));
     }
     if let Some(message) = fields::find(&members, "MESSAGE") {
         let text = match message.form {
@@ -142,16 +136,22 @@ fn wrapped_in_json(text: &str, number: u64) -> Option<(Writer<'_>, Line<'_>)> {
             _ => message.text(),
         };
         let (pod, container) = (raw("_HOSTNAME").unwrap_or_default(), raw("SYSLOG_IDENTIFIER").unwrap_or_default());
-        return Some((
-            Writer { pod, container, ..Writer::default() },
-            line(stamp::epoch(raw("__REALTIME_TIMESTAMP")?), text),
-        ));
+        let time = stamp::epoch(raw("__REALTIME_TIMESTAMP")?);
+        return Some((Writer { pod, container, ..Writer::default() }, line(time, text)));
     }
-    let message = fields::find(&members, "message")?;
+    let message = fields::find(&members, "message").filter(|_| raw("level").is_none())?;
     let (pod, container) = (raw("podName").or(raw("pod"))?, raw("containerName").or(raw("container"))?);
     let writer = Writer { namespace: raw("namespace").unwrap_or_default(), pod, container, is_stdout: false };
     // With `--timestamps`, older versions of stern put the time inside the message.
     let (time, inner) = timestamped(message.raw, true).map_or((None, message.raw), |(time, rest)| (Some(time), rest));
     let text = fields::Field { raw: inner, ..message }.text();
-    raw("level").is_none().then(|| (writer, line(time.or(raw("timestamp").and_then(stamp::whole)), text)))
+    Some((writer, line(time.or(raw("timestamp").and_then(stamp::whole)), text)))
+}
+
+/// JSON's escapes hid any colour codes and carriage returns when the block was cleaned.
+fn cleaned(text: Cow<'_, str>) -> Cow<'_, str> {
+    match super::clean(text.as_bytes()) {
+        Cow::Owned(plain) => Cow::Owned(plain),
+        Cow::Borrowed(_) => text,
+    }
 }

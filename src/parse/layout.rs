@@ -2,12 +2,17 @@
 
 use std::borrow::Cow;
 
-use memchr::memrchr;
+use memchr::memmem;
 
-use super::{documents, envelope, header, lines, table};
+use super::paste::{self, Paste};
+use super::start::{starts_anew, starts_json, starts_record, starts_stern_record, starts_table, starts_yaml};
+use super::text::{join_lines, lines};
+use super::{documents, fields, json};
 
-/// How many lines of prompt, title or prose may stand above a table or a document.
+/// How many lines of prompt, title or prose may stand above a table.
 const PREAMBLE_LINES: usize = 40;
+/// This many log records make a log. Fewer may be kubectl's own warnings, around the objects that it prints.
+const LOG_RECORDS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -23,160 +28,104 @@ pub enum Format {
     Foreign,
 }
 
+const PLAIN_LINES: Format = Format::Lines { stern_columns: 0 };
+
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub format: Format,
-    /// The column at which a paste broke long lines.
-    wrap: Option<usize>,
-    /// The width of the indent or quote marks that a paste put before every line.
-    margin: usize,
+    paste: Paste,
+    /// Each JSON record is spread over several lines, as `jq` and `stern -o ppextjson` print them.
+    is_spread: bool,
 }
 
 impl Layout {
-    pub fn of(sample: &[u8]) -> Layout {
-        let mut layout = Layout { format: Format::Foreign, wrap: None, margin: 0 };
-        let text = super::clean(sample);
-        if is_binary(&text) || text.trim_start().starts_with('<') {
+    /// A container's log is one whatever it opens with, which may be its configuration in YAML.
+    pub fn of(sample: &[u8], is_container_log: bool) -> Layout {
+        let mut layout = Layout { format: PLAIN_LINES, paste: Paste::default(), is_spread: false };
+        if is_container_log {
             return layout;
         }
-        layout.margin = margin(&text);
-        let text = layout.restore(text);
+        let text = super::clean(sample);
+        if (is_binary(&text) || text.trim_start().starts_with('<')) && !holds_log(&text) {
+            return Layout { format: Format::Foreign, ..layout };
+        }
+        layout.paste.margin = paste::margin(&text);
+        let text = layout.paste.restore(text);
         layout.format = format(&text);
-        if matches!(layout.format, Format::Lines { stern_columns: 0 } | Format::Yaml | Format::Json) {
-            layout.wrap = wrap_column(&text).map(|column| column + layout.margin);
+        if layout.format == Format::Json && opens_with_spread_record(&text) {
+            (layout.format, layout.is_spread) = (PLAIN_LINES, true);
+        } else if matches!(layout.format, PLAIN_LINES | Format::Yaml | Format::Json) {
+            layout.paste.wrap = paste::wrap_column(&text, layout.format == Format::Json);
         }
         layout
     }
 
+    /// False while a live stream has sent only notices, which say nothing about what will follow.
+    pub fn is_told_by(sample: &[u8]) -> bool {
+        let is_start = |line: &str| starts_anew(line) || starts_table(line) || starts_stern_record(line).is_some();
+        lines(&super::clean(sample)).enumerate().any(|(index, line)| index == PREAMBLE_LINES || is_start(line))
+    }
+
     /// The end of the last line or document in `bytes` that is surely whole.
     pub fn cut(&self, bytes: &[u8]) -> Option<usize> {
-        match self.format {
-            Format::Yaml | Format::Json if self.margin > 0 => None,
-            Format::Yaml | Format::Json => documents::last_boundary(bytes, self.format),
-            _ => {
-                let mut end = memrchr(b'\n', bytes)?;
-                while let Some(column) = self.wrap {
-                    let start = memrchr(b'\n', &bytes[..end]);
-                    if end - start.map_or(0, |start| start + 1) < column {
-                        break;
-                    }
-                    end = start?;
-                }
-                Some(end + 1)
-            }
+        let is_documents = matches!(self.format, Format::Yaml | Format::Json);
+        if !is_documents && !self.is_spread {
+            self.paste.last_whole_line(bytes)
+        } else if self.paste.margin > 0 {
+            None
+        } else if self.is_spread {
+            memmem::rfind(bytes, b"\n{").map(|at| at + 1)
+        } else {
+            documents::last_boundary(bytes, self.format)
         }
     }
 
-    /// Undoes a paste's margin and wrapping. Blank lines stand in for joined ones, to keep line numbers true.
+    /// The text as its program wrote it, with the same number of lines.
     pub fn restore<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
-        if self.wrap.is_none() && self.margin == 0 {
-            return text;
-        }
-        let mut restored = String::with_capacity(text.len());
-        let (mut joined, mut was_full) = (0, false);
-        for line in lines(&text) {
-            let indent = line.bytes().take(self.margin).take_while(|byte| is_margin(*byte)).count();
-            if was_full && !starts_anew(&line[indent..]) {
-                restored.pop();
-                joined += 1;
-            } else {
-                restored.extend(std::iter::repeat_n('\n', std::mem::take(&mut joined)));
-            }
-            restored.extend([&line[indent..], "\n"]);
-            was_full = self.wrap == Some(line.chars().count());
-        }
-        restored.extend(std::iter::repeat_n('\n', joined));
-        Cow::Owned(restored)
+        let text = self.paste.restore(text);
+        if self.is_spread { Cow::Owned(gather_spread_records(&text)) } else { text }
     }
 }
 
 fn is_binary(text: &str) -> bool {
     let start = &text[..text.floor_char_boundary(2048)];
     let odd = start.chars().filter(|&c| c == '\u{fffd}' || (c < ' ' && !matches!(c, '\n' | '\t' | '\r'))).count();
-    odd > 16 && odd * 8 > start.len() / 2 && !lines(text).any(starts_record)
+    odd > 16 && odd * 16 > start.len()
 }
 
-fn is_margin(byte: u8) -> bool {
-    matches!(byte, b' ' | b'>' | b'\t')
-}
-
-/// The margin of the first line that starts a record or a document, if no such line has a smaller one.
-fn margin(text: &str) -> usize {
-    let width = |line: &str| line.bytes().take_while(|byte| is_margin(*byte)).count();
-    let is_start =
-        |line: &&str| starts_anew(&line[width(line)..]) || table::Header::parse(&line[width(line)..]).is_some();
-    let mut widths = lines(text).take(PREAMBLE_LINES * 5).filter(is_start).map(width);
-    let first = widths.next().filter(|first| *first > 0);
-    first
-        .filter(|first| lines(text).filter(|line| width(line) < *first && !line.trim().is_empty()).count() < 6)
-        .unwrap_or(0)
-}
-
-fn starts_record(line: &str) -> bool {
-    let (writer, line) = envelope::open(line, 0, 0);
-    writer.is_some() || line.time.is_some() || header::parse(&line.text, false).is_some()
-}
-
-fn starts_yaml(line: &str) -> bool {
-    ["apiVersion: ", "kind: ", "object:", "items:"].iter().any(|key| line.starts_with(key))
-}
-
-fn starts_anew(line: &str) -> bool {
-    starts_record(line) || starts_yaml(line) || line == "{"
+pub fn holds_log(text: &str) -> bool {
+    lines(text).filter(|line| !line.starts_with(' ') && starts_record(line)).nth(LOG_RECORDS - 1).is_some()
 }
 
 fn format(text: &str) -> Format {
-    let mut stern_lines = [0; 4];
-    for (index, line) in lines(text).enumerate() {
-        if starts_yaml(line) {
-            return Format::Yaml;
-        } else if line.trim_end() == "{" {
-            return Format::Json;
-        } else if index < PREAMBLE_LINES && table::Header::parse(line).is_some() {
-            return Format::Table;
-        } else if starts_record(line) {
-            break;
-        }
-        let is_stern = |columns: &usize| {
-            envelope::stern(line, *columns)
-                .is_some_and(|(_, rest)| starts_record(rest) || super::stamp::month_first(rest.as_bytes()).is_some())
-        };
-        if let Some(columns) = (2..=3).find(is_stern) {
-            stern_lines[columns] += 1;
-            if stern_lines[columns] == 3 {
-                break;
+    // Records by the number of stern's columns before them.
+    let mut records = [0; 4];
+    let mut document = None;
+    for (index, line) in lines(text).enumerate().filter(|(_, line)| !line.starts_with(' ')) {
+        if let Some(columns) = starts_record(line).then_some(0).or_else(|| starts_stern_record(line)) {
+            records[columns] += 1;
+            if records[columns] == LOG_RECORDS {
+                return Format::Lines { stern_columns: columns };
             }
+        } else if document.is_none() {
+            document = (starts_yaml(line).then_some(Format::Yaml))
+                .or(starts_json(line).then_some(Format::Json))
+                .or((index < PREAMBLE_LINES && starts_table(line)).then_some(Format::Table));
         }
     }
-    Format::Lines { stern_columns: (2..=3).find(|columns| stern_lines[*columns] > 0).unwrap_or(0) }
+    let stern_columns = (2..=3).find(|columns| records[*columns] > records[0]).unwrap_or(0);
+    // A short log may print a structure that is no Kubernetes object.
+    let is_likely = |format: &Format| records == [0; 4] || *format == Format::Table || text.contains("metadata");
+    document.filter(is_likely).unwrap_or(Format::Lines { stern_columns })
 }
 
-/// A wrapped paste has many lines of exactly the greatest length, and some of them break inside a word.
-fn wrap_column(text: &str) -> Option<usize> {
-    const WIDEST_WINDOW: usize = 500;
-    let widen = |widest: usize, line: &str| {
-        Some(if line.len() > widest { widest.max(line.chars().count()) } else { widest })
-            .filter(|widest| *widest <= WIDEST_WINDOW)
-    };
-    let column = lines(text).try_fold(0, widen).filter(|column| *column >= 40)?;
-    let (mut full, mut continued, mut mid_word) = (0, 0, 0);
-    let mut before = "";
-    for (line, next) in
-        lines(text).map(|line| (std::mem::replace(&mut before, line), line)).filter(|(line, _)| line.len() >= column)
-    {
-        let is_continued = !starts_anew(next) && !next.starts_with("  ");
-        full += 1;
-        continued += usize::from(is_continued);
-        let is_letter = |c: char| c.is_ascii_alphanumeric();
-        let breaks_word =
-            line.ends_with(is_letter) && next.starts_with(|c: char| is_letter(c) && !c.is_ascii_uppercase());
-        mid_word += usize::from(is_continued && breaks_word && !is_yaml_key(next));
-    }
-    (full >= 2 && continued * 4 >= full * 3 && mid_word > 0).then_some(column)
+fn opens_with_spread_record(text: &str) -> bool {
+    let gathered = gather_spread_records(text);
+    let members = json::members(lines(&gathered).find(|line| line.starts_with('{')).unwrap_or_default());
+    let has = |key: &str| fields::find(&members, key).is_some();
+    has("auditID") || (!has("apiVersion") && ["msg", "message", "MESSAGE", "log"].into_iter().any(has))
 }
 
-fn is_yaml_key(line: &str) -> bool {
-    line.split_once(':').is_some_and(|(key, rest)| {
-        key.bytes().all(|byte| byte.is_ascii_alphabetic()) && (rest.is_empty() || rest.starts_with(' '))
-    })
+fn gather_spread_records(text: &str) -> String {
+    join_lines(lines(text).map(|line| (line.trim(), line.starts_with([' ', '\t', '}']))))
 }

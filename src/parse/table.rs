@@ -2,6 +2,7 @@
 
 /// Columns that are often blank, in the order in which a short row is taken to lack them.
 const OFTEN_BLANK: [&str; 6] = ["MESSAGE", "SUBOBJECT", "REPLACES", "VERSION", "INSTALLED BUNDLE", "DISPLAY"];
+const MOST_COLUMNS: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Header {
@@ -26,7 +27,7 @@ impl Header {
         {
             return None;
         }
-        let header = Header { columns: cells(line).map(str::to_owned).collect() };
+        let header = Header { columns: cells(line).take(MOST_COLUMNS).map(str::to_owned).collect() };
         (header.columns.len() > 1 && (header.has("NAME") || header.has("OBJECT"))).then_some(header)
     }
 

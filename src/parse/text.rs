@@ -43,6 +43,22 @@ pub fn first_line(text: &str) -> &str {
     memchr(b'\n', text.as_bytes()).map_or(text, |end| &text[..end])
 }
 
+/// Appends each line that is marked to the one before it. Blank lines stand in for them, to keep line numbers true.
+pub fn join_lines<'a>(lines: impl Iterator<Item = (&'a str, bool)>) -> String {
+    let mut text = String::new();
+    let mut joined = 0;
+    for (line, is_continued) in lines {
+        if is_continued && text.pop().is_some() {
+            joined += 1;
+        } else {
+            text.extend(std::iter::repeat_n('\n', std::mem::take(&mut joined)));
+        }
+        text.extend([line, "\n"]);
+    }
+    text.extend(std::iter::repeat_n('\n', joined));
+    text
+}
+
 pub fn count_lines(text: &str) -> u64 {
     memchr_iter(b'\n', text.as_bytes()).count() as u64
 }

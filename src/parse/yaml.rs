@@ -2,75 +2,100 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use saphyr_parser::{Event, Parser, ScalarStyle};
 use serde_json::{Map, Value};
 
 use crate::model::limits;
 
-enum Open {
-    List(Vec<Value>),
-    Map(Map<String, Value>, Option<String>),
+/// A string counts as one more value for every so many bytes, since an alias copies them all.
+const BYTES_PER_VALUE: usize = 64;
+
+#[derive(Clone)]
+struct Node {
+    value: Value,
+    /// The values in it, with aliases expanded.
+    size: usize,
+    depth: usize,
+}
+
+/// A list or map whose end has not come yet.
+struct Open {
+    node: Node,
+    anchor: usize,
+    key: Option<String>,
+}
+
+impl Open {
+    fn new(empty: Value, anchor: usize) -> Open {
+        Open { node: Node { value: empty, size: 1, depth: 1 }, anchor, key: None }
+    }
+
+    fn add(&mut self, child: Node) -> Result<()> {
+        self.node.size += child.size;
+        self.node.depth = self.node.depth.max(child.depth + 1);
+        match (&mut self.node.value, self.key.take(), child.value) {
+            (Value::Array(items), _, value) => items.push(value),
+            (Value::Object(members), Some(key), value) => drop(members.insert(key, value)),
+            (_, _, Value::Array(_) | Value::Object(_)) => bail!("a list or map is used as a key"),
+            (_, _, Value::String(key)) => self.key = Some(key),
+            (_, _, other) => self.key = Some(other.to_string()),
+        }
+        Ok(())
+    }
 }
 
 pub fn parse(text: &str) -> Result<Value> {
-    // Each open collection with its anchor and the number of values built before it.
-    let mut stack: Vec<(Open, usize, usize)> = Vec::new();
-    let mut anchors: HashMap<usize, (Value, usize, usize)> = HashMap::new();
-    let (mut built, mut copied, mut deepest) = (0, 0, 0);
+    let mut stack: Vec<Open> = Vec::new();
+    let mut anchors: HashMap<usize, Node> = HashMap::new();
+    let mut copied = 0;
+    let mut copy = |node: &Node| {
+        copied += node.size;
+        ensure!(copied <= limits::ALIAS_NODES, "aliases expand past the limit of {} values", limits::ALIAS_NODES);
+        Ok(node.clone())
+    };
     for event in Parser::new_from_str(text) {
-        let (value, anchor, size) = match event?.0 {
+        let (node, anchor) = match event?.0 {
             Event::Scalar(text, style, anchor, _) => {
-                (if style == ScalarStyle::Plain { plain(text.into_owned()) } else { text.into() }, anchor, 1)
+                let size = 1 + text.len() / BYTES_PER_VALUE;
+                let value = if style == ScalarStyle::Plain { plain(text.into_owned()) } else { text.into() };
+                (Node { value, size, depth: 0 }, anchor)
             }
-            Event::SequenceStart(..) | Event::MappingStart(..) if stack.len() == limits::DEPTH => {
-                bail!("nesting is deeper than the limit of {}", limits::DEPTH)
-            }
+            Event::Alias(anchor) => match anchors.get(&anchor) {
+                Some(node) => (copy(node)?, 0),
+                None => bail!("an alias has no anchor"),
+            },
             Event::SequenceStart(anchor, _) => {
-                stack.push((Open::List(Vec::new()), anchor, built));
+                check_depth(stack.len() + 1)?;
+                stack.push(Open::new(Value::Array(Vec::new()), anchor));
                 continue;
             }
             Event::MappingStart(anchor, _) => {
-                stack.push((Open::Map(Map::new(), None), anchor, built));
+                check_depth(stack.len() + 1)?;
+                stack.push(Open::new(Value::Object(Map::new()), anchor));
                 continue;
             }
             Event::SequenceEnd | Event::MappingEnd => match stack.pop() {
-                Some((Open::List(items), anchor, before)) => (Value::Array(items), anchor, built - before + 1),
-                Some((Open::Map(members, _), anchor, before)) => (Value::Object(members), anchor, built - before + 1),
+                Some(open) => (open.node, open.anchor),
                 None => break,
             },
-            Event::Alias(anchor) => {
-                let Some((value, size, depth)) = anchors.get(&anchor) else { bail!("an alias has no anchor") };
-                (built, copied) = (built + size, copied + size);
-                deepest = deepest.max(stack.len() + depth);
-                if copied > limits::ALIAS_NODES || deepest > 2 * limits::DEPTH {
-                    bail!("aliases expand past the limit of {} values", limits::ALIAS_NODES);
-                }
-                (value.clone(), 0, *size)
-            }
             _ => continue,
         };
-        built += 1 + value.as_str().map_or(0, |text| text.len() / 64);
-        deepest = deepest.max(stack.len());
+        check_depth(stack.len() + node.depth)?;
         if anchor != 0 {
-            let size = size + value.as_str().map_or(0, |text| text.len() / 64);
-            copied += size;
-            if copied > limits::ALIAS_NODES {
-                bail!("aliases expand past the limit of {} values", limits::ALIAS_NODES);
-            }
-            anchors.insert(anchor, (value.clone(), size, deepest - stack.len()));
+            anchors.insert(anchor, copy(&node)?);
         }
         match stack.last_mut() {
-            None => return Ok(value),
-            Some((Open::List(items), ..)) => items.push(value),
-            Some((Open::Map(members, key), ..)) => match (key.take(), value) {
-                (Some(key), value) => drop(members.insert(key, value)),
-                (None, Value::String(name)) => *key = Some(name),
-                (None, other) => *key = Some(other.to_string()),
-            },
+            Some(open) => open.add(node)?,
+            None => return Ok(node.value),
         }
     }
     Ok(Value::Null)
+}
+
+fn check_depth(depth: usize) -> Result<()> {
+    ensure!(depth <= limits::DEPTH, "nesting is deeper than the limit of {}", limits::DEPTH);
+    Ok(())
 }
 
 /// A scalar without quotes.

@@ -8,7 +8,7 @@ use super::{Batch, olm};
 use crate::model::{Cluster, Event, Place, SourceType, Subject};
 use crate::parse::assemble::Raw;
 use crate::parse::documents::{self, Piece};
-use crate::parse::{Format, lines, outline, stamp, yaml};
+use crate::parse::{Format, first_line, holds_log, is_yaml_key, lines, outline, stamp, starts_anew, yaml};
 
 /// Input whose meaning depends on what came before it in the stream.
 #[derive(Debug)]
@@ -33,9 +33,18 @@ pub fn recognize_line(raw: &Raw<'_>, batch: &mut Batch) -> bool {
     if raw.time.is_some() || !starts.iter().any(|start| raw.text.starts_with(start)) {
         return false;
     }
-    let value =
-        parse_json(&raw.text).ok().filter(|value| value.get("object").unwrap_or(value).get("metadata").is_some());
-    value.map(|value| take(value, raw.line, false, batch)).is_some()
+    match parse_json(&raw.text) {
+        Ok(value) if value.get("object").unwrap_or(&value).get("metadata").is_some() => {
+            take(value, raw.line, false, batch);
+            true
+        }
+        // An unfinished last line is normal, unless it holds a whole list.
+        Err(error) if raw.text.contains("\"metadata\":") && (!error.is_eof() || raw.text.contains("\"items\":")) => {
+            batch.facts.damage(raw.line, format!("a document is broken: {error}"));
+            false
+        }
+        _ => false,
+    }
 }
 
 pub fn recognize_block(text: &str, format: Format, is_first: bool, is_last: bool, batch: &mut Batch) {
@@ -43,19 +52,34 @@ pub fn recognize_block(text: &str, format: Format, is_first: bool, is_last: bool
     let is_alone = is_first
         && is_last
         && pieces.iter().filter(|piece| !piece.is_list_item && holds_object(piece, format)).count() <= 1;
-    for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| holds_object(piece, format)) {
-        let is_snapshot = piece.is_list_item || is_alone;
-        if !can_hold_evidence(piece, format, is_snapshot, batch) {
-            continue;
-        }
+    for (index, piece) in pieces.iter().enumerate() {
         let (at_start, at_end) = (is_first && index == 0, is_last && piece.is_last);
         let line = piece.lines_before + 1 + u64::from(piece.text.starts_with("---"));
+        if let Some(cause) = flaw_at_end(piece, format, at_end) {
+            batch.facts.damage(line, cause.to_owned());
+        }
+        let is_snapshot = piece.is_list_item || is_alone;
+        if !holds_object(piece, format) || !can_hold_evidence(piece, format, is_snapshot, batch) {
+            continue;
+        }
+        // A capture may begin or end in the middle of a document.
+        let may_be_cut = || !is_snapshot && (at_end || (at_start && !starts_anew(first_line(piece.text))));
         match parse(piece, format, is_snapshot, at_start, at_end) {
             Ok(value) => take(value, line, is_snapshot, batch),
-            // A capture may begin or end in the middle of a document.
-            Err(_) if !is_snapshot && (at_start || at_end) => {}
+            // Both parsers tell a limit from a mistake only in words.
+            Err(error) if may_be_cut() && !error.to_string().contains(" limit ") => {}
             Err(error) => batch.facts.damage(line, format!("a document is broken: {error}")),
         }
+    }
+}
+
+/// What parsing would pass over in silence.
+fn flaw_at_end(piece: &Piece<'_>, format: Format, at_end: bool) -> Option<&'static str> {
+    let tail = &piece.text[piece.text.floor_char_boundary(piece.text.len().saturating_sub(16 << 10))..];
+    if (at_end || !piece.is_list_item) && holds_log(tail) {
+        Some("a log follows this document; give it as a file of its own")
+    } else {
+        (at_end && piece.is_list_item && piece.is_cut_off(format)).then_some("the list is cut off in this item")
     }
 }
 
@@ -69,7 +93,7 @@ fn holds_object(piece: &Piece<'_>, format: Format) -> bool {
 
 fn can_hold_evidence(piece: &Piece<'_>, format: Format, is_snapshot: bool, batch: &mut Batch) -> bool {
     let peek = |depth: usize, key: &str| piece.peek(format, depth, key);
-    let (source_type, is_wanted) = match peek(0, "kind") {
+    let (source_type, is_wanted) = match peek(0, "kind").or_else(|| peek(0, "lastTimestamp").and(Some("Event"))) {
         Some("Event") => {
             let time = peek(0, "lastTimestamp").and_then(stamp::whole);
             time.into_iter().for_each(|time| batch.facts.include(time));
@@ -83,6 +107,11 @@ fn can_hold_evidence(piece: &Piece<'_>, format: Format, is_snapshot: bool, batch
         Some(olm::CSV) => (SourceType::Snapshot, peek(1, "reason") != Some("Copied")),
         Some("ClusterVersion" | "List" | "EventList") => return true,
         Some(_) if is_snapshot => return false,
+        // Only `kubectl cluster-info dump` lists nodes without their kind, and nothing else in it gives a version.
+        None if let Some(version) = peek(2, "kubeletVersion").filter(|_| piece.is_list_item) => {
+            batch.facts.cluster = Some(Cluster { id: None, version: Some(version.to_owned()) });
+            return false;
+        }
         _ => return !is_snapshot || peek(1, "kind").is_some(),
     };
     if !is_wanted {
@@ -96,13 +125,6 @@ fn parse(piece: &Piece<'_>, format: Format, is_snapshot: bool, at_start: bool, a
     if format == Format::Json {
         return Ok(parse_json(piece.text)?);
     }
-    let is_key = |line: &str| {
-        line.split_once(':').is_some_and(|(key, rest)| {
-            key.bytes().all(|byte| byte.is_ascii_alphanumeric())
-                && key.starts_with(char::is_lowercase)
-                && (rest.is_empty() || rest.starts_with(' '))
-        })
-    };
     let offset = |line: &str| line.as_ptr().addr() - piece.text.as_ptr().addr();
     // Parsing is the slow part, and these are most of the text.
     let unread: &[&str] = match piece.peek(format, 0, "kind") {
@@ -124,9 +146,9 @@ fn parse(piece: &Piece<'_>, format: Format, is_snapshot: bool, at_start: bool, a
         return parse(&text[..end]);
     }
     // A prompt or prose may stand above and below a paste.
-    let start = if at_start { lines(text).find(|line| is_key(line)).map_or(0, offset) } else { 0 };
+    let start = if at_start { lines(text).find(|line| is_yaml_key(line)).map_or(0, offset) } else { 0 };
     if at_end {
-        let is_prose = |line: &&str| !line.is_empty() && !line.starts_with([' ', '-', '#']) && !is_key(line);
+        let is_prose = |line: &&str| !line.is_empty() && !line.starts_with([' ', '-', '#']) && !is_yaml_key(line);
         text = &text[..lines(&text[start..]).find(is_prose).map_or(text.len(), offset)];
     }
     parse(&text[start..])
@@ -151,6 +173,9 @@ fn take(mut value: Value, line: u64, is_snapshot: bool, batch: &mut Batch) {
             take(item, line, true, batch);
         }
         return;
+    }
+    if object.get("involvedObject").is_some() && object.get("kind").is_none() {
+        object["kind"] = "Event".into();
     }
     let Some(subject) = subject_of(&object) else { return };
     if subject.kind == Some("ClusterVersion") {

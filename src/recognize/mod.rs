@@ -31,6 +31,7 @@ pub use rules::Rules;
 pub use sequence::Sequence;
 
 use self::chatter::Chatter;
+use crate::model::limits;
 use crate::parse::assemble::Raw;
 use crate::parse::{Format, Record, first_line};
 
@@ -74,7 +75,7 @@ impl Recognizer {
 
     fn parse_record(&self, raw: &Raw<'_>, batch: &mut Batch) {
         if raw.is_cut {
-            batch.facts.damage(raw.line, "a record is over the size limit".to_owned());
+            batch.facts.damage(raw.line, limits::record_too_large("a record"));
         }
         if raw.is_json() && (audit::recognize(raw, batch) || document::recognize_line(raw, batch)) {
             return;

@@ -1,0 +1,30 @@
+//! Tells from one physical line what begins there.
+
+use super::{envelope, header, stamp, table};
+
+pub fn starts_record(line: &str) -> bool {
+    let (writer, line) = envelope::open(line, 0, 0);
+    writer.is_some() || line.time.is_some() || header::parse(&line.text, false).is_some()
+}
+
+/// How many of stern's columns stand before a record.
+pub fn starts_stern_record(line: &str) -> Option<usize> {
+    let is_record = |rest: &str| starts_record(rest) || stamp::month_first(rest.as_bytes()).is_some();
+    (2..=3).find(|columns| envelope::stern(line, *columns).is_some_and(|(_, rest)| is_record(rest)))
+}
+
+pub fn starts_yaml(line: &str) -> bool {
+    ["apiVersion: ", "kind: ", "object:", "items:", "- apiVersion: "].iter().any(|key| line.starts_with(key))
+}
+
+pub fn starts_json(line: &str) -> bool {
+    line.trim_end() == "{"
+}
+
+pub fn starts_table(line: &str) -> bool {
+    table::Header::parse(line).is_some()
+}
+
+pub fn starts_anew(line: &str) -> bool {
+    starts_record(line) || starts_yaml(line) || starts_json(line)
+}
