@@ -3,7 +3,12 @@
 // Each test file uses its own part of this module.
 #![allow(dead_code)]
 
+pub mod api;
+pub mod envelopes;
+pub mod findings;
+pub mod loggers;
 pub mod logs;
+pub mod packing;
 
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Write};

@@ -1,0 +1,142 @@
+//! What Windows, terminals, chat and trackers do to text must not change the findings.
+
+mod common;
+
+use common::envelopes::Envelope;
+use common::findings::{HEALTHY, LOOPING, assert_all_give, fixture_text, scan};
+use common::loggers::{self, Logger, START, ZapTime};
+use common::{Scratch, api, names};
+
+fn inputs() -> Vec<(&'static str, String)> {
+    api::looping_inputs().into_iter().chain(HEALTHY.map(|name| (name, fixture_text(name)))).collect()
+}
+
+#[track_caller]
+fn assert_harmless<T: AsRef<[u8]>>(inputs: Vec<(&str, String)>, change: impl Fn(&str) -> T) {
+    let differs = |(_, input): &(&str, String)| scan(change(input)).outcome() != scan(input).outcome();
+    assert_eq!(inputs.into_iter().filter(differs).map(|(name, _)| name).collect::<Vec<_>>(), [""; 0]);
+}
+
+fn each_line(text: &str, change: impl Fn(&str) -> String) -> String {
+    text.lines().map(|line| change(line) + "\n").collect()
+}
+
+fn hard_wrap(text: &str, column: usize) -> String {
+    each_line(text, |line| {
+        let chars: Vec<char> = line.chars().collect();
+        chars.chunks(column).map(String::from_iter).collect::<Vec<_>>().join("\n")
+    })
+}
+
+#[test]
+fn every_looping_input_has_a_loop_and_every_twin_has_none() {
+    for (name, input) in inputs() {
+        assert_eq!(scan(input).status, i32::from(!HEALTHY.contains(&name)), "{name}");
+    }
+}
+
+#[test]
+fn windows_line_ends_and_byte_order_marks() {
+    let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    assert_harmless(inputs(), windows);
+    assert_harmless(inputs(), |text| windows(text).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_harmless(inputs(), |text| windows(text).encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>());
+}
+
+#[test]
+fn colour_codes() {
+    assert_harmless(inputs(), |text| each_line(text, |line| format!("\x1b[1;32m{line}\x1b[0m\x1b[K")));
+}
+
+#[test]
+fn no_break_spaces() {
+    assert_harmless(inputs(), |text| text.replace(' ', "\u{a0}"));
+}
+
+#[test]
+fn tabs_turned_into_spaces() {
+    let zap = Envelope::Bare.wrap(&loggers::lines(&loggers::looping(START), &[Logger::ZapConsole(ZapTime::Rfc3339)]));
+    let lower_case = zap.replace("\tERROR", "\terror").replace("\tINFO", "\tinfo");
+    let with_tabs = [inputs(), vec![("zap", zap), ("zap in lower case", lower_case)]].concat();
+    for spaces in [" ", "    "] {
+        assert_harmless(with_tabs.iter().filter(|(_, text)| text.contains('\t')).cloned().collect(), |text| {
+            text.replace('\t', spaces)
+        });
+    }
+}
+
+#[test]
+fn lines_wrapped_in_mid_token() {
+    for column in [72, 80, 133] {
+        assert_harmless(inputs(), |text| hard_wrap(text, column));
+    }
+}
+
+#[test]
+fn a_repeated_longest_line_is_no_sign_of_wrapping() {
+    let line = "updating configmap shop/settings due to diff in data\n";
+    common::pipe(&["count"], line.repeat(30)).prints("30 write");
+    let with_stack =
+        "E0304 10:00:00.000000       1 a.go:1] Error syncing Widget shop/a: not found\nmain.run\n\t/a.go:1\n";
+    common::pipe(&["count"], with_stack.repeat(30)).prints("30 error").omits("foundmain");
+}
+
+#[test]
+fn a_prompt_and_prose_above_and_below() {
+    let above = "Hi team,\n\nthis is what we see: it never stops.\n\n$ kubectl get something\n```\n";
+    assert_harmless(inputs(), |text| format!("{above}{text}^C\n```\nCould you have a look?\n"));
+}
+
+#[test]
+fn kubectls_own_warning_above() {
+    let warning = "W0304 10:00:00.000000    4242 warnings.go:70] v1 Endpoints is deprecated\n";
+    assert_harmless(inputs(), |text| format!("{warning}{text}"));
+}
+
+#[test]
+fn a_margin_from_a_quote_or_a_code_block() {
+    let prose = "We upgraded last night.\n".repeat(8);
+    for margin in ["> ", "    "] {
+        assert_harmless(inputs(), |text| {
+            format!("{prose}{}{prose}", each_line(text, |line| format!("{margin}{line}")))
+        });
+    }
+}
+
+#[test]
+fn no_last_newline() {
+    assert_harmless(inputs(), |text| text.trim_end().to_owned());
+}
+
+#[test]
+fn nul_and_invalid_bytes() {
+    assert_harmless(inputs(), |text| format!("{}{}", "\0".repeat(4096), text.replace('\n', "\n\0\0")));
+    let logs = inputs().into_iter().filter(|(name, _)| name.ends_with(".log")).collect();
+    assert_harmless(logs, |text| [b"\xff\xc3 torn write \x80\n", text.as_bytes(), b"\xe2\x82\n"].concat());
+}
+
+#[test]
+fn a_first_and_last_record_cut_off() {
+    let is_stream = |(name, _): &(&str, String)| !name.starts_with("events") && *name != "table.txt";
+    for (name, input) in api::looping_inputs().into_iter().filter(is_stream) {
+        let (cut, whole) = (scan(&input[37..input.len() - 23]).exits(1), scan(&input));
+        assert_eq!(names(&cut.json()["findings"]), names(&whole.json()["findings"]), "{name}");
+        assert_eq!(cut.damaged(), [""; 0], "{name}");
+    }
+}
+
+#[test]
+fn the_same_file_twice_and_files_in_any_order() {
+    let scratch = Scratch::new();
+    for name in LOOPING {
+        scratch.write(name, fixture_text(name));
+    }
+    let report = |paths: &[&str]| (format!("{paths:?}"), scratch.run(&[&["-o", "json"], paths].concat()).json());
+    let reversed: Vec<&str> = LOOPING.into_iter().rev().collect();
+    let twice = [&LOOPING[..], &["./csv-flap.log", "registry-pod.yaml"]].concat();
+    assert_all_give(&report(&LOOPING).1, [report(&reversed), report(&twice)]);
+
+    scratch.write("copy.log", fixture_text("csv-flap.log"));
+    let with_copy = scratch.run(&["-o", "json", "csv-flap.log", "copy.log"]);
+    assert_eq!(with_copy.loops(), scan(fixture_text("csv-flap.log")).loops());
+}
