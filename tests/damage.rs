@@ -124,6 +124,13 @@ fn a_log_after_a_long_watch_is_not_passed_over() {
 }
 
 #[test]
+fn invalid_bytes_where_a_kind_could_stand_cause_no_panic() {
+    let line =
+        b"E0304 10:00:00.000000       1 a.go:1] Error syncing \xff\x8aWidget \"b\" \xc3\x89tat \"c\" not found\n";
+    scan([line, fixture_text(LOOPING).as_bytes()].concat()).exits(1);
+}
+
+#[test]
 fn an_unfinished_last_line_is_no_damage() {
     let log = logs::log(&[]);
     scan(&log[..log.len() - 40]).exits(0);

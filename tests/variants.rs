@@ -8,7 +8,8 @@ use common::loggers::{self, Logger, START, ZapTime};
 use common::{Scratch, api, names};
 
 fn inputs() -> Vec<(&'static str, String)> {
-    api::looping_inputs().into_iter().chain(HEALTHY.map(|name| (name, fixture_text(name)))).collect()
+    let stern = ("stern", Envelope::Stern.wrap(&loggers::lines(&loggers::looping(START), &[Logger::KlogStructured])));
+    api::looping_inputs().into_iter().chain(HEALTHY.map(|name| (name, fixture_text(name)))).chain([stern]).collect()
 }
 
 #[track_caller]
@@ -70,6 +71,7 @@ fn lines_wrapped_in_mid_token() {
     for column in [72, 80, 133] {
         assert_harmless(inputs(), |text| hard_wrap(text, column));
     }
+    assert_harmless(vec![("table", api::csv_table())], |text| hard_wrap(text, 55));
 }
 
 #[test]
@@ -83,7 +85,7 @@ fn a_repeated_longest_line_is_no_sign_of_wrapping() {
 
 #[test]
 fn a_prompt_and_prose_above_and_below() {
-    let above = "Hi team,\n\nthis is what we see: it never stops.\n\n$ kubectl get something\n```\n";
+    let above = "Hi team,\n\nthis is what we see: it never stops.\noutput:\n$ kubectl get something\n```\n";
     assert_harmless(inputs(), |text| format!("{above}{text}^C\n```\nCould you have a look?\n"));
 }
 
@@ -101,6 +103,11 @@ fn a_margin_from_a_quote_or_a_code_block() {
             format!("{prose}{}{prose}", each_line(text, |line| format!("{margin}{line}")))
         });
     }
+}
+
+#[test]
+fn spaces_at_the_end_of_lines() {
+    assert_harmless(inputs(), |text| text.replace('\n', "  \n"));
 }
 
 #[test]

@@ -113,7 +113,9 @@ fn find_level(text: &str, start: usize, words: usize) -> Option<(Level, usize)> 
         // Lower case counts only in zap's own place, before a tab or what a paste made of it. capnslog writes `I | `.
         let is_zap = || {
             let rest = &text[end..];
-            rest.starts_with('\t') || rest.starts_with("  ") || (rest.ends_with('}') && rest.contains(" {\""))
+            rest.starts_with('\t')
+                || rest.starts_with("  ")
+                || (rest.trim_end().ends_with('}') && rest.contains(" {\""))
         };
         let is_marked =
             word.bytes().nth(1).map_or(text[end..].starts_with(" | "), |second| second.is_ascii_uppercase());

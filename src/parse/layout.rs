@@ -50,19 +50,19 @@ impl Layout {
             return Layout { format: Format::Foreign, ..layout };
         }
         layout.paste.margin = paste::margin(&text);
-        let text = layout.paste.restore(text);
+        let text = layout.paste.restore(text, PLAIN_LINES);
         layout.format = format(&text);
         if layout.format == Format::Json && opens_with_spread_record(&text) {
             (layout.format, layout.is_spread) = (PLAIN_LINES, true);
-        } else if matches!(layout.format, PLAIN_LINES | Format::Yaml | Format::Json) {
-            layout.paste.wrap = paste::wrap_column(&text, layout.format == Format::Json);
+        } else {
+            layout.paste.wrap = paste::wrap_column(&text, layout.format);
         }
         layout
     }
 
     /// False while a live stream has sent only notices, which say nothing about what will follow.
     pub fn is_told_by(sample: &[u8]) -> bool {
-        let is_start = |line: &str| starts_anew(line) || starts_table(line) || starts_stern_record(line).is_some();
+        let is_start = |line: &str| starts_anew(line) || starts_table(line);
         lines(&super::clean(sample)).enumerate().any(|(index, line)| index == PREAMBLE_LINES || is_start(line))
     }
 
@@ -82,7 +82,7 @@ impl Layout {
 
     /// The text as its program wrote it, with the same number of lines.
     pub fn restore<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
-        let text = self.paste.restore(text);
+        let text = self.paste.restore(text, self.format);
         if self.is_spread { Cow::Owned(gather_spread_records(&text)) } else { text }
     }
 }
@@ -115,7 +115,11 @@ fn format(text: &str) -> Format {
     }
     let stern_columns = (2..=3).find(|columns| records[*columns] > records[0]).unwrap_or(0);
     // A short log may print a structure that is no Kubernetes object.
-    let is_likely = |format: &Format| records == [0; 4] || *format == Format::Table || text.contains("metadata");
+    let is_likely = |format: &Format| match format {
+        Format::Yaml | Format::Json if records != [0; 4] => text.contains("metadata"),
+        Format::Json => text.contains("\":") || text.trim() == "{",
+        _ => true,
+    };
     document.filter(is_likely).unwrap_or(Format::Lines { stern_columns })
 }
 

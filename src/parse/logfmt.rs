@@ -26,7 +26,7 @@ fn split_value(text: &str) -> (&str, Form, &str) {
     if let Some((raw, rest)) = split_quoted(text) {
         return (raw, Form::Quoted, rest);
     }
-    if let Some(block) = text.strip_prefix("<\n") {
+    if let Some(block) = text.strip_prefix('<').and_then(|rest| rest.trim_start_matches(' ').strip_prefix('\n')) {
         let (raw, rest) = block.cut("\n >").unwrap_or((block, ""));
         return (raw, Form::Block, rest);
     }

@@ -5,7 +5,9 @@ use std::collections::HashSet;
 
 use memchr::memrchr;
 
+use super::Format;
 use super::start::{starts_anew, starts_table};
+use super::table::cells;
 use super::text::{join_lines, lines};
 
 const NARROWEST_WINDOW: usize = 40;
@@ -36,14 +38,14 @@ impl Paste {
         }
     }
 
-    pub fn restore<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
+    pub fn restore<'a>(&self, text: Cow<'a, str>, format: Format) -> Cow<'a, str> {
         if *self == Paste::default() {
             return text;
         }
         let mut full_line = None;
         Cow::Owned(join_lines(lines(&text).map(|line| {
             let line = self.without_margin(line);
-            let is_continued = full_line.is_some_and(|before| can_continue(before, line));
+            let is_continued = full_line.is_some_and(|before| can_continue(before, line, format));
             full_line = Some(line).filter(|line| self.wrap == Some(line.chars().count()));
             (line, is_continued)
         })))
@@ -54,11 +56,15 @@ impl Paste {
     }
 }
 
-/// A break may fall just before a value that looks like the start of a record: an object, or a quoted time.
-fn can_continue(full_line: &str, next: &str) -> bool {
+fn can_continue(full_line: &str, next: &str, format: Format) -> bool {
+    // A break may fall just before a value that looks like the start of a record: an object, or a quoted time.
     let opens_object = next.starts_with('{') && full_line.ends_with([':', ',', '[', '=', ' ', '\t']);
     let opens_string = full_line.ends_with(":\"") || full_line.ends_with("=\"");
-    opens_object || opens_string || !starts_anew(next)
+    match format {
+        Format::Table => cells(next).count() <= (cells(full_line).count() / 2).max(1),
+        Format::Yaml | Format::Json if next.starts_with("  ") => false,
+        _ => opens_object || opens_string || !starts_anew(next),
+    }
 }
 
 fn indent(line: &str) -> usize {
@@ -69,8 +75,11 @@ fn indent(line: &str) -> usize {
 pub fn margin(text: &str) -> usize {
     let is_start = |line: &&str| starts_anew(&line[indent(line)..]) || starts_table(&line[indent(line)..]);
     let body = || lines(text).take(MARGIN_LINES).skip_while(|line| !is_start(line));
-    if body().next().is_none_or(|first| indent(first) == 0) {
-        return 0;
+    match body().next() {
+        // Lines with no header, as from `grep -o`, can be indented by themselves but not quoted.
+        None => return if lines(text).filter(|line| line.starts_with("> ")).nth(1).is_some() { 2 } else { 0 },
+        Some(first) if indent(first) == 0 => return 0,
+        Some(_) => {}
     }
     let margin = body().filter(is_start).map(indent).min().unwrap_or(0);
     let outside = body().filter(|line| !line.trim().is_empty()).map(|line| indent(line) < margin);
@@ -80,7 +89,7 @@ pub fn margin(text: &str) -> usize {
 
 /// A wrapped paste has many lines of exactly the greatest length, and some of them break inside a word.
 /// In indented JSON one is enough, since nothing but a brace begins a line there.
-pub fn wrap_column(text: &str, is_json: bool) -> Option<usize> {
+pub fn wrap_column(text: &str, format: Format) -> Option<usize> {
     let mut column = 0;
     for line in lines(text) {
         if line.len() > column {
@@ -91,7 +100,9 @@ pub fn wrap_column(text: &str, is_json: bool) -> Option<usize> {
         }
     }
     let is_full = |line: &str| line.len() >= column && line.chars().count() == column;
-    if column < NARROWEST_WINDOW || lines(text).filter(|line| is_full(line)).nth(usize::from(!is_json)).is_none() {
+    if column < NARROWEST_WINDOW
+        || lines(text).filter(|line| is_full(line)).nth(usize::from(format != Format::Json)).is_none()
+    {
         return None;
     }
     // A loop repeats its longest line too. What follows that is a stack frame, or opens as other lines do.
@@ -100,15 +111,16 @@ pub fn wrap_column(text: &str, is_json: bool) -> Option<usize> {
     let openers: HashSet<&str> = after_short.chain([all[0]]).map(first_word).filter(|word| !word.is_empty()).collect();
     let (mut full, mut continued, mut broken) = (0, 0, 0);
     for &[line, next, after_next] in all.array_windows::<3>().filter(|[line, ..]| is_full(line)) {
-        let is_continued = can_continue(line, next) && !next.starts_with("  ");
+        let is_continued = can_continue(line, next, format) && !next.starts_with("  ");
         let breaks_word = line.ends_with(|c: char| c.is_ascii_alphanumeric())
             && next.starts_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit());
         let stands_alone = is_yaml_key(next) || openers.contains(first_word(next)) || is_frame(next, after_next);
         full += 1;
         continued += usize::from(is_continued);
-        let breaks_json = (line.starts_with("{\"") && !line.ends_with('}'))
-            || (is_json && line.starts_with(' ') && next.starts_with(|c| c != '}'));
-        broken += usize::from(is_continued && (breaks_json || (breaks_word && !stands_alone)));
+        let breaks_json = (line.starts_with("{\"") && !line.trim_end().ends_with('}'))
+            || (format == Format::Json && line.starts_with(' ') && next.starts_with(|c| c != '}'));
+        let breaks_row = format == Format::Table && cells(line).count() > 2 && !next.is_empty();
+        broken += usize::from(is_continued && (breaks_json || breaks_row || (breaks_word && !stands_alone)));
     }
     (continued * 4 >= full * 3 && broken > 0).then_some(column)
 }

@@ -26,5 +26,5 @@ pub fn starts_table(line: &str) -> bool {
 }
 
 pub fn starts_anew(line: &str) -> bool {
-    starts_record(line) || starts_yaml(line) || starts_json(line)
+    starts_record(line) || starts_yaml(line) || starts_json(line) || starts_stern_record(line).is_some()
 }

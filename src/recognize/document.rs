@@ -146,9 +146,16 @@ fn parse(piece: &Piece<'_>, format: Format, is_snapshot: bool, at_start: bool, a
         return parse(&text[..end]);
     }
     // A prompt or prose may stand above and below a paste.
-    let start = if at_start { lines(text).find(|line| is_yaml_key(line)).map_or(0, offset) } else { 0 };
+    let is_prose = |line: &&str| !line.is_empty() && !line.starts_with([' ', '-', '#']) && !is_yaml_key(line);
+    let mut start = 0;
+    if at_start {
+        let above = lines(text).take_while(|line| {
+            !["apiVersion: ", "kind: ", "metadata:", "object:"].iter().any(|key| line.starts_with(key))
+        });
+        let last_prose = above.filter(is_prose).last().map_or(0, offset);
+        start = lines(&text[last_prose..]).find(|line| is_yaml_key(line)).map_or(0, offset);
+    }
     if at_end {
-        let is_prose = |line: &&str| !line.is_empty() && !line.starts_with([' ', '-', '#']) && !is_yaml_key(line);
         text = &text[..lines(&text[start..]).find(is_prose).map_or(text.len(), offset)];
     }
     parse(&text[start..])
