@@ -118,7 +118,7 @@ fn find_level(text: &str, start: usize, words: usize) -> Option<(Level, usize)> 
                 || (rest.trim_end().ends_with('}') && rest.contains(" {\""))
         };
         let is_marked =
-            word.bytes().nth(1).map_or(text[end..].starts_with(" | "), |second| second.is_ascii_uppercase());
+            word.as_bytes().get(1).map_or(text[end..].starts_with(" | "), |second| second.is_ascii_uppercase());
         if (is_marked || (position == 0 && is_zap()))
             && let Some(level) = level(word)
         {
