@@ -87,8 +87,7 @@ pub fn margin(text: &str) -> usize {
     if returns_to_margin { 0 } else { margin }
 }
 
-/// A wrapped paste has many lines of exactly the greatest length, and some of them break inside a word.
-/// In indented JSON one is enough, since nothing but a brace begins a line there.
+/// A wrapped paste has many lines of exactly the greatest length, and some of them break where no line would end.
 pub fn wrap_column(text: &str, format: Format) -> Option<usize> {
     let mut column = 0;
     for line in lines(text) {
@@ -100,29 +99,40 @@ pub fn wrap_column(text: &str, format: Format) -> Option<usize> {
         }
     }
     let is_full = |line: &str| line.len() >= column && line.chars().count() == column;
-    if column < NARROWEST_WINDOW
-        || lines(text).filter(|line| is_full(line)).nth(usize::from(format != Format::Json)).is_none()
-    {
+    // In a document one is enough, since little can begin a line there.
+    let least_full = if matches!(format, Format::Yaml | Format::Json) { 1 } else { 2 };
+    if column < NARROWEST_WINDOW || lines(text).filter(|line| is_full(line)).count() < least_full {
         return None;
     }
-    // A loop repeats its longest line too. What follows that is a stack frame, or opens as other lines do.
     let all: Vec<&str> = lines(text).chain([""]).collect();
     let after_short = all.windows(2).filter(|pair| !is_full(pair[0])).map(|pair| pair[1]);
     let openers: HashSet<&str> = after_short.chain([all[0]]).map(first_word).filter(|word| !word.is_empty()).collect();
-    let (mut full, mut continued, mut broken) = (0, 0, 0);
+    let is_broken = |[line, next, after_next]: [&str; 3]| match format {
+        Format::Table => cells(line).count() > 2 && !next.is_empty(),
+        Format::Json => line.starts_with(' ') && next.starts_with(|c| c != '}'),
+        Format::Yaml => {
+            let is_stray = next.starts_with(|c| !matches!(c, '-' | '#' | ' ')) && !next.contains(':');
+            breaks_word(line, next) || (line.starts_with(' ') && is_stray)
+        }
+        _ if line.starts_with("{\"") && !line.trim_end().ends_with('}') => true,
+        // A loop repeats its longest line too. What follows that is a stack frame, or opens as other lines do.
+        _ => breaks_word(line, next) && !openers.contains(first_word(next)) && !is_frame(next, after_next),
+    };
+    let (mut full, mut continued, mut has_break) = (0, 0, false);
     for &[line, next, after_next] in all.array_windows::<3>().filter(|[line, ..]| is_full(line)) {
-        let is_continued = can_continue(line, next, format) && !next.starts_with("  ");
-        let breaks_word = line.ends_with(|c: char| c.is_ascii_alphanumeric())
-            && next.starts_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit());
-        let stands_alone = is_yaml_key(next) || openers.contains(first_word(next)) || is_frame(next, after_next);
         full += 1;
-        continued += usize::from(is_continued);
-        let breaks_json = (line.starts_with("{\"") && !line.trim_end().ends_with('}'))
-            || (format == Format::Json && line.starts_with(' ') && next.starts_with(|c| c != '}'));
-        let breaks_row = format == Format::Table && cells(line).count() > 2 && !next.is_empty();
-        broken += usize::from(is_continued && (breaks_json || breaks_row || (breaks_word && !stands_alone)));
+        if can_continue(line, next, format) && (format == Format::Table || !next.starts_with("  ")) {
+            continued += 1;
+            has_break |= is_broken([line, next, after_next]);
+        }
     }
-    (continued * 4 >= full * 3 && broken > 0).then_some(column)
+    (has_break && continued * 4 >= full * 3).then_some(column)
+}
+
+fn breaks_word(line: &str, next: &str) -> bool {
+    line.ends_with(|c: char| c.is_ascii_alphanumeric())
+        && next.starts_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit())
+        && !is_yaml_key(next)
 }
 
 fn first_word(line: &str) -> &str {
