@@ -90,6 +90,8 @@ fn ordinary_errors_are_left_alone() {
         "pull docker://registry.example.com/shop@sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822c denied",
         "metadata: {name: a} is invalid",
         "no bearer token in the request",
+        "role lantern.v1.4.0-7hQ2kLmZpR4xTbN8cVwY3dFgJ6sKaE9uBnMqXz is stale",
+        "AWSEBSCSIDriverOperatorCRDegradedForTheAPI is true",
     ];
     let log = failing_with(&errors.map(str::to_owned), Logger::KlogStructured);
     let run = pipe(&["-o", "wide"], log).exits(1).omits("<redacted>");

@@ -136,7 +136,7 @@ fn url_password(text: &str, at: usize) -> Option<Range<usize>> {
         // A token may stand in the place of the user.
         return (user >= 20).then_some(start..start + user);
     }
-    let password = url[user..].strip_prefix(':')?;
+    let password = url[user..].strip_prefix(':').filter(|rest| !rest.starts_with("//"))?;
     let port = span(password, |c| c.is_ascii_digit());
     let is_port = port > 0 && !password[port..].starts_with(|c: char| c.is_alphabetic() || c == '@');
     let end = match password.rfind('@') {
@@ -163,7 +163,10 @@ fn bare_token(text: &str, at: usize) -> Option<Range<usize>> {
     let run = &rest[..span(rest, |c| c.is_ascii_alphanumeric() || matches!(c, '+' | '/'))];
     let is_common = |class: fn(&u8) -> bool| run.bytes().filter(class).count() * 4 >= run.len();
     let is_base64 = run.len() >= 32 && is_common(u8::is_ascii_uppercase) && is_common(u8::is_ascii_lowercase);
-    is_base64.then_some(at..at + run.len())
+    // OLM ends names with such a hash, and a condition's type can be a long row of capitals and words.
+    let is_name = before.ends_with(['-', '.'])
+        || (run.bytes().all(|byte| byte.is_ascii_alphabetic()) && !rest[run.len()..].starts_with('='));
+    (is_base64 && !is_name).then_some(at..at + run.len())
 }
 
 fn is_in_name(c: char) -> bool {
