@@ -12,6 +12,8 @@ fn blocks_threads_and_pipes_do_not_change_the_report() {
     let lines = loggers::lines(&loggers::looping(START), &Logger::all());
     let wrapped = envelopes::ALL.map(|envelope| (format!("{envelope:?}"), envelope.wrap(&lines)));
     let plain = api::looping_inputs().into_iter().chain(HEALTHY.map(|name| (name, fixture_text(name))));
+    let snapshot = ("one object", format!("$ kubectl get service\n{}^C\n", api::to_json(&api::tug_of_war()[..1])));
+    let plain = plain.chain([snapshot]);
     for (name, input) in plain.map(|(name, input)| (name.to_owned(), input)).chain(wrapped) {
         // A file of this name is called what a pipe is called in the report.
         let scratch = Scratch::new();

@@ -172,7 +172,7 @@ impl Visitor for Worker {
                     .fail(format!("the input is over the limit of {} tracked objects", limits::TRACKS));
                 break;
             }
-            let block = blocks.next(|bytes| layout.cut(bytes));
+            let block = blocks.next(|bytes| if index == 0 { layout.first_cut(bytes) } else { layout.cut(bytes) });
             shared.bytes.fetch_add(block.bytes().len() as u64, Relaxed);
             let is_last = block.is_last;
             self.dispatch(Job { stream: stream.clone(), index, block, layout });

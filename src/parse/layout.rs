@@ -80,6 +80,14 @@ impl Layout {
         }
     }
 
+    /// The same for a stream's first block. One object alone is a snapshot and not a watch, which only a block that
+    /// holds the whole stream can tell, so a title or prose beside it must not be cut off.
+    pub fn first_cut(&self, bytes: &[u8]) -> Option<usize> {
+        let mut cuts = std::iter::successors(self.cut(bytes), |end| self.cut(&bytes[..*end]));
+        let end = cuts.next()?;
+        (!matches!(self.format, Format::Yaml | Format::Json) || cuts.nth(1).is_some()).then_some(end)
+    }
+
     /// The text as its program wrote it, with the same number of lines.
     pub fn restore<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
         let text = self.paste.restore(text, self.format);
