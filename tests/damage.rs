@@ -124,6 +124,15 @@ fn a_log_after_a_long_watch_is_not_passed_over() {
 }
 
 #[test]
+fn a_watch_after_a_log_is_not_passed_over() {
+    for watch in [api::to_yaml(&api::tug_of_war()), api::to_json(&api::tug_of_war())] {
+        for block_size in ["100", "100000"] {
+            pipe(&["--block-size", block_size], logs::log(&[]) + &watch).exits(2).prints("objects follow the log");
+        }
+    }
+}
+
+#[test]
 fn invalid_bytes_where_a_kind_could_stand_cause_no_panic() {
     let line =
         b"E0304 10:00:00.000000       1 a.go:1] Error syncing \xff\x8aWidget \"b\" \xc3\x89tat \"c\" not found\n";

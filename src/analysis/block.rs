@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use crate::input::Block;
 use crate::parse::assemble::Assembler;
 use crate::parse::envelope::{self, Writer, WriterKey};
-use crate::parse::{Format, Layout, clean, count_lines, kubectl, lines, skim};
+use crate::parse::{Ending, Format, Layout, clean, count_lines, lines, skim};
 use crate::recognize::{Batch, Recognizer};
 
 /// What one writer said in a block.
@@ -21,8 +21,7 @@ pub struct Parsed {
     pub lanes: Vec<Lane>,
     pub lines: u64,
     pub is_blank: bool,
-    /// The last line, if it is a message from kubectl that it failed.
-    pub closing_error: Option<String>,
+    pub ending: Ending,
     pub is_last: bool,
     pub is_pause: bool,
 }
@@ -37,8 +36,15 @@ pub fn parse(block: &Block, is_first: bool, layout: Layout, recognizer: &Recogni
             (vec![Lane { writer: WriterKey::default(), ends: Assembler::in_mid_stream(), batch }], count_lines(&text))
         }
     };
-    let (is_blank, closing_error) = (text.trim_start().is_empty(), kubectl::closing_error(&text).map(str::to_owned));
-    Parsed { lanes, lines, is_blank, closing_error, is_last: block.is_last, is_pause: block.is_pause }
+    let ending = Ending::of(&text, matches!(layout.format, Format::Lines { .. }));
+    Parsed {
+        lanes,
+        lines,
+        is_blank: text.trim_start().is_empty(),
+        ending,
+        is_last: block.is_last,
+        is_pause: block.is_pause,
+    }
 }
 
 fn read_lines(text: &str, stern_columns: usize, recognizer: &Recognizer) -> (Vec<Lane>, u64) {

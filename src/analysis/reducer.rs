@@ -9,6 +9,7 @@ use super::Request;
 use super::block::Parsed;
 use crate::detect::{End, Input, Ledger};
 use crate::model::{Cluster, Origin, Time, limits};
+use crate::parse::Ending;
 use crate::parse::assemble::Assembler;
 use crate::parse::envelope::WriterKey;
 use crate::recognize::{Batch, Recognizer, Sequence};
@@ -33,7 +34,7 @@ pub struct Reducer {
     has_content: bool,
     has_ended: bool,
     error: Option<String>,
-    closing_error: Option<String>,
+    ending: Ending,
     /// When a live stream began, and when it last said something.
     heard: Option<(Instant, Instant)>,
 }
@@ -48,7 +49,7 @@ impl Reducer {
             has_content: false,
             has_ended: false,
             error: None,
-            closing_error: None,
+            ending: Ending::default(),
             heard: None,
         };
         reducer.lane(WriterKey::default());
@@ -119,7 +120,8 @@ impl Reducer {
             self.tracks = self.lanes.values().map(|lane| lane.ledger.tracks.len()).sum();
         }
         if !parsed.is_blank {
-            (self.has_content, self.closing_error) = (true, parsed.closing_error);
+            self.has_content = true;
+            self.ending.extend(parsed.ending);
         }
         self.lines = after;
         self.has_ended = parsed.is_last;
@@ -127,14 +129,12 @@ impl Reducer {
 
     pub fn inputs(&self) -> impl Iterator<Item = Input<'_>> {
         let has_records = |lane: &Lane| lane.ledger.facts.records > 0;
-        // In a bundle, such a line is a container's own. With nothing before it, it is shown as unrecognised input.
+        // In a bundle, the ending is a container's own. A single line is shown as unrecognised input.
         let is_capture = self.origin.named && self.lines > 1;
         let end = match &self.error {
             Some(error) => End::Failed(error.clone()),
             None if !self.has_ended => End::Open,
-            None if let Some(line) = self.closing_error.as_ref().filter(|_| is_capture) => {
-                End::Failed(format!("it ends with an error from kubectl: {line}"))
-            }
+            None if let Some(problem) = self.ending.problem().filter(|_| is_capture) => End::Failed(problem),
             None if self.has_content => End::Read,
             None => End::Blank,
         };

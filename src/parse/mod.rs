@@ -3,11 +3,11 @@
 pub mod assemble;
 mod clean;
 pub mod documents;
+mod ending;
 pub mod envelope;
 pub mod fields;
 mod header;
 pub mod json;
-pub mod kubectl;
 mod layout;
 mod logfmt;
 pub mod outline;
@@ -21,6 +21,7 @@ mod text;
 pub mod yaml;
 
 pub use clean::clean;
+pub use ending::Ending;
 pub use header::Level;
 pub use layout::{Format, Layout, holds_log};
 pub use paste::is_yaml_key;
