@@ -179,8 +179,9 @@ pub fn hot_runs(points: &[Point], stride: u64, gap: i64) -> Vec<&[Point]> {
     let mut runs: Vec<(usize, usize)> = Vec::new();
     let (mut start, mut repeats) = (0, 0);
     for (end, point) in points.iter().enumerate() {
+        let was_full = repeats >= stride;
         repeats += point.repeats;
-        while start + 1 < end && repeats - points[start].repeats >= stride {
+        while was_full && start + 1 < end && repeats - points[start].repeats >= stride {
             repeats -= points[start].repeats;
             start += 1;
         }
