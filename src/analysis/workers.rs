@@ -20,8 +20,8 @@ use crate::model::{Origin, Time, limits};
 use crate::parse::{Format, Layout, clean, stamp};
 use crate::recognize::Recognizer;
 
-/// Blocks of one stream that may be parsed ahead of the one that its reducer waits for.
-const MOST_AHEAD: u64 = 32;
+/// Blocks of one stream, for each thread, that may be read ahead of the one that its reducer waits for.
+const AHEAD: u64 = 4;
 
 pub struct Shared {
     pub request: Request,
@@ -60,7 +60,7 @@ struct Job {
 }
 
 pub fn start(request: Request) -> (Arc<Shared>, Receiver<()>) {
-    let recognizer = Recognizer::new(request.rules.clone().into(), request.tally);
+    let recognizer = Recognizer::new(request.rules.clone(), request.tally);
     let threads = request.threads.max(1);
     let shared = Arc::new(Shared {
         entries: Mutex::new(Box::new(input::walk(request.paths.clone()))),
@@ -74,7 +74,7 @@ pub fn start(request: Request) -> (Arc<Shared>, Receiver<()>) {
         helpers: AtomicUsize::new(0),
         tracks: AtomicUsize::new(0),
     });
-    let (jobs, queued) = crossbeam_channel::bounded(threads * 4);
+    let (jobs, queued) = crossbeam_channel::bounded(threads * 2);
     let (alive, running) = crossbeam_channel::bounded(0);
     for _ in 0..threads {
         let worker = Worker { shared: shared.clone(), recognizer: recognizer.clone(), jobs: Some(jobs.clone()) };
@@ -112,7 +112,7 @@ impl Worker {
 
     /// Hands the job to a helper if one has room for it, and otherwise does it now.
     fn dispatch(&self, job: Job) {
-        while job.index > lock(&job.stream.queue).next + MOST_AHEAD {
+        while job.index > lock(&job.stream.queue).next + AHEAD * self.shared.request.threads.max(1) as u64 {
             thread::sleep(Duration::from_micros(100));
         }
         match self.jobs.as_ref().filter(|_| self.shared.helpers.load(Relaxed) > 0) {

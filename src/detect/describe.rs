@@ -99,7 +99,7 @@ fn behavior(draft: &Draft) -> String {
         format!("{what} {when}{}", then(", as this changes: ", fields))
     } else if is(Cause::MESSAGE_REORDERED) {
         "keeps reporting one message with its parts in a new order".to_owned()
-    } else if is(Cause::VOLATILE_MESSAGE) && draft.error.is_none() {
+    } else if is(Cause::VOLATILE_MESSAGE) && draft.rule != Rule::REQUEUE_STORM {
         format!("is rewritten {when} for a new id, time or address{}", then(" in ", fields))
     } else if draft.rule == Rule::FLAPPING_CONDITION {
         match &draft.cycle[..] {

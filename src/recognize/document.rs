@@ -112,7 +112,13 @@ fn can_hold_evidence(piece: &Piece<'_>, format: Format, is_snapshot: bool, batch
             batch.facts.cluster = Some(Cluster { id: None, version: Some(version.to_owned()) });
             return false;
         }
-        _ => return !is_snapshot || peek(1, "kind").is_some(),
+        // Some other tool indented it, so only parsing can tell.
+        _ => {
+            return !is_snapshot
+                || piece.is_list_item
+                || piece.text.contains("apiVersion")
+                || piece.text.contains("involvedObject");
+        }
     };
     if !is_wanted {
         batch.facts.mark(source_type);

@@ -33,7 +33,7 @@ fn patch(record: &Record<'_>, batch: &mut Batch) -> Option<()> {
         proof: Proof::Sent,
         template: hash("changes"),
         variant: diff.content,
-        label: "changes",
+        label: "changes (a merge patch)",
         fields: &diff.fields,
         at: crate::model::Place { text, ..record.at },
         ..Event::default()

@@ -21,8 +21,6 @@ mod sequence;
 mod table;
 mod watch;
 
-use std::sync::Arc;
-
 pub use audit::BY_HAND;
 pub use batch::{Batch, Entry, Facts, Shape};
 pub use cvo::PROGRAM as CVO;
@@ -31,6 +29,7 @@ pub use rules::Rules;
 pub use sequence::Sequence;
 
 use self::chatter::Chatter;
+use crate::config::rules::MessageRule;
 use crate::model::limits;
 use crate::parse::assemble::Raw;
 use crate::parse::{Format, Record, first_line};
@@ -43,7 +42,7 @@ pub struct Recognizer {
 }
 
 impl Recognizer {
-    pub fn new(rules: Arc<[crate::config::rules::MessageRule]>, keeps_everything: bool) -> Recognizer {
+    pub fn new(rules: Vec<MessageRule>, keeps_everything: bool) -> Recognizer {
         Recognizer { rules: Rules::new(rules), keeps_everything }
     }
 

@@ -1,6 +1,6 @@
 //! Messages taught by `[[rule]]` entries: the user's first, then the built-in ones.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use regex::RegexSet;
 use serde::Deserialize;
@@ -23,14 +23,15 @@ const BUILT_IN_TEXT: &str = include_str!("built_in.toml");
 
 #[derive(Clone)]
 pub struct Rules {
-    own: Arc<[MessageRule]>,
+    /// A copy for each thread, since a shared expression makes threads wait for its scratch space.
+    own: Vec<MessageRule>,
     /// One pass over a message for all of the user's rules. `None` if they are too large to combine.
     any_own: Option<RegexSet>,
     built_in_starts: Vec<&'static str>,
 }
 
 impl Rules {
-    pub fn new(own: Arc<[MessageRule]>) -> Rules {
+    pub fn new(own: Vec<MessageRule>) -> Rules {
         let any_own =
             (!own.is_empty()).then(|| RegexSet::new(own.iter().map(|rule| rule.pattern.as_str())).ok()).flatten();
         let patterns = BUILT_IN_TEXT.lines().filter_map(|line| line.strip_prefix("pattern = '^"));

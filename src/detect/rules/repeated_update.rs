@@ -33,7 +33,8 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
         }
         Proof::Claimed => rule(&series.points, claims::demand(series, judge)),
     }?;
-    let message = (series.shape.proof == Proof::Claimed).then(|| series.variants[0].1.shape.label.to_string());
+    let message = (judge.history.source_type == SourceType::Log && series.shape.template != 0)
+        .then(|| series.variants[0].1.shape.label.to_string());
     Some(Draft { message, ..Draft::new(Rule::REPEATED_UPDATE, UNIT, series, ruling, judge) })
 }
 

@@ -74,7 +74,7 @@ impl<'a> Keys<'a> {
         self.namespace = first.namespace;
         // klog keeps only the last `name`, so the key that is named for the kind is the surer one.
         if let Some(own) = own_key
-            .filter(|field| field.form != Form::Nested && !field.raw.ends_with(first.name))
+            .filter(|field| first.name.is_empty() || (field.form != Form::Nested && !field.raw.ends_with(first.name)))
             .and_then(reference_in)
         {
             last = Subject { kind: last.kind, ..first };
