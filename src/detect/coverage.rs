@@ -8,6 +8,7 @@ use super::judge::Judge;
 use super::witness::{View, witnesses};
 use super::{End, Input};
 use crate::model::{Action, Coverage, SECOND, Severity, Source, SourceStatus, SourceType, aspect};
+use crate::normalize::message::hash;
 use crate::recognize::CVO;
 
 const LEAST_RECORDS: u64 = 20;
@@ -151,7 +152,12 @@ fn source(input: &Input<'_>, frame: Frame, has_gaps: bool) -> Source {
         End::Read => SourceStatus::TooShort,
     };
     let variants = ledger.tracks.values().flat_map(|track| &track.variants).map(|variant| &*variant.shape);
-    let mut views: BTreeSet<View<'_>> = variants.filter(|shape| !shape.object.name.is_empty()).map(View::of).collect();
+    let mut seen = foldhash::HashSet::default();
+    let mut views: Vec<View<'_>> = variants
+        .filter(|shape| !shape.object.name.is_empty())
+        .map(View::of)
+        .filter(|view| seen.insert(hash(view)))
+        .collect();
     views.extend(facts.watched_kinds.iter().map(|kind| View { kind, ..View::default() }));
     views.extend((program.is_some() || facts.source_type == SourceType::Events).then(View::default));
     let witnesses: BTreeSet<String> =

@@ -88,7 +88,8 @@ impl<'a> History<'a> {
                 let shape = track.shape();
                 let matters_alone =
                     *shape.aspect == *aspect::NOISE || shape.action == Action::Cycle || shape.proof == Proof::Cyclic;
-                if track.count > 1 || matters_alone || inputs.len() > 1 {
+                let least = if shape.action.is_weak() { 3 } else { 2 };
+                if track.count >= least || matters_alone || inputs.len() > 1 {
                     tracks.entry(*key).or_default().push(Part { source: &input.ledger.origin.name, clock, track });
                 }
             }

@@ -32,8 +32,8 @@ impl Ledger {
         let mut indexes = vec![None; batch.shapes.len()];
         for entry in &batch.entries {
             let shape = &batch.shapes[entry.shape];
-            if shape.action == Action::Cycle && *shape.aspect != *aspect::SUCCEEDED {
-                self.is_reconciling = Some(*shape.aspect == *aspect::RECONCILING);
+            if shape.action == Action::Cycle && batch.aspect(shape) != aspect::SUCCEEDED {
+                self.is_reconciling = Some(batch.aspect(shape) == aspect::RECONCILING);
             }
             // An install or upgrade writes by design. Without a cycle's mark, only an update proves a difference.
             let is_expected =
@@ -56,14 +56,14 @@ impl Ledger {
                     index
                 }
             };
-            self.tracks[index].push(shape, entry, lines_before + entry.line, batch.texts(entry));
+            self.tracks[index].push(&batch, entry, lines_before + entry.line);
         }
     }
 
     /// Drops the half of the tracks that were heard of longest ago, so that a live run does not grow for ever.
     pub fn forget_stalest(&mut self) {
-        let last_line = |track: &Track| track.variants.iter().map(|variant| variant.last.line).max();
-        let mut lines: Vec<Option<u64>> = self.tracks.values().map(last_line).collect();
+        let last_line = |track: &Track| track.samples.back().map(|sample| sample.line);
+        let mut lines: Vec<Option<u32>> = self.tracks.values().map(last_line).collect();
         let middle = lines.len() / 2;
         let cutoff = *lines.select_nth_unstable(middle).1;
         self.tracks.retain(|_, track| last_line(track) >= cutoff || track.count >= 10);

@@ -3,6 +3,7 @@
 use super::clock::Clock;
 use super::track::{Sample, Track, Variant};
 use crate::model::{Action, Time};
+use crate::parse::same;
 use crate::recognize::Shape;
 
 /// A span or an Event's count is spread evenly over this many points, since the times between are unknown.
@@ -64,7 +65,7 @@ impl<'a> Series<'a> {
     }
 
     pub fn is(&self, action: Action, aspect: &str) -> bool {
-        self.shape.action == action && *self.shape.aspect == *aspect
+        self.shape.action == action && same(&self.shape.aspect, aspect)
     }
 
     pub fn count(&self) -> u64 {

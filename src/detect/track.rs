@@ -1,15 +1,15 @@
 //! The bounded history of one thing done to one object, in one source.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use crate::model::{Action, SECOND, Time, aspect};
-use crate::recognize::{Entry, Shape};
+use crate::recognize::{Batch, Entry, PackedShape, Shape};
 
 /// The latest events are kept one by one. Older ones shrink to spans.
 const SAMPLES: usize = 256;
 const SPANS: usize = 48;
 const VARIANTS: usize = 12;
+const QUOTE_EVERY: u64 = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
@@ -77,7 +77,8 @@ impl Quote {
 
 #[derive(Debug)]
 pub struct Variant {
-    pub shape: Arc<Shape>,
+    key: u64,
+    pub shape: Box<Shape>,
     pub count: u64,
     pub last: Quote,
     /// The latest one that differed from `last`, or else the first.
@@ -86,7 +87,7 @@ pub struct Variant {
 
 impl Variant {
     pub fn id(&self) -> u32 {
-        self.shape.variant as u32
+        self.key as u32
     }
 }
 
@@ -107,11 +108,12 @@ impl Track {
         &self.variants[0].shape
     }
 
-    pub fn push(&mut self, shape: &Arc<Shape>, entry: &Entry, line: u64, texts: [&str; 3]) {
+    pub fn push(&mut self, batch: &Batch, entry: &Entry, line: u64) {
+        let shape = &batch.shapes[entry.shape];
         let tenths = |from: Time, to: Time| (to.seconds_since(from).abs() * 10.0) as u32;
         // A controller works on an object once at a time, so the lines of one pass are next to each other.
         if shape.action == Action::Pass
-            && *shape.aspect == *aspect::IDENTIFIED
+            && batch.aspect(shape) == aspect::IDENTIFIED
             && let Some(pass) = self.samples.back_mut().filter(|pass| pass.token == entry.token as u32)
         {
             pass.tenths = pass.time().zip(entry.time).map_or(0, |(start, now)| tenths(start, now));
@@ -135,16 +137,24 @@ impl Track {
             wording: entry.wording as u32,
             tenths: entry.since.zip(entry.time).map_or(0, |(since, now)| tenths(since, now)),
         });
-        let variant = self.variant(shape);
-        if variant.count > 0 && (variant.earlier.is_none() || variant.last.token != entry.token) {
+        let variant = self.variant(batch, shape);
+        variant.count += u64::from(entry.repeats);
+        // Most events are passes over healthy objects. It takes many to make a loop, and a few quotes show it.
+        if shape.action.is_weak()
+            && variant.count > u64::from(entry.repeats)
+            && !variant.count.is_multiple_of(QUOTE_EVERY)
+        {
+            return;
+        }
+        if variant.count > u64::from(entry.repeats) && (variant.earlier.is_none() || variant.last.token != entry.token)
+        {
             std::mem::swap(&mut variant.last, variant.earlier.get_or_insert_default());
         }
-        variant.count += u64::from(entry.repeats);
-        variant.last.set(entry, line, texts);
+        variant.last.set(entry, line, batch.texts(entry));
     }
 
-    fn variant(&mut self, shape: &Arc<Shape>) -> &mut Variant {
-        let known = self.variants.iter().position(|variant| variant.shape.variant == shape.variant);
+    fn variant(&mut self, batch: &Batch, shape: &PackedShape) -> &mut Variant {
+        let known = self.variants.iter().position(|variant| variant.key == shape.variant);
         let index = known.unwrap_or_else(|| {
             let rarest = (0..self.variants.len())
                 .min_by_key(|&index| (self.variants[index].count, self.variants[index].last.line));
@@ -152,7 +162,13 @@ impl Track {
                 self.variants.remove(rarest);
             }
             self.variants.reserve_exact(1);
-            self.variants.push(Variant { shape: shape.clone(), count: 0, last: Quote::default(), earlier: None });
+            self.variants.push(Variant {
+                key: shape.variant,
+                shape: Box::new(batch.unpack(shape)),
+                count: 0,
+                last: Quote::default(),
+                earlier: None,
+            });
             self.variants.len() - 1
         });
         &mut self.variants[index]

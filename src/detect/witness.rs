@@ -4,7 +4,7 @@ use crate::model::SourceType;
 use crate::recognize::Shape;
 
 /// What was seen. Unknown parts are empty.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, Hash)]
 pub struct View<'a> {
     pub controller: &'a str,
     pub kind: &'a str,

@@ -51,6 +51,13 @@ pub enum Action {
     Outage,
 }
 
+impl Action {
+    /// It says that work is going on, and nothing about what.
+    pub fn is_weak(self) -> bool {
+        matches!(self, Action::Pass | Action::PassEnd | Action::Mention | Action::Untied | Action::Outage)
+    }
+}
+
 /// How sure it is that a write, create or delete reached the API server and was not asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Proof {

@@ -151,26 +151,31 @@ fn is_empty_value(value: &str) -> bool {
 }
 
 fn path(stack: &[(usize, &str)], last: Option<&str>) -> String {
-    let mut path = String::new();
+    let mut path = String::with_capacity(96);
     for key in stack.iter().map(|(_, key)| *key).chain(last).filter(|key| !INLINE.contains(key)) {
         let dot = if path.is_empty() { "" } else { "." };
         match key.trim_start_matches('s').strip_prefix('"') {
             _ if key.is_empty() => path.push_str(if path.is_empty() { "" } else { "[]" }),
             Some(quoted) => path.extend([dot, quoted.trim_end_matches('"')]),
-            None => path.extend([dot, &json_name(key)]),
+            None => {
+                path.push_str(dot);
+                push_json_name(&mut path, key);
+            }
         }
     }
     path
 }
 
 /// `CABundle` is `caBundle`, and `UID` is `uid`.
-fn json_name(go_name: &str) -> String {
+fn push_json_name(path: &mut String, go_name: &str) {
     if go_name == "ObjectMeta" {
-        return "metadata".to_owned();
+        return path.push_str("metadata");
     }
     let capitals = go_name.bytes().take_while(u8::is_ascii_uppercase).count();
     let lowered = if capitals > 1 && capitals < go_name.len() { capitals - 1 } else { capitals };
-    go_name[..lowered].to_ascii_lowercase() + &go_name[lowered..]
+    let start = path.len();
+    path.push_str(go_name);
+    path[start..start + lowered].make_ascii_lowercase();
 }
 
 fn merge_patch(text: &str) -> Option<Diff> {

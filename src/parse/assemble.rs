@@ -140,7 +140,9 @@ impl<'a> Assembler<'a> {
         } else if let Some(record) = &mut self.open {
             record.is_cut |= record.text.len() > limits::RECORD_BYTES;
             if !record.is_cut {
-                record.text.to_mut().extend(["\n", &line.text]);
+                let text = record.text.to_mut();
+                text.reserve((line.text.len() + 1).max(2048usize.saturating_sub(text.len())));
+                text.extend(["\n", &line.text]);
             }
         }
     }

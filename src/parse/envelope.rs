@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::fields::{self, Form};
-use super::{json, stamp};
+use super::{json, same, stamp};
 use crate::model::{Container, Time};
 
 /// Who wrote a line. Records are assembled apart for each writer, because envelopes interleave them.
@@ -23,6 +23,14 @@ pub struct WriterKey {
 }
 
 impl Writer<'_> {
+    #[inline]
+    pub fn is(&self, other: &Writer<'_>) -> bool {
+        self.is_stdout == other.is_stdout
+            && same(self.pod, other.pod)
+            && same(self.container, other.container)
+            && same(self.namespace, other.namespace)
+    }
+
     pub fn to_key(self) -> WriterKey {
         let container = (!self.pod.is_empty()).then(|| Container {
             namespace: (!self.namespace.is_empty()).then(|| self.namespace.to_owned()),

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use memchr::memmem;
-
 use super::Text;
 use super::assemble::Raw;
 use super::fields::{self, Field, Fields, split_quoted};
@@ -153,16 +151,18 @@ impl<'a> Record<'a> {
     fn read_console(&mut self, body: &'a str) {
         let line = first_line(body);
         let gap = if line.contains('\t') { "\t" } else { "  " };
-        let fields_at = memmem::find(body.as_bytes(), b"\t{\"").or_else(|| memmem::find(line.as_bytes(), b" {\""));
+        let fields_at = body.cut("\t{\"").or_else(|| line.cut(" {\"")).map(|(before, _)| before.len());
         let Some(fields_at) = fields_at.or((gap == "\t").then_some(line.len())) else {
             return self.read_prose(body);
         };
         let mut message = body[..fields_at].trim_end();
         for _ in 0..2 {
-            let Some((name, rest)) = message.split_once(gap).filter(|(name, _)| !name.contains([' ', '\n'])) else {
+            let Some((name, rest)) = if gap == "\t" { message.cut_at(b'\t') } else { message.split_once(gap) }
+                .filter(|(name, _)| !name.contains([' ', '\n']))
+            else {
                 break;
             };
-            if !name.contains(".go:") {
+            if name.cut(".go:").is_none() {
                 self.logger = name;
             }
             message = rest.trim_start();

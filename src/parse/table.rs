@@ -60,7 +60,15 @@ impl Header {
 }
 
 pub(super) fn cells(line: &str) -> impl Iterator<Item = &str> {
-    line.split("  ").flat_map(|cell| cell.split('\t')).map(str::trim).filter(|cell| !cell.is_empty())
+    let mut rest = line;
+    std::iter::from_fn(move || {
+        rest = rest.trim_ascii_start();
+        let end =
+            rest.as_bytes().windows(2).position(|pair| matches!(pair, [b' ', b' '] | [b'\t', _])).unwrap_or(rest.len());
+        let cell;
+        (cell, rest) = rest.split_at(end);
+        Some(cell.trim_ascii_end()).filter(|cell| !cell.is_empty())
+    })
 }
 
 /// An `AGE` cell such as `3m17s`, in seconds.

@@ -62,3 +62,10 @@ pub fn join_lines<'a>(lines: impl Iterator<Item = (&'a str, bool)>) -> String {
 pub fn count_lines(text: &str) -> u64 {
     memchr_iter(b'\n', text.as_bytes()).count() as u64
 }
+
+/// `a == b`, for texts that are often both empty. An empty text points at no memory, and glibc's AVX-512 `memcmp`
+/// takes hundreds of cycles to find that out.
+#[inline]
+pub fn same(a: &str, b: &str) -> bool {
+    a.len() == b.len() && (a.is_empty() || a == b)
+}

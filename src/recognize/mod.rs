@@ -9,6 +9,7 @@ mod batch;
 mod chatter;
 mod cvo;
 mod document;
+mod facts;
 mod failure;
 mod general;
 mod kube_event;
@@ -22,9 +23,10 @@ mod table;
 mod watch;
 
 pub use audit::BY_HAND;
-pub use batch::{Batch, Entry, Facts, Shape};
+pub use batch::{Batch, Entry, PackedShape, Shape};
 pub use cvo::PROGRAM as CVO;
 pub use document::Document;
+pub use facts::Facts;
 pub use rules::Rules;
 pub use sequence::Sequence;
 

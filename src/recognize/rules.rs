@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::RegexSet;
+use regex::{RegexSet, RegexSetBuilder};
 use serde::Deserialize;
 
 use super::{Batch, failure, general};
@@ -19,6 +19,8 @@ static BUILT_IN: LazyLock<Vec<MessageRule>> = LazyLock::new(|| {
     }
     toml::from_str::<File>(BUILT_IN_TEXT).expect("the built-in rules are valid").rule
 });
+/// With less room, the set of some dozens of rules falls back to an engine that is fifty times slower.
+const DFA_BYTES: usize = 32 << 20;
 const BUILT_IN_TEXT: &str = include_str!("built_in.toml");
 
 #[derive(Clone)]
@@ -32,8 +34,14 @@ pub struct Rules {
 
 impl Rules {
     pub fn new(own: Vec<MessageRule>) -> Rules {
-        let any_own =
-            (!own.is_empty()).then(|| RegexSet::new(own.iter().map(|rule| rule.pattern.as_str())).ok()).flatten();
+        let any_own = (!own.is_empty())
+            .then(|| {
+                RegexSetBuilder::new(own.iter().map(|rule| rule.pattern.as_str()))
+                    .dfa_size_limit(DFA_BYTES)
+                    .build()
+                    .ok()
+            })
+            .flatten();
         let patterns = BUILT_IN_TEXT.lines().filter_map(|line| line.strip_prefix("pattern = '^"));
         let built_in_starts =
             patterns.filter_map(|pattern| pattern.split(['(', '[', '.', '\\', '\'']).next()).collect();
@@ -53,19 +61,21 @@ impl Rules {
     /// `about` is the object of the Event that the message comes from.
     pub fn recognize_about(&self, record: &Record<'_>, about: Option<Subject<'_>>, batch: &mut Batch) -> bool {
         let message = &*record.message;
-        let mut apply_any =
-            |rules: &[MessageRule]| rules.iter().any(|rule| apply(rule, record, about, batch).is_some());
-
+        let mut apply = |rule: &MessageRule| apply(rule, record, about, batch).is_some();
+        let is_taught = match &self.any_own {
+            Some(set) => set.is_match(message) && set.matches(message).iter().any(|index| apply(&self.own[index])),
+            None => self.own.iter().any(&mut apply),
+        };
         let first = message.bytes().next();
         let may_be_built_in =
             || self.built_in_starts.iter().any(|start| start.bytes().next() == first && message.starts_with(start));
-        (self.may_be_own(message) && apply_any(&self.own)) || (may_be_built_in() && apply_any(&BUILT_IN))
+        is_taught || (may_be_built_in() && BUILT_IN.iter().any(apply))
     }
 }
 
 fn apply(rule: &MessageRule, record: &Record<'_>, about: Option<Subject<'_>>, batch: &mut Batch) -> Option<()> {
     let message = &*record.message;
-    let captures = rule.pattern.is_match(message).then(|| rule.pattern.captures(message))??;
+    let captures = rule.pattern.captures(message)?;
     let captured = |name: &str| captures.name(name).map(|found| found.as_str());
     let action = match rule.action {
         RuleAction::Ignore => return Some(()),

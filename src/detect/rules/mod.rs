@@ -20,9 +20,8 @@ const RULES: [Find; 5] =
 pub fn apply(judge: &Judge<'_>) -> Vec<Draft> {
     let mut drafts = Vec::new();
     for (object, all) in &judge.history.objects {
-        if !is_lock(object, judge) {
-            drafts.extend(all.iter().flat_map(|series| RULES.iter().filter_map(|find| find(series, all, judge))));
-        }
+        let found = all.iter().flat_map(|series| RULES.iter().filter_map(|find| find(series, all, judge)));
+        drafts.extend(found.filter(|_| !is_lock(object, judge)));
     }
     drafts
 }
