@@ -22,7 +22,7 @@ pub(super) fn mask_tally(rows: &mut [TallyRow], coverage: &mut Coverage) {
     mask_coverage(coverage);
 }
 
-fn mask_finding(finding: &mut Finding) {
+pub fn mask_finding(finding: &mut Finding) {
     if finding.object.is_kind("Secret") {
         finding.samples.clear();
     }
@@ -70,7 +70,7 @@ fn paragraph(text: &mut String) {
     replace_controls(text, &['\n', '\t']);
 }
 
-fn sentence(text: &mut String) {
+pub fn sentence(text: &mut String) {
     redact(text);
     replace_controls(text, &[]);
 }

@@ -1,7 +1,7 @@
 //! Runs the stages on all cores, and makes a report from what has been read at any moment.
 
 mod block;
-mod mask;
+pub mod mask;
 mod reducer;
 mod workers;
 

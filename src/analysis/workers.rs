@@ -22,6 +22,7 @@ use crate::recognize::Recognizer;
 
 /// Blocks of one stream, for each thread, that may be read ahead of the one that its reducer waits for.
 const AHEAD: u64 = 4;
+const FILES_AT_ONCE: usize = 16;
 
 pub struct Shared {
     pub request: Request,
@@ -35,6 +36,20 @@ pub struct Shared {
     /// Threads that have no file of their own.
     helpers: AtomicUsize,
     tracks: AtomicUsize,
+}
+
+impl Shared {
+    /// A few of a folder's files at once, so that threads seldom wait for each other to list it. A file that the user
+    /// named may be a pipe that never ends, so nothing is taken after one.
+    fn next_entries(&self) -> Option<Vec<Entry>> {
+        let mut entries = lock(&self.entries);
+        let mut taken = vec![entries.next()?];
+        while taken.len() < FILES_AT_ONCE && taken.last().is_some_and(|entry| !entry.named) {
+            let Some(entry) = entries.next() else { break };
+            taken.push(entry);
+        }
+        Some(taken)
+    }
 }
 
 pub struct Stream {
@@ -97,7 +112,7 @@ struct Worker {
 impl Worker {
     fn work(mut self, queued: &Receiver<Job>) {
         let shared = self.shared.clone();
-        std::iter::from_fn(|| lock(&shared.entries).next()).for_each(|entry| input::read(entry, &mut self));
+        std::iter::from_fn(|| shared.next_entries()).flatten().for_each(|entry| input::read(entry, &mut self));
         self.jobs = None;
         shared.helpers.fetch_add(1, Relaxed);
         queued.iter().for_each(|job| self.run(job));

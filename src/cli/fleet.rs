@@ -49,7 +49,7 @@ struct Candidate {
 
 pub fn run(options: Options) -> Result<Status> {
     let mut ranking = rank(&options, &options.settings.config()?);
-    stored::mask_ranking(&mut ranking);
+    ranking.mask();
     console::print(&match options.output {
         ListFormat::Table => report::fleet::table(&ranking),
         ListFormat::Json => report::json::render(&ranking),

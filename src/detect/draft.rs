@@ -104,6 +104,10 @@ impl Draft {
         }
     }
 
+    pub fn is_storm(&self) -> bool {
+        self.rule == Rule::REQUEUE_STORM
+    }
+
     /// True when this draft's object is one that `parent` makes under a generated name.
     pub fn is_generated_by(&self, parent: &Object) -> bool {
         let is_derived = ["Pod", "ReplicaSet", "Endpoints", "EndpointSlice", "HorizontalPodAutoscaler"]

@@ -1,13 +1,15 @@
 //! Folds side effects into the loop that causes them. They are often louder than it is.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 
 use super::draft::Draft;
 use super::merge;
-use crate::model::{Object, Rule, Severity};
+use crate::model::{Object, Rule, Severity, SourceType, aspect};
 use crate::normalize::name;
+use crate::recognize::{CSV, Shape};
 
-const CSV: &str = "ClusterServiceVersion";
 /// An owner that rewrites more children than this is itself the story.
 const MOST_CHILDREN: usize = 3;
 
@@ -63,39 +65,66 @@ fn weight(draft: &Draft) -> (Severity, bool, u64, &Object) {
 }
 
 fn explains(culprit: &Draft, effect: &Draft, children_of_culprit: usize) -> bool {
-    if weight(culprit).0 < weight(effect).0 {
-        return false;
-    }
+    // A loop that gates never disappears into a minor one.
+    weight(culprit).0 >= weight(effect).0
+        && (is_copy(culprit, effect)
+            || (culprit.object.kind.is_some() && effect.is_generated_by(&culprit.object))
+            || is_owned(culprit, effect, children_of_culprit)
+            || is_namesake(culprit, effect)
+            || is_part_of_install(culprit, effect))
+}
+
+/// A table or an audit log does not mark OLM's copies, but they are rewritten a little less often than the original.
+fn is_copy(culprit: &Draft, effect: &Draft) -> bool {
+    let is_csv = |draft: &Draft| draft.object.is_kind(CSV) && draft.object.name == effect.object.name;
+    let rule = |draft: &Draft| Reverse(draft.rule.precedence());
+    is_csv(culprit)
+        && is_csv(effect)
+        && matches!(effect.source_type, SourceType::Audit | SourceType::Watch)
+        && effect.error.is_none()
+        && (rule(culprit), weight(culprit)) > (rule(effect), weight(effect))
+}
+
+/// An owner that is only reconciled follows its child's loop. Otherwise the children follow the owner's.
+fn is_owned(culprit: &Draft, effect: &Draft, children_of_culprit: usize) -> bool {
+    let follows_child = effect.is_storm() && effect.cause.is_none() && culprit.owner.as_ref() == Some(&effect.object);
+    follows_child
+        || (effect.owner.as_ref() == Some(&culprit.object)
+            && (!culprit.is_storm() || children_of_culprit > MOST_CHILDREN))
+}
+
+/// The same object without its kind, or one that an operator keeps beside it under the same name.
+fn is_namesake(culprit: &Draft, effect: &Draft) -> bool {
     let (cause, object) = (&culprit.object, &effect.object);
-    let is_bare_storm = effect.rule == Rule::REQUEUE_STORM;
-    let is_namesake = cause.name == object.name && cause.may_share_namespace(object);
-    // OLM copies a ClusterServiceVersion into every namespace, and updates the copies a little less often.
-    let is_copy = cause.is_kind(CSV) && object.is_kind(CSV) && cause.name == object.name;
-    (is_copy
-        && (culprit.rule.precedence(), weight(effect)) < (effect.rule.precedence(), weight(culprit))
-        && culprit.rule.precedence() <= effect.rule.precedence())
-        || (effect.is_generated_by(cause) && cause.kind.is_some())
-        || (is_bare_storm && effect.cause.is_none() && culprit.owner.as_ref() == Some(object))
-        || ((children_of_culprit > MOST_CHILDREN || culprit.rule != Rule::REQUEUE_STORM)
-            && effect.owner.as_ref() == Some(cause))
-        || (is_namesake
-            && is_bare_storm
-            && culprit.rule != Rule::REQUEUE_STORM
-            && (cause.kind.is_some() || object.kind.is_none()))
-        || (is_namesake && object.kind.is_none() && cause.kind.is_some())
-        || (cause.is_kind(CSV)
-            && culprit.rule != Rule::REQUEUE_STORM
-            && !object.is_kind(CSV)
-            && is_part_of_install(culprit, effect))
+    // At cluster scope, many unrelated objects are called `cluster`.
+    let is_companion = effect.is_storm() && !culprit.is_storm() && object.namespace.as_deref() != Some("");
+    cause.name == object.name
+        && cause.may_share_namespace(object)
+        && cause.kind.is_some()
+        && (object.kind.is_none() || is_companion)
 }
 
 /// Each turn of a ClusterServiceVersion reinstalls its webhook's Service and RBAC objects, and touches its Operator.
 fn is_part_of_install(csv: &Draft, effect: &Draft) -> bool {
+    if !csv.object.is_kind(CSV) || csv.is_storm() || effect.object.is_kind(CSV) {
+        return false;
+    }
     let operator = format!("{}.{}", name::stem(&csv.object), csv.object.namespace.as_deref().unwrap_or_default());
     let service = effect.object.name.split_inclusive("-service").next().filter(|start| start.ends_with("-service"));
     let is_in_error =
         service.zip(csv.error.as_deref()).is_some_and(|(service, error)| error.contains(&format!("\"{service}")));
     effect.object.name == operator || effect.object.name == csv.object.name || is_in_error
+}
+
+/// Lists the copies that a watch showed being rewritten under their original's loop.
+pub fn add_copies<'a>(drafts: &mut [Draft], shapes: impl Iterator<Item = &'a Shape>) {
+    let mut copies: HashMap<&str, Vec<Object>> = HashMap::default();
+    for shape in shapes.filter(|shape| *shape.aspect == *aspect::COPY) {
+        copies.entry(&shape.object.name).or_default().push(shape.object.clone());
+    }
+    for draft in drafts.iter_mut().filter(|draft| draft.object.is_kind(CSV)) {
+        draft.related.extend(copies.remove(draft.object.name.as_str()).unwrap_or_default());
+    }
 }
 
 fn absorb(mut culprit: Draft, effect: Draft) -> Option<Draft> {

@@ -2,18 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::mem::take;
 
 use foldhash::HashMap;
 
 use super::draft::{Draft, unique};
-use crate::model::{Cause, Object, Rule, Severity, SourceType};
+use super::judge::Ruling;
+use crate::model::{Cause, Object, Rule, Severity, SourceType, aspect};
 use crate::normalize::kind;
 
 const MOST_EVIDENCE: usize = 5;
 const MOST_FIELDS: usize = 24;
 
 /// `seen` is every object in the input, whether it loops or not. It helps to fill in unknown parts.
-pub fn by_object<'a>(mut drafts: Vec<Draft>, seen: impl Iterator<Item = &'a Object>) -> Vec<Draft> {
+pub fn by_object<'a>(drafts: Vec<Draft>, seen: impl Iterator<Item = &'a Object>) -> Vec<Draft> {
     let mut namesakes: HashMap<String, [Vec<Object>; 2]> = HashMap::default();
     for draft in &drafts {
         namesakes.entry(draft.object.name.clone()).or_default()[0].push(draft.object.clone());
@@ -26,7 +28,7 @@ pub fn by_object<'a>(mut drafts: Vec<Draft>, seen: impl Iterator<Item = &'a Obje
         objects.dedup();
     });
     let mut groups: BTreeMap<Object, Vec<Draft>> = BTreeMap::new();
-    for mut draft in drafts.drain(..) {
+    for mut draft in drafts {
         if !is_whole(&draft.object) {
             let [looping, others] = &namesakes[&draft.object.name];
             draft.object = completed(&completed(&draft.object, looping), others);
@@ -49,12 +51,9 @@ fn completed(object: &Object, namesakes: &[Object]) -> Object {
     let fits_hint =
         |other: &Object| hint.zip(other.kind.as_deref()).is_none_or(|(hint, kind)| kind::is_spelling_of(hint, kind));
     let fitting: Vec<&Object> = namesakes.iter().filter(|other| known.scope_fits(other) && fits_hint(other)).collect();
-    let agreed = |part: fn(&Object) -> Option<&str>| match &unique(
-        fitting.iter().filter_map(|other| part(other)).map(|text| if text.is_empty() { "/" } else { text }),
-    )[..]
-    {
-        [only] => Some(only.trim_matches('/').to_owned()),
-        _ => None,
+    let agreed = |part: fn(&Object) -> Option<&str>| {
+        let mut values = fitting.iter().filter_map(|other| part(other));
+        values.next().filter(|first| values.all(|value| value == *first)).map(str::to_owned)
     };
     let kind = known.kind.clone().or_else(|| agreed(|other| other.kind.as_deref().filter(|kind| !kind::is_hint(kind))));
     Object {
@@ -83,53 +82,14 @@ pub fn combine(mut drafts: Vec<Draft>) -> Option<Draft> {
     if rivals.len() > 1 && lead.rule == Rule::REPEATED_UPDATE {
         (lead.rule, lead.writers) = (Rule::CONTROLLER_FIGHT, rivals);
     }
-    let mut quoted_types = vec![lead.source_type];
-    for other in others {
-        lead.ruling.ongoing = lead.ruling.ongoing.max(other.ruling.ongoing);
-        if lead.ruling.extent.is_none() && other.ruling.extent.is_some() {
-            lead.ruling =
-                super::judge::Ruling { count: lead.ruling.count, ongoing: lead.ruling.ongoing, ..other.ruling };
+    let mut quoted = vec![(lead.source_type, lead.rule.clone())];
+    for mut other in others {
+        if !quoted.contains(&(other.source_type, other.rule.clone())) {
+            quoted.push((other.source_type, other.rule.clone()));
+            lead.evidence.extend(other.evidence.pop().filter(|evidence| !lead.evidence.contains(evidence)));
         }
-        // How a status is rewritten does not explain why pods are replaced.
-        let is_about_lead = lead.rule != Rule::RECREATE_LOOP || other.rule != Rule::REPEATED_UPDATE;
-        // A conflict is a symptom of any busy object.
-        let is_better = |cause: &Cause| {
-            lead.cause.as_ref().map_or(*cause != Cause::CONFLICT, |known| {
-                cause.precedence() < known.precedence() && lead.cycle.is_empty()
-            })
-        };
-        if is_about_lead && other.cause.as_ref().is_some_and(is_better) {
-            (lead.cause, lead.error, lead.samples) = (other.cause, other.error.or(lead.error), other.samples);
-        } else if other.cause != Some(Cause::CONFLICT) {
-            lead.error = lead.error.or(other.error);
-            lead.samples =
-                if lead.samples.is_empty() && other.cause == lead.cause { other.samples } else { lead.samples };
-        }
-        if is_about_lead
-            && other.cycle.is_empty()
-            && (lead.cycle.is_empty() || other.topic == crate::model::aspect::SPEC)
-        {
-            lead.fields = unique(lead.fields.iter().chain(&other.fields).map(String::as_str).take(MOST_FIELDS * 2));
-        }
-        if lead.writers.is_empty() {
-            lead.writers = other.writers;
-        }
-        if lead.pod.is_none() && other.source_type == SourceType::Log && other.program.is_some() {
-            (lead.program, lead.pod) = (other.program, other.pod);
-        } else {
-            lead.program = lead.program.or(other.program);
-        }
-        lead.controller = lead.controller.or(other.controller);
-        lead.owner = lead.owner.or(other.owner);
-        lead.cycles = lead.cycles.or(other.cycles);
-        lead.is_never_idle |= other.is_never_idle;
-        lead.related.extend(other.related);
-        lead.witnesses.extend(other.witnesses);
-        if !quoted_types.contains(&other.source_type) || other.rule != lead.rule {
-            quoted_types.push(other.source_type);
-            lead.evidence
-                .extend(other.evidence.into_iter().next_back().filter(|evidence| !lead.evidence.contains(evidence)));
-        }
+        take_explanation(&mut lead, &mut other);
+        take_circumstances(&mut lead, other);
     }
     // One side of a fight sees the other's change as a default, or its own write as idle.
     if lead.rule == Rule::CONTROLLER_FIGHT {
@@ -142,6 +102,51 @@ pub fn combine(mut drafts: Vec<Draft>) -> Option<Draft> {
     lead.witnesses.sort();
     lead.witnesses.dedup();
     Some(lead)
+}
+
+fn take_explanation(lead: &mut Draft, other: &mut Draft) {
+    // How a status is rewritten does not explain why pods are replaced, and a conflict comes with any busy object.
+    if (lead.rule == Rule::RECREATE_LOOP && other.rule == Rule::REPEATED_UPDATE) || other.cause == Some(Cause::CONFLICT)
+    {
+        return;
+    }
+    let is_better = |cause: &Cause| {
+        lead.cause.as_ref().is_none_or(|known| cause.precedence() < known.precedence() && lead.cycle.is_empty())
+    };
+    if other.cause.as_ref().is_some_and(is_better) {
+        (lead.cause, lead.samples) = (other.cause.clone(), take(&mut other.samples));
+        lead.error = other.error.take().or(lead.error.take());
+    } else if lead.samples.is_empty() && other.cause == lead.cause {
+        lead.samples = take(&mut other.samples);
+    }
+    lead.error = lead.error.take().or(other.error.take());
+    // A status changes along with any flap, so only the spec can be behind one.
+    if other.cycle.is_empty() && (lead.cycle.is_empty() || other.topic == aspect::SPEC) {
+        lead.fields = unique(lead.fields.iter().chain(&other.fields).map(String::as_str));
+        lead.fields.truncate(MOST_FIELDS);
+    }
+}
+
+fn take_circumstances(lead: &mut Draft, other: Draft) {
+    lead.ruling.ongoing = lead.ruling.ongoing.max(other.ruling.ongoing);
+    if lead.ruling.extent.is_none() && other.ruling.extent.is_some() {
+        lead.ruling = Ruling { count: lead.ruling.count, ongoing: lead.ruling.ongoing, ..other.ruling };
+    }
+    if lead.writers.is_empty() {
+        lead.writers = other.writers;
+    }
+    // A log names its program better than a service account does.
+    if other.program.is_some()
+        && (lead.program.is_none() || (lead.pod.is_none() && other.source_type == SourceType::Log))
+    {
+        (lead.program, lead.pod) = (other.program, other.pod);
+    }
+    lead.controller = lead.controller.take().or(other.controller);
+    lead.owner = lead.owner.take().or(other.owner);
+    lead.cycles = lead.cycles.or(other.cycles);
+    lead.is_never_idle |= other.is_never_idle;
+    lead.related.extend(other.related);
+    lead.witnesses.extend(other.witnesses);
 }
 
 /// The programs whose own logs show them writing the object over the same stretch of time.

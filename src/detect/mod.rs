@@ -29,6 +29,7 @@ pub use ledger::Ledger;
 use self::clock::Clock;
 use self::history::Frame;
 use self::judge::Judge;
+use self::track::Track;
 use self::windows::Windows;
 use crate::config::thresholds::Thresholds;
 use crate::model::{Basis, Cluster, Coverage, MINUTE, Report, SCHEMA, Severity, TallyRow, Time, Verdict};
@@ -77,9 +78,10 @@ impl Detector<'_> {
                 found.extend(rules::apply(&judge));
                 gaps.extend(coverage::gaps(&judge));
             }
-            let seen =
-                group.inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(|track| &track.shape().object);
-            drafts.extend(fold::side_effects(merge::by_object(found, seen)));
+            let shapes = group.inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(Track::shape);
+            let mut loops = fold::side_effects(merge::by_object(found, shapes.clone().map(|shape| &shape.object)));
+            fold::add_copies(&mut loops, shapes);
+            drafts.extend(loops);
         }
         let mut findings = describe::findings(drafts);
         findings.retain(|finding| self.filter.matches(finding));

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::stored::Run;
 use super::watched::{Need, Reach};
+use crate::analysis::mask;
 use crate::config::thresholds::Thresholds;
 use crate::model::{Finding, Object, SCHEMA, Severity};
 use crate::normalize::name::{finding_id, stem};
@@ -25,6 +26,22 @@ pub struct Ranking {
     pub loops: Vec<FleetLoop>,
     /// The reports that could not be read, and why.
     pub notes: Vec<String>,
+}
+
+impl Ranking {
+    /// Masks only what is printed, which is far less work than masking every run.
+    pub fn mask(&mut self) {
+        self.notes.iter_mut().for_each(mask::sentence);
+        for ranked in &mut self.loops {
+            mask::mask_finding(&mut ranked.worst);
+            ranked
+                .versions
+                .iter_mut()
+                .filter_map(|share| share.version.as_mut())
+                .chain(&mut ranked.reports)
+                .for_each(mask::sentence);
+        }
+    }
 }
 
 #[derive(Debug, Serialize)]

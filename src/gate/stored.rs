@@ -8,11 +8,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::fleet::Ranking;
 use super::watched::{Reach, Views};
-use crate::analysis::mask;
 use crate::config::decoded;
-use crate::model::{Cluster, Coverage, Finding, Report, SCHEMA, SourceStatus, Time, Verdict};
+use crate::model::{Cluster, Finding, Report, SCHEMA, SourceStatus, Time};
 
 /// Enough of a file to tell a report from other JSON.
 const HEAD_BYTES: u64 = 1024;
@@ -51,26 +49,6 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a [u8], schema_of: impl Fn(&T) -> u32) 
     let schema = schema_of(&report);
     ensure!(schema == SCHEMA, "the report has schema {schema}, and this hotloop reads schema {SCHEMA}");
     Ok(report)
-}
-
-/// Masks what a ranking prints, by lending its text to a report: far less work than masking every run.
-pub fn mask_ranking(ranking: &mut Ranking) {
-    let (mut findings, mut texts) = (Vec::new(), Vec::from_iter(&mut ranking.notes));
-    for ranked in &mut ranking.loops {
-        findings.push(&mut ranked.worst);
-        texts.extend(ranked.versions.iter_mut().filter_map(|share| share.version.as_mut()).chain(&mut ranked.reports));
-    }
-    let mut report = Report {
-        schema: SCHEMA,
-        tool_version: String::new(),
-        verdict: Verdict::Loops,
-        cluster: Cluster::default(),
-        findings: findings.iter().map(|finding| (*finding).clone()).collect(),
-        coverage: Coverage { notes: texts.iter().map(|text| (*text).clone()).collect(), ..Coverage::default() },
-    };
-    mask(&mut report);
-    findings.into_iter().zip(report.findings).for_each(|(finding, masked)| *finding = masked);
-    texts.into_iter().zip(report.coverage.notes).for_each(|(text, masked)| *text = masked);
 }
 
 /// The parts of a report that a ranking needs. Sources are most of its bytes, so their text stays borrowed.

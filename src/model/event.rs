@@ -85,6 +85,8 @@ pub mod aspect {
     pub const NOISE: &str = "noise";
     /// Objects that replace each other under generated names.
     pub const GENERATED: &str = "generated";
+    /// A copy of a ClusterServiceVersion.
+    pub const COPY: &str = "copy";
     /// Passes that carry their own id.
     pub const IDENTIFIED: &str = "identified";
     pub const RECONCILING: &str = "Reconciling";

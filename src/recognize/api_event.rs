@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::document::time_at;
 use super::kube_event::{self, KubeEvent, group_of};
 use super::memory::Memory;
+use super::object::time_at;
 use super::{Batch, Recognizer};
 use crate::model::{Place, Subject, Time};
 use crate::normalize::message::hash;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::document::{Document, Revision};
-use super::{Batch, general};
+use super::{Batch, generated};
 use crate::model::{Action, Cause, Event, Place, Proof, SourceType, Subject, aspect};
 use crate::normalize::message::hash;
 use crate::parse::assemble::Raw;
@@ -164,7 +164,7 @@ impl<'a> Request<'a> {
         } else {
             aspect::SPEC
         };
-        batch.push(general::fold_generated(Event {
+        batch.push(generated::fold(Event {
             action,
             aspect,
             variant: hash((self.user, self.verb)),

@@ -3,9 +3,10 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::kube_event::{group_of, is_routine};
-use super::{Batch, olm};
-use crate::model::{Cluster, Event, Place, SourceType, Subject};
+use super::kube_event::is_routine;
+use super::object::subject_of;
+use super::{Batch, olm, snapshot};
+use crate::model::{Cluster, SourceType, Subject, Time};
 use crate::parse::assemble::Raw;
 use crate::parse::documents::{self, Piece};
 use crate::parse::{Format, first_line, holds_log, is_yaml_key, lines, outline, stamp, starts_anew, yaml};
@@ -23,7 +24,7 @@ pub struct Revision {
     pub object: Value,
     pub is_deleted: bool,
     /// The user and time of the audited request that returned it.
-    pub request: Option<(String, Option<crate::model::Time>)>,
+    pub request: Option<(String, Option<Time>)>,
 }
 
 /// Takes a one-line JSON record if it is an object or a watch event.
@@ -104,7 +105,13 @@ fn can_hold_evidence(piece: &Piece<'_>, format: Format, is_snapshot: bool, batch
             )
         }
         // A copy repeats its original's status in every namespace.
-        Some(olm::CSV) => (SourceType::Snapshot, peek(1, "reason") != Some("Copied")),
+        Some(olm::CSV) => {
+            let is_copy = peek(1, "reason") == Some("Copied");
+            if let Some(name) = peek(1, "name").filter(|_| is_copy && !is_snapshot) {
+                olm::push_copy(Subject { namespace: peek(1, "namespace"), name, ..Subject::default() }, batch);
+            }
+            (SourceType::Snapshot, !is_copy)
+        }
         Some("ClusterVersion" | "List" | "EventList") => return true,
         Some(_) if is_snapshot => return false,
         // Only `kubectl cluster-info dump` lists nodes without their kind, and nothing else in it gives a version.
@@ -192,12 +199,12 @@ fn take(mut value: Value, line: u64, is_snapshot: bool, batch: &mut Batch) {
     }
     let Some(subject) = subject_of(&object) else { return };
     if subject.kind == Some("ClusterVersion") {
-        read_cluster(&object, batch);
+        snapshot::read_cluster(&object, batch);
     }
     let (source_type, document) = match subject.kind {
         Some("Event") => (SourceType::Events, Some(Document::Event(object))),
         _ if is_snapshot && !is_wrapped => {
-            push_phase_history(&object, line, batch);
+            snapshot::push_phase_history(&object, line, batch);
             (SourceType::Snapshot, None)
         }
         _ => (SourceType::Watch, Some(Document::Revision(Revision { object, is_deleted, request: None }))),
@@ -205,55 +212,4 @@ fn take(mut value: Value, line: u64, is_snapshot: bool, batch: &mut Batch) {
     batch.facts.mark(source_type);
     batch.facts.count_record(None, true);
     batch.documents.extend(document.map(|document| (line, document)));
-}
-
-pub fn subject_of(object: &Value) -> Option<Subject<'_>> {
-    Some(Subject {
-        group: object["apiVersion"].as_str().and_then(group_of),
-        kind: Some(object["kind"].as_str()?),
-        namespace: object["metadata"]["namespace"].as_str().or(Some("")),
-        name: object["metadata"]["name"].as_str()?,
-    })
-}
-
-pub fn time_at(value: &Value) -> Option<crate::model::Time> {
-    value.as_str().and_then(stamp::whole)
-}
-
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn read_cluster(version: &Value, batch: &mut Batch) {
-    let text = |value: &Value| value.as_str().map(str::to_owned);
-    let status = &version["status"];
-    batch.facts.cluster =
-        Some(Cluster { id: text(&version["spec"]["clusterID"]), version: text(&status["desired"]["version"]) });
-    let rollout = |entry: &Value| Some((time_at(&entry["startedTime"])?, time_at(&entry["completionTime"])));
-    batch.facts.rollouts = items(&status["history"]).iter().filter_map(rollout).collect();
-}
-
-/// A ClusterServiceVersion's conditions are its last twenty changes of phase.
-pub fn push_phase_history(object: &Value, line: u64, batch: &mut Batch) {
-    let Some(subject) = subject_of(object).filter(|subject| subject.kind == Some(olm::CSV) && !is_copy(object)) else {
-        return;
-    };
-    for condition in items(&object["status"]["conditions"]) {
-        let text = |key: &str| condition[key].as_str().unwrap_or_default();
-        let time = time_at(&condition["lastTransitionTime"]);
-        time.into_iter().for_each(|time| batch.facts.include(time));
-        let quote = format!(
-            "status.conditions: {} {} ({}): {}",
-            text("lastTransitionTime"),
-            text("phase"),
-            text("reason"),
-            text("message")
-        );
-        let at = Place { time, line, text: &quote, ..Place::default() };
-        olm::push_phase(Event { subject, at, ..Event::default() }, text("phase"), text("message"), batch);
-    }
-}
-
-pub fn is_copy(object: &Value) -> bool {
-    object["status"]["reason"] == "Copied" || object["metadata"]["labels"].get("olm.copiedFrom").is_some()
 }

@@ -1,7 +1,7 @@
 //! OpenShift's library-go, whose Events are filed on the operator's own Deployment and name the real object in
 //! their message.
 
-use super::{Batch, failure, general};
+use super::{Batch, failure, generated};
 use crate::model::{Action, Event, Proof, Subject, aspect};
 use crate::normalize::message::{self, hash};
 use crate::normalize::{diff, kind};
@@ -95,7 +95,7 @@ fn resource_change(base: &Event<'_>, reason: &str, message: &str, batch: &mut Ba
     let fields =
         message.cut("cause by changes in ").map_or(String::new(), |(_, keys)| first_line(keys).replace(',', "\n"));
     let event = Event { action, proof: Proof::Sent, variant: hash(&fields), fields: &fields, ..event };
-    batch.push(general::fold_generated(event));
+    batch.push(generated::fold(event));
     Some(())
 }
 

@@ -89,3 +89,13 @@ pub fn push_phase(base: Event<'_>, phase: &str, message: &str, batch: &mut Batch
         ..base
     });
 }
+
+/// A copy of a ClusterServiceVersion was rewritten. It is only ever a side effect of its original's loop.
+pub fn push_copy(subject: Subject<'_>, batch: &mut Batch) {
+    batch.push(Event {
+        subject: Subject { kind: Some(CSV), ..subject },
+        aspect: aspect::COPY,
+        label: "copied",
+        ..Event::default()
+    });
+}

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{RegexSet, RegexSetBuilder};
 use serde::Deserialize;
 
-use super::{Batch, failure, general};
+use super::{Batch, failure, general, generated};
 use crate::config::rules::{MessageRule, RuleAction};
 use crate::model::{Action, Event, Proof, Subject, aspect};
 use crate::normalize::message::hash;
@@ -111,7 +111,7 @@ fn apply(rule: &MessageRule, record: &Record<'_>, about: Option<Subject<'_>>, ba
             failure::push(Event { template, ..event }, error.as_deref().unwrap_or(message), batch);
         }
         Action::State => batch.push(Event { aspect: aspect::STATE, variant: hash(label), ..event }),
-        _ => batch.push(general::fold_generated(Event { proof: Proof::Content, template, ..event })),
+        _ => batch.push(generated::fold(Event { proof: Proof::Content, template, ..event })),
     }
     Some(())
 }

@@ -2,7 +2,7 @@
 
 use super::kube_event::{self, KubeEvent};
 use super::memory::Memory;
-use super::{Batch, Recognizer, general, olm};
+use super::{Batch, Recognizer, general, generated, olm};
 use crate::model::{Action, Event, Place, Proof, SourceType, Subject, aspect};
 use crate::normalize::message::{fingerprint, hash};
 use crate::parse::lines;
@@ -113,7 +113,7 @@ fn object_row(
     let before = rows.take(hash(subject));
     let is_young = now.age.is_some_and(|age| age <= YOUNG_SECONDS);
     let push_generated = |action: Action, batch: &mut Batch| {
-        let event = general::fold_generated(Event { action, ..base.clone() });
+        let event = generated::fold(Event { action, ..base.clone() });
         if event.aspect == aspect::GENERATED {
             batch.push(event);
         }

@@ -75,3 +75,16 @@ fn since_and_until_count_from_the_input() {
     );
     assert!(findings(&common::pipe(&["-o", "json", "--since", "10m"], &log).exits(0)).is_empty());
 }
+
+#[test]
+fn namesakes_of_other_kinds_keep_their_own_loops() {
+    let keys =
+        |kind: &str, pass: u32| format!(r#"controllerKind="{kind}" name="cluster" namespace="" reconcileID="{pass}""#);
+    let log = Input::default().klog(100, 0.0, 1.0, |pass| format!(r#""Reconciling" {}"#, keys("Console", pass))).klog(
+        100,
+        0.0,
+        1.0,
+        |pass| format!(r#""Updated" {}"#, keys("Network", pass)),
+    );
+    assert_eq!(log.findings().len(), 2);
+}

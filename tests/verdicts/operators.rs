@@ -5,7 +5,10 @@ use serde_json::json;
 use crate::{Input, common, has};
 
 /// A line with `TIME` for its time, and the kind and namespace that it gives.
-const LINES: [(&str, Option<&str>, Option<&str>); 16] = [
+const LINES: [(&str, Option<&str>, Option<&str>); 19] = [
+    ("TIME INF Syncing ingress=cart namespace=shop", Some("Ingress"), Some("shop")),
+    (r#"time="TIME" level=info msg="Reconciling Jaeger" name=cart namespace=shop"#, Some("Jaeger"), Some("shop")),
+    (r#"time=TIME level=INFO msg=Reconciling controllerKind=Widget Widget=shop/cart"#, Some("Widget"), Some("shop")),
     (r#"{"level":"info","ts":"TIME","msg":"Reconciling","request":"shop/cart"}"#, None, Some("shop")),
     (
         r#"{"level":"info","ts":"TIME","msg":"Reconciling","Request.Namespace":"shop","Request.Name":"cart"}"#,
@@ -93,4 +96,24 @@ fn a_heavy_line_about_no_object_is_owned_up_to() {
     common::pipe(&[], log(0.5)).exits(2).prints("no known object");
     common::pipe(&["count"], log(0.5)).prints("200").prints("updated the service");
     common::pipe(&[], log(60.0)).exits(0).omits("no known object");
+}
+
+#[test]
+fn a_diff_in_any_format_shows_the_same_change_coming_back() {
+    let log = |size: fn(u32) -> u32| {
+        Input::default().repeat(30, 0.0, 90.0, move |index, time| {
+            let diff = json!([{ "Path": "Spec.Size", "A": null, "B": size(index) }]);
+            format!(r#"{{"level":"info","ts":"{time}","msg":"state has changed","kind":"Database","namespace":"shop","name":"cart","diff":{diff}}}"#)
+        })
+    };
+    has(&log(|_| 1).finding(), json!({ "rule": "repeated-update", "object": { "kind": "Database" }, "count": 30 }));
+    log(|index| index).is_clean();
+}
+
+#[test]
+fn a_conflict_names_its_object_when_nothing_else_does() {
+    let error = r#"Operation cannot be fulfilled on clusterroles.rbac.authorization.k8s.io \"view\": the object has been modified"#;
+    let log = |period: f64| Input::default().klog(100, 0.0, period, |_| format!(r#""Retrying" err="{error}""#));
+    has(&log(0.5).finding(), json!({ "cause": "conflict", "object": { "kind": "ClusterRole", "name": "view" } }));
+    log(20.0).is_clean();
 }

@@ -138,3 +138,25 @@ fn a_table_of_rising_resource_versions_is_a_loop() {
         json!({ "rule": "repeated-update", "count": 39 }),
     );
 }
+
+#[test]
+fn copies_fold_into_their_original_and_separate_installs_do_not() {
+    let going_round = |reason_elsewhere: &str| {
+        let revision = |index: usize, namespace: &str, reason: &str| {
+            let phase = ["Pending", "InstallReady", "Failed"][index % 3];
+            let metadata =
+                json!({ "name": "oven.v1.0.0", "namespace": namespace, "resourceVersion": index.to_string() });
+            let status = json!({ "phase": phase, "reason": reason, "message": "install failed" });
+            format!(
+                "{}\n",
+                json!({ "apiVersion": "operators.coreos.com/v1alpha1", "kind": "ClusterServiceVersion", "metadata": metadata, "status": status })
+            )
+        };
+        let watch: String =
+            (0..20).map(|index| revision(index, "shop", "Own") + &revision(index, "store", reason_elsewhere)).collect();
+        findings(&common::pipe(&["-o", "json"], watch))
+    };
+    let found = only(going_round("Copied"));
+    assert_eq!((&found["object"]["namespace"], &found["related"][0]["namespace"]), (&json!("shop"), &json!("store")));
+    assert_eq!(going_round("Own").len(), 2);
+}

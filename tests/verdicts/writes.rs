@@ -139,3 +139,60 @@ fn two_programs_that_log_writes_to_one_object_are_fighting() {
     has(&found, json!({ "rule": "controller-fight", "writers": ["blue", "green"], "count": 10 }));
     has(&only(findings(&common::pipe(&["-o", "json"], side("blue", 0.0)))), json!({ "rule": "repeated-update" }));
 }
+
+#[test]
+fn scaling_back_and_forth_is_a_loop_and_a_rollout_is_not() {
+    let log = |replicas: fn(u32) -> u32| {
+        let message = move |index| format!("Scaled replica set web-5d8f to {}", replicas(index));
+        Input::default()
+            .klog(40, 0.0, 5.0, move |index| logged_event("Deployment", "web", "ScalingReplicaSet", &message(index)))
+    };
+    has(&log(|index| 1 + index % 2 * 3).finding(), json!({ "object": { "name": "web" }, "fields": ["spec.replicas"] }));
+    log(|index| index).is_clean();
+}
+
+#[test]
+fn an_observed_config_that_keeps_returning_is_a_loop() {
+    let log = |value: fn(u32) -> u32| {
+        let message = move |index| {
+            format!(
+                "Writing updated observed config:   map[string]any{{\n+ \t\"level\": int64({}),\n  }}",
+                value(index)
+            )
+        };
+        Input::default().klog(30, 0.0, 4.0, move |index| {
+            logged_event("Deployment", "shop-operator", "ObservedConfigChanged", &message(index))
+        })
+    };
+    has(&log(|index| index % 2).finding(), json!({ "fields": ["spec.observedConfig"] }));
+    log(|index| index).is_clean();
+}
+
+#[test]
+fn a_flood_of_pods_is_a_loop_but_a_daemon_set_s_rollout_is_not() {
+    let log = |kind: &'static str| {
+        let pod = |index: u32| {
+            format!("web-bcd{}{}", &"fghjklmnpq"[index as usize / 10..][..1], &"fghjklmnpq"[index as usize % 10..][..1])
+        };
+        Input::default().klog(100, 0.0, 1.0, move |index| {
+            logged_event(kind, "web", "SuccessfulCreate", &format!("Created pod: {}", pod(index)))
+        })
+    };
+    has(
+        &log("ReplicaSet").finding(),
+        json!({ "rule": "recreate-loop", "object": { "kind": "ReplicaSet" }, "count": 100 }),
+    );
+    log("DaemonSet").is_clean();
+}
+
+#[test]
+fn olm_rolling_a_registry_pod_is_a_loop_and_polling_is_not() {
+    let log = |message: &'static str| {
+        Input::default().repeat(12, 0.0, 30.0, move |_, time| format!(r#"time="{time}" level=info msg="{message}" catalogsource.name=tools catalogsource.namespace=olm id=aB3xY"#)).lasting(330.0)
+    };
+    has(
+        &log("creating desired pod").finding(),
+        json!({ "rule": "recreate-loop", "object": { "kind": "CatalogSource", "name": "tools" } }),
+    );
+    log("requeueing registry server for catalog update check: update pod not yet ready").is_clean();
+}

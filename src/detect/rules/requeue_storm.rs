@@ -17,7 +17,7 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
         Action::Error => return errors(series, judge),
         Action::Pass | Action::PassEnd => storm,
         // Any repeated line about an object may be a request being served, so it takes more.
-        Action::Mention if judge.history.source_type != SourceType::Audit => {
+        Action::Mention if matches!(judge.history.source_type, SourceType::Log | SourceType::Events) => {
             Demand { repeats: storm.repeats * 2, gap: storm.gap / 2, finished: storm.finished * 4, ..storm }
         }
         _ => return None,

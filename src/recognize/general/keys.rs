@@ -19,7 +19,7 @@ pub struct Keys<'a> {
     pub reconciled: Option<Subject<'a>>,
     /// Other objects, in order.
     pub others: ArrayVec<Subject<'a>, 4>,
-    pub namespace: Option<&'a str>,
+    namespace: Option<&'a str>,
     pub pass_id: Option<&'a str>,
     pub error: Option<Field<'a>>,
     pub diff: Option<Field<'a>>,
@@ -104,6 +104,11 @@ impl<'a> Keys<'a> {
 
     pub fn subject(&self) -> Option<Subject<'a>> {
         self.reconciled.or(self.others.first().copied())
+    }
+
+    /// Gives an object from the message the namespace in the keys, if it has none.
+    pub fn place(&self, named: Option<Subject<'a>>) -> Option<Subject<'a>> {
+        named.map(|subject| Subject { namespace: subject.namespace.or(self.namespace), ..subject })
     }
 
     /// The controller's name, from its own key or else from the logger's name.
