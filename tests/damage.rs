@@ -99,6 +99,7 @@ fn one_broken_document_costs_only_itself() {
         (api::to_json(&watch), "\"130\"", "130\""),
         (one_a_line, "\"130\"", "130\""),
         (api::to_yaml(&[api::list(&api::events())]), "uid: e1", "uid: [e1"),
+        (api::to_yaml(&[api::list(&api::events())]), "uid: e1", "uid:e1"),
         (api::to_json(&[api::list(&api::events())]), "\"e1\"", "e1"),
     ] {
         let run = scan(text.replace(from, to)).exits(1).prints("a document is broken");

@@ -1,6 +1,6 @@
 //! Reads the outer levels of YAML as kubectl prints it, so that only the values that are wanted are parsed.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 
 use super::{Text, lines, yaml};
@@ -41,7 +41,10 @@ fn value(key: &str, rest: &str, indent: usize, unread: &[&str]) -> Result<Value>
         {
             read(nested, indent + 2, unread)
         }
-        _ => Ok(yaml::parse(&format!("{:indent$}value:{rest}", ""))?["value"].take()),
+        _ => {
+            let mut entry = yaml::parse(&format!("{:indent$}value:{rest}", ""))?;
+            entry.get_mut("value").map(Value::take).context("a key's colon has no space after it")
+        }
     }
 }
 
