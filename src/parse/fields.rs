@@ -43,15 +43,38 @@ pub fn find<'a>(fields: &[Field<'a>], key: &str) -> Option<Field<'a>> {
 /// Splits `"quoted" rest` after the closing quote. An unfinished string runs to the end.
 pub fn split_quoted(text: &str) -> Option<(&str, &str)> {
     let body = text.strip_prefix('"')?;
-    let mut at = 0;
-    while let Some(found) = body.as_bytes().get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        at += found;
-        if body.as_bytes()[at] == b'"' {
-            return Some((&body[..at], &body[at + 1..]));
+    Some(closing_quote(body.as_bytes(), 0).map_or((body, ""), |end| (&body[..end], &body[end + 1..])))
+}
+
+/// The first quote from `at` on that is not escaped.
+#[inline(always)]
+pub fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += quote_or_escape(bytes.get(at..)?)?;
+        if bytes[at] == b'"' {
+            return Some(at);
         }
         at += 2;
     }
-    Some((body, ""))
+}
+
+/// Most strings end sooner than a call to `memchr` pays off, so their first words are tested eight bytes at a time.
+#[inline(always)]
+fn quote_or_escape(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let mut at = 0;
+    for word in bytes.as_chunks::<8>().0.iter().take(6) {
+        let matching = |byte: u8| {
+            let difference = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+            difference.wrapping_sub(ONES) & !difference
+        };
+        let hits = (matching(b'"') | matching(b'\\')) & (ONES << 7);
+        if hits != 0 {
+            return Some(at + hits.trailing_zeros() as usize / 8);
+        }
+        at += 8;
+    }
+    memchr::memchr2(b'"', b'\\', &bytes[at..]).map(|found| at + found)
 }
 
 /// Undoes one layer of JSON or Go `%q` escapes. Escapes that name no character become U+FFFD.

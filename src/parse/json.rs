@@ -2,33 +2,56 @@
 
 use jiter::{Jiter, Peek};
 
-use super::fields::{Field, Fields, Form, find, split_quoted};
+use super::fields::{Field, Fields, Form, closing_quote, find, split_quoted};
 
 /// Calls `visit` with each member, up to the end of the object or the first error. True if it was whole.
 #[inline]
 pub fn each_member<'a>(text: &'a str, mut visit: impl FnMut(Field<'a>)) -> bool {
-    let mut parser = Jiter::new(text.as_bytes());
-    // jiter lends a key only until its next step, so find the same bytes in `text`. An escaped key is not there.
-    let in_text = |key: &[u8]| {
-        let start = key.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
-        text.get(start..start.wrapping_add(key.len())).unwrap_or_default()
-    };
-    let mut next = parser.next_object_bytes().map(|key| key.map(in_text));
-    while let Ok(Some(key)) = next {
-        let Ok(peek) = parser.peek() else { return false };
-        let start = parser.current_index();
-        if parser.known_skip(peek).is_err() {
-            return false;
+    let bytes = text.as_bytes();
+    let Some(mut at) = after(bytes, 0, b'{') else { return false };
+    while let Some(key_start) = after(bytes, at, b'"') {
+        let Some(key_end) = closing_quote(bytes, key_start) else { return false };
+        let Some(value) = after(bytes, key_end + 1, b':') else { return false };
+        let Some((raw, form, end)) = value_at(text, value) else { return false };
+        visit(Field { key: &text[key_start..key_end], raw, form });
+        match after(bytes, end, b',') {
+            Some(next) => at = next,
+            None => return after(bytes, end, b'}').is_some(),
         }
-        let end = parser.current_index();
-        visit(match peek {
-            Peek::String => Field { key, raw: &text[start + 1..end - 1], form: Form::Quoted },
-            Peek::Object | Peek::Array => Field { key, raw: &text[start..end], form: Form::Nested },
-            _ => Field { key, raw: &text[start..end], form: Form::Bare },
-        });
-        next = parser.next_key_bytes().map(|key| key.map(in_text));
     }
-    next.is_ok()
+    after(bytes, at, b'}').is_some()
+}
+
+/// The value that starts at `at`, and where it ends. Strings are most of a log, and finding their ends is much
+/// cheaper than the decoding that a parser does to skip them.
+#[inline(always)]
+fn value_at(text: &str, at: usize) -> Option<(&str, Form, usize)> {
+    let bytes = text.as_bytes();
+    if let Some(start) = after(bytes, at, b'"') {
+        let end = closing_quote(bytes, start)?;
+        return Some((&text[start..end], Form::Quoted, end + 1));
+    }
+    let mut parser = Jiter::new(&bytes[at..]);
+    let peek = parser.peek().ok()?;
+    let start = at + parser.current_index();
+    parser.known_skip(peek).ok()?;
+    let end = at + parser.current_index();
+    Some((&text[start..end], if matches!(peek, Peek::Object | Peek::Array) { Form::Nested } else { Form::Bare }, end))
+}
+
+/// The position after `expected`, if only white space comes before it.
+#[inline(always)]
+fn after(bytes: &[u8], mut at: usize, expected: u8) -> Option<usize> {
+    loop {
+        let byte = *bytes.get(at)?;
+        at += 1;
+        if byte == expected {
+            return Some(at);
+        }
+        if !byte.is_ascii_whitespace() {
+            return None;
+        }
+    }
 }
 
 pub fn members(text: &str) -> Fields<'_> {
