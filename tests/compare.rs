@@ -171,3 +171,10 @@ fn text_from_a_stored_report_is_masked() {
     let comparison = compare(&report.to_string(), &log(&[]), &["-o", "json"]).exits(0);
     comparison.prints("fails on").omits("hunter2").omits("\\u001b");
 }
+
+#[test]
+fn a_loop_that_a_filter_hid_is_not_fixed() {
+    let still_looping = log_during(AN_HOUR_LATER, &[storm("cart")]);
+    let filtered = common::pipe(&["-o", "json", "--name", "till"], still_looping).json();
+    assert_eq!(missing(&log(&[storm("cart")]), &filtered.to_string()).as_deref(), Some("unfiltered-report"));
+}

@@ -60,6 +60,7 @@ fn mask_object(object: &mut Object) {
 
 fn mask_coverage(coverage: &mut Coverage) {
     coverage.notes.iter_mut().chain(&mut coverage.blockers).for_each(sentence);
+    coverage.filtered_out.iter_mut().for_each(mask_object);
     for source in &mut coverage.sources {
         source.witnesses.iter_mut().chain(&mut source.controller).chain([&mut source.source]).for_each(name);
     }

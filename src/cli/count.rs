@@ -52,9 +52,10 @@ pub fn run(options: Options) -> Result<Status> {
 
     let is_recognized = |status| matches!(status, SourceStatus::Read | SourceStatus::TooShort);
     let is_complete = coverage.sources.iter().any(|source| is_recognized(source.status))
+        && !rows.is_empty()
         && !is_partial(&coverage)
         && !reading::is_interrupted();
-    if !is_complete || rows.is_empty() {
+    if !is_complete {
         console::say_each(&coverage.blockers);
     }
     Ok(Status::complete_if(is_complete))

@@ -28,7 +28,9 @@ fn stands_out(claim: &Series<'_>, judge: &Judge<'_>) -> bool {
     };
     // A status follows the world, and a line that comes on few passes has its own reasons.
     let is_habit = objects.get(actor).and_then(|all| passes(all)).is_none_or(|passes| claim.count() * 4 >= passes);
-    if !is_habit || claim.shape.label.to_lowercase().contains("status") {
+    let label = claim.shape.label.to_lowercase();
+    // "Adding or updating" is said before looking at what is there, so it claims no write.
+    if !is_habit || label.contains("status") || label.contains(" or updat") {
         return false;
     }
     let (mut alike, mut reconciled) = (0, 0);

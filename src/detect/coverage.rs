@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::clock::Clock;
 use super::history::{Frame, program_of};
 use super::judge::Judge;
+use super::series::{Part, Series};
 use super::witness::{View, witnesses};
 use super::{End, Input};
 use crate::model::{Action, Coverage, SECOND, Severity, Source, SourceStatus, SourceType, aspect};
@@ -32,12 +33,21 @@ pub fn gaps(judge: &Judge<'_>) -> impl Iterator<Item = Gap> {
     });
     heavy.map(|series| Gap {
         count: series.count(),
-        source: series.variants[0].0.to_owned(),
+        source: judge
+            .history
+            .container
+            .map_or_else(|| series.variants[0].0.to_owned(), |found| format!("{} in {}", found.name, found.pod)),
         message: series.shape.label.to_string(),
     })
 }
 
-pub fn describe(inputs: &[Input<'_>], frame: Frame, mut gaps: Vec<Gap>, skipped_files: u64) -> Coverage {
+pub fn describe(
+    inputs: &[Input<'_>],
+    frame: Frame,
+    mut gaps: Vec<Gap>,
+    skipped_files: u64,
+    shows_loop: bool,
+) -> Coverage {
     let mut coverage = Coverage { skipped_files, ..Coverage::default() };
     let mut problems = Vec::new();
     for lanes in inputs.chunk_by(|a, b| a.ledger.origin.name == b.ledger.origin.name) {
@@ -75,14 +85,15 @@ pub fn describe(inputs: &[Input<'_>], frame: Frame, mut gaps: Vec<Gap>, skipped_
     let too_few_cycles = cycles.filter(|cycles| *cycles < LEAST_CYCLES).map(|cycles| {
         format!("The {CVO} log holds {cycles} of the {LEAST_CYCLES} Reconciling cycles that it takes to see which objects are rewritten in each.")
     });
-    let has_enough =
-        coverage.sources.iter().any(|source| source.status == SourceStatus::Read) || cycles >= Some(LEAST_CYCLES);
+    let has_enough = shows_loop
+        || coverage.sources.iter().any(|source| source.status == SourceStatus::Read)
+        || cycles >= Some(LEAST_CYCLES);
     if !has_enough && coverage.blockers.is_empty() {
         coverage.blockers.push(too_few_cycles.clone().unwrap_or_else(|| {
             let reason = if coverage.sources.is_empty() {
                 "holds a log, a watch, Events or an audit log"
             } else {
-                "is long enough, and about Kubernetes objects, to show a loop"
+                "says enough about Kubernetes objects, for long enough, to show a loop"
             };
             format!("No input {reason}.")
         }));
@@ -124,13 +135,18 @@ fn source(input: &Input<'_>, frame: Frame, has_gaps: bool) -> Source {
     let extent = clock.extent.map(|(first, last)| (first.max(frame.since), last.min(frame.until)));
     let program = program_of(input);
     let shapes = || ledger.tracks.values().map(|track| track.shape()).filter(|shape| !shape.object.name.is_empty());
-    let cycles = ledger
+    let marks = ledger
         .tracks
         .values()
         .find(|track| track.shape().action == Action::Cycle && *track.shape().aspect == *aspect::RECONCILING);
-    let cycles = (facts.program == Some(CVO)).then(|| cycles.map_or(0, |track| track.count));
+    let in_bounds =
+        |track| Series::new(&[Part { source: "", clock, track }], false, (frame.since, frame.until)).count();
+    let cycles = (facts.program == Some(CVO)).then(|| marks.map_or(0, in_bounds));
     let has_objects = shapes().next().is_some();
-    let is_long = facts.records >= LEAST_RECORDS && extent.is_some_and(|(first, last)| last.0 - first.0 >= LEAST_SPAN);
+    let span = extent.map_or(0, |(first, last)| last.0 - first.0);
+    // `kubectl logs -l` shows ten lines. A few more, over many minutes, are a quiet controller's whole log.
+    let is_long = (facts.records >= LEAST_RECORDS && span >= LEAST_SPAN)
+        || (facts.records > LEAST_RECORDS / 2 && span >= 10 * LEAST_SPAN);
     let is_enough = match facts.source_type {
         SourceType::Log if cycles.is_some() => cycles >= Some(LEAST_CYCLES),
         SourceType::Log => is_long && (has_objects || (facts.has_klog && !has_gaps)),

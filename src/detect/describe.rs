@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::draft::Draft;
-use crate::model::{Cause, Finding, Object, Rule, aspect};
+use crate::model::{Cause, Finding, Object, Rule, SourceType, aspect};
 use crate::normalize::{kind, name, secret};
 
 const BRIEF_CHARS: usize = 160;
@@ -26,10 +26,14 @@ pub fn without_hint(object: Object) -> Object {
     Object { kind: object.kind.filter(|kind| !kind::is_hint(kind)), ..object }
 }
 
-fn finding(mut draft: Draft) -> Finding {
-    let behavior = behavior(&draft);
+fn finding(draft: Draft) -> Finding {
+    // An audit log gives a custom resource's plural, which is no kind but says what the object is.
+    let hint =
+        draft.object.kind.as_deref().filter(|kind| kind::is_hint(kind) && draft.source_type == SourceType::Audit);
+    let resource = hint.map(|plural| [plural, draft.object.group.as_deref().unwrap_or_default()].join("."));
+    let behavior =
+        resource.map_or(String::new(), |resource| format!("({}) ", resource.trim_end_matches('.'))) + &behavior(&draft);
     let object = without_hint(draft.object);
-    draft.related.extend(draft.owner);
     let mut related: Vec<Object> =
         draft.related.into_iter().map(without_hint).filter(|other| *other != object).collect();
     related.sort();
@@ -92,9 +96,9 @@ fn behavior(draft: &Draft) -> String {
             then(": ", fields)
         )
     } else if draft.rule == Rule::RECREATE_LOOP {
-        let has_pods =
-            draft.topic == aspect::GENERATED && !draft.object.is_kind("Pod") && !draft.object.is_kind("ConfigMap")
-                || draft.object.is_kind("CatalogSource");
+        let has_pods = draft.object.is_kind("CatalogSource")
+            || (draft.topic == aspect::GENERATED
+                && !["Pod", "ConfigMap", "Secret", "InstallPlan"].iter().any(|kind| draft.object.is_kind(kind)));
         let what = if has_pods { "replaces what it owns" } else { "is created anew" };
         format!("{what} {when}{}", then(", as this changes: ", fields))
     } else if is(Cause::MESSAGE_REORDERED) {

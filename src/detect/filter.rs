@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use globset::GlobMatcher;
 
-use crate::model::{Finding, Object, Rule, Time};
+use crate::model::{DAY, Finding, Object, Rule, Time};
 use crate::normalize::{kind, name};
 
 /// An empty list matches everything.
@@ -26,8 +26,10 @@ pub enum Bound {
 }
 
 impl Bound {
-    pub(super) fn time(self, end: Time) -> Time {
+    /// An input with no year is taken to be from the year that puts it nearest to the bound.
+    pub(super) fn time(self, end: Time, has_year: bool) -> Time {
         match self {
+            Bound::At(time) if !has_year => time.in_year_up_to(Time(end.0 + 180 * DAY)),
             Bound::At(time) => time,
             Bound::BeforeEnd(length) => {
                 Time(end.0.saturating_sub(length.as_micros().try_into().unwrap_or(i64::MAX / 2)))
@@ -56,9 +58,13 @@ impl Filter {
             && (self.kinds.is_empty() || self.kinds.iter().any(is_kind))
     }
 
-    /// An object that was folded into another's loop still finds that loop.
     pub fn matches(&self, finding: &Finding) -> bool {
-        (self.rules.is_empty() || self.rules.contains(&finding.rule))
-            && std::iter::once(&finding.object).chain(&finding.related).any(|object| self.matches_object(object))
+        self.matches_loop(&finding.rule, &finding.object, &finding.related)
+    }
+
+    /// An object that was folded into another's loop still finds that loop.
+    pub(super) fn matches_loop(&self, rule: &Rule, object: &Object, related: &[Object]) -> bool {
+        (self.rules.is_empty() || self.rules.contains(rule))
+            && std::iter::once(object).chain(related).any(|object| self.matches_object(object))
     }
 }

@@ -57,6 +57,7 @@ pub fn side_effects(drafts: Vec<Draft>) -> Vec<Draft> {
     for (index, root) in roots.into_iter().enumerate().filter(|(index, root)| index != root) {
         kept[root] = kept[index].take().zip(kept[root].take()).and_then(|(effect, culprit)| absorb(culprit, effect));
     }
+    kept.iter_mut().flatten().for_each(|draft| draft.related.extend(draft.owner.clone()));
     kept.into_iter().flatten().collect()
 }
 

@@ -83,10 +83,16 @@ impl Detector<'_> {
             fold::add_copies(&mut loops, shapes);
             drafts.extend(loops);
         }
-        let mut findings = describe::findings(drafts);
-        findings.retain(|finding| self.filter.matches(finding));
+        let shows_loop = drafts.iter().any(|draft| draft.ruling.severity > Severity::Low);
+        let (drafts, hidden): (Vec<_>, Vec<_>) =
+            drafts.into_iter().partition(|draft| self.filter.matches_loop(&draft.rule, &draft.object, &draft.related));
+        let findings = describe::findings(drafts);
         let cluster = if let [only] = &groups[..] { only.cluster.clone() } else { Cluster::default() };
-        let mut coverage = self.coverage(gaps);
+        let mut coverage = self.coverage(gaps, shows_loop);
+        coverage.filtered_out = hidden.into_iter().map(|draft| describe::without_hint(draft.object)).collect();
+        if !coverage.filtered_out.is_empty() {
+            coverage.notes.push(format!("The filter hides {} of the findings.", coverage.filtered_out.len()));
+        }
         if groups.len() > 1 {
             coverage.notes.push(format!(
                 "The input holds {} clusters. Each was judged alone; the evidence shows which is which.",
@@ -105,7 +111,7 @@ impl Detector<'_> {
         rows.retain(|row| {
             row.object.as_ref().map_or(!self.filter.picks_objects(), |object| self.filter.matches_object(object))
         });
-        (rows, self.coverage(Vec::new()))
+        (rows, self.coverage(Vec::new(), false))
     }
 
     fn frame(&self, inputs: &[&Input<'_>]) -> Frame {
@@ -124,14 +130,14 @@ impl Detector<'_> {
         Frame {
             newest,
             gather_time: stated.or(bundled_end.map(|end| Time(end.0 - GATHER_LENGTH))),
-            since: self.filter.since.map_or(Time(i64::MIN), |bound| bound.time(end)),
-            until: self.filter.until.map_or(Time(i64::MAX), |bound| bound.time(end)),
+            since: self.filter.since.map_or(Time(i64::MIN), |bound| bound.time(end, dated.max(stated).is_some())),
+            until: self.filter.until.map_or(Time(i64::MAX), |bound| bound.time(end, dated.max(stated).is_some())),
         }
     }
 
-    fn coverage(&self, gaps: Vec<coverage::Gap>) -> Coverage {
+    fn coverage(&self, gaps: Vec<coverage::Gap>, shows_loop: bool) -> Coverage {
         let frame = self.frame(&self.inputs.iter().collect::<Vec<_>>());
-        let mut coverage = coverage::describe(self.inputs, frame, gaps, self.skipped_files);
+        let mut coverage = coverage::describe(self.inputs, frame, gaps, self.skipped_files, shows_loop);
         let mut objects =
             self.inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(|track| &track.shape().object);
         if self.filter.picks_objects()

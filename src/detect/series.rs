@@ -55,7 +55,7 @@ impl<'a> Series<'a> {
         }
         if interleave && parts.len() > 1 {
             points.sort_by_key(|point| (point.at, point.variant));
-            points.dedup_by_key(|point| (point.at, point.variant));
+            drop_repeated_requests(&mut points);
         }
         points.retain(|point| !has_clock || (since.0..=until.0).contains(&point.at));
         let mut variants: Vec<(&str, &Variant)> =
@@ -105,6 +105,20 @@ impl<'a> Series<'a> {
         let mut counts = foldhash::HashMap::<u32, u64>::default();
         self.recent().for_each(|point| *counts.entry(point.variant).or_default() += point.repeats);
         self.select(|point| counts[&point.variant] > 1)
+    }
+}
+
+/// A request to an aggregated API is in two servers' logs under one id, and a file may be given twice.
+fn drop_repeated_requests(points: &mut Vec<Point>) {
+    points.dedup_by_key(|point| (point.at, point.variant));
+    let recent = |points: &[Point]| points.iter().filter(|point| !point.is_retired).count() as u64;
+    let (mut seen, before) = (foldhash::HashSet::default(), recent(points));
+    points.retain(|point| point.wording == 0 || seen.insert(point.wording));
+    // Of the older requests only the number is known, so they are taken to be doubled as often.
+    let (after, mut owed) = (recent(points), 0);
+    for point in points.iter_mut().filter(|point| point.is_retired && before > 0) {
+        owed += point.repeats * after;
+        (point.repeats, owed) = (owed / before, owed % before);
     }
 }
 

@@ -47,6 +47,7 @@ pub enum Missing {
     Source,
     CompleteSource,
     LaterSource,
+    UnfilteredReport,
     Cycles(u64),
     Seconds(f64),
     Records(u32),
@@ -95,6 +96,9 @@ pub fn counterpart<'a>(finding: &Finding, others: &'a [Finding]) -> Option<&'a F
 }
 
 fn missing_evidence(finding: &Finding, before: &Report, after: &Report, thresholds: &Thresholds) -> Option<Missing> {
+    if after.coverage.filtered_out.iter().any(|object| same_stem(object, &finding.object)) {
+        return Some(Missing::UnfilteredReport);
+    }
     let (showed, could_show) = (witnesses_of(finding, before), witnesses_of(finding, after));
     let (early, later): (Vec<&Source>, Vec<&Source>) =
         could_show.into_iter().partition(|source| may_be_opening(source, &showed, finding, thresholds));

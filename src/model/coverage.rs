@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Time;
+use super::{Object, Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Coverage {
@@ -15,6 +15,8 @@ pub struct Coverage {
     pub blockers: Vec<String>,
     /// Files in folders and archives that were empty or cannot hold evidence.
     pub skipped_files: u64,
+    /// The objects whose loops a filter left out of `findings`. Their absence is no fix.
+    pub filtered_out: Vec<Object>,
 }
 
 impl Coverage {

@@ -118,7 +118,7 @@ pub struct Event<'a> {
 
     /// Tells two events of one variant apart: a hash of the raw text, a pass id or a resourceVersion.
     pub token: u64,
-    /// A hash of the raw text's words in any order.
+    /// A hash of the raw text's words in any order, or of an audited request's id.
     pub wording: u64,
     /// The error or value in full.
     pub detail: &'a str,

@@ -31,6 +31,7 @@ static STAGE_TIME: LazyLock<memchr::memmem::FinderRev<'static>> =
 
 #[derive(Default)]
 struct Request<'a> {
+    id: &'a str,
     stage: &'a str,
     uri: &'a str,
     verb: &'a str,
@@ -73,6 +74,7 @@ pub fn recognize(raw: &Raw<'_>, batch: &mut Batch) -> bool {
 impl<'a> Request<'a> {
     fn read(&mut self, text: &'a str) {
         json::each_member(text, |field| match field.key {
+            "auditID" => self.id = field.raw,
             "stage" => self.stage = field.raw,
             "requestURI" => self.uri = field.raw,
             "verb" => self.verb = field.raw,
@@ -136,6 +138,7 @@ impl<'a> Request<'a> {
         let label = if is_by_hand { BY_HAND } else { self.verb };
         let event = Event {
             subject: self.subject,
+            wording: if self.id.is_empty() { 0 } else { hash(self.id) },
             proof: Proof::Sent,
             writer: self.user,
             label,

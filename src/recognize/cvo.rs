@@ -29,6 +29,9 @@ pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
             }
             Some(())
         }
+        Some(b'D') if message.starts_with("Delete requested for ") => delete(message, base, batch),
+        // Something recreated it, and the operator does not delete it again.
+        _ if message.ends_with('.') && message.contains("\" has reappeared after having") => Some(()),
         _ => create(message, base, batch),
     };
     if found.is_some() {
@@ -88,6 +91,13 @@ fn create(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
             ..base
         });
     })
+}
+
+fn delete(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
+    let (logged_kind, rest) = message.strip_prefix("Delete requested for ")?.cut(" \"")?;
+    let subject = Subject::from_key(Some(logged_kind), rest.split_once('"')?.0);
+    batch.push(Event { subject, action: Action::Delete, proof: Proof::Cyclic, ..base });
+    Some(())
 }
 
 fn apply_error(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {

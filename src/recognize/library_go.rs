@@ -9,18 +9,18 @@ use crate::parse::Text;
 use crate::parse::fields::{split_quoted, unescape};
 use crate::parse::{Record, first_line};
 
-/// `<Kind> "<ns>/<name>" changes: <merge patch>`
+/// `<Kind> "<ns>/<name>" changes: <merge patch or unified diff>`
 pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
     let message = &*record.message;
     // The same write as the `OperatorStatusChanged` Event, which says more.
     if message.starts_with("clusteroperator/") {
         return message.contains(" diff {");
     }
-    message.ends_with('}') && patch(record, batch).is_some()
+    (message.ends_with('}') || message.cut("@@ -").is_some()) && patch(record, batch).is_some()
 }
 
 fn patch(record: &Record<'_>, batch: &mut Batch) -> Option<()> {
-    let (object, patch) = record.message.cut(" changes: ")?;
+    let (object, patch) = record.message.cut(" changes:")?;
     let (logged_kind, key) = object.rsplit_once(' ')?;
     let logged_kind = logged_kind.rsplit_once("Resource=").map_or(logged_kind, |(_, plural)| plural);
     let diff = diff::parse(patch).filter(|_| !logged_kind.contains(' '))?;
@@ -33,7 +33,7 @@ fn patch(record: &Record<'_>, batch: &mut Batch) -> Option<()> {
         proof: Proof::Sent,
         template: hash("changes"),
         variant: diff.content,
-        label: "changes (a merge patch)",
+        label: "changes",
         fields: &diff.fields,
         at: crate::model::Place { text, ..record.at },
         ..Event::default()
@@ -62,7 +62,20 @@ pub fn recognize_event(base: &Event<'_>, reason: &str, message: &str, batch: &mu
         return true;
     }
     if matches!(reason, "StartingNewRevision" | "RevisionTriggered") {
-        // They restate changes whose own writes are reported with their objects.
+        // Revisions for one and the same reason never end. `Triggered` and `Starting` both announce each of them.
+        let why = message.cut(" triggered by ").map_or(message, |(_, why)| why);
+        let (action, proof, aspect, fields) =
+            (Action::Write, Proof::Content, aspect::FOLLOWING, "status.latestAvailableRevision");
+        batch.push(Event {
+            action,
+            proof,
+            aspect,
+            fields,
+            template: hash(reason),
+            variant: hash(why),
+            label: first_line(message),
+            ..base.clone()
+        });
         return true;
     }
     resource_change(base, reason, message, batch).is_some()
@@ -79,6 +92,13 @@ fn resource_change(base: &Event<'_>, reason: &str, message: &str, batch: &mut Ba
     let subject = Subject { group: Some(group), kind: Some(logged_kind), namespace: Some(namespace), name };
     // Some monitoring kinds print their API version where the name belongs.
     if kind::is_hint(logged_kind) || name == "v1" {
+        batch.push(Event {
+            action: Action::Untied,
+            template: hash(group_kind),
+            label: first_line(message),
+            at: base.at,
+            ..Event::default()
+        });
         return Some(());
     }
     let event = Event { subject, controller: base.subject.name, label: first_line(message), ..base.clone() };

@@ -25,7 +25,7 @@ pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
         Some(())
     };
     match message {
-        "creating desired pod" => replace_pod("").is_some(),
+        "creating desired pod" | "force deleting dead pod" => replace_pod("").is_some(),
         // The pod is stamped with the ConfigMap's resourceVersion, and replaced in silence when that moves.
         "updating catsrc configmap state" => replace_pod("metadata.labels.olm.configMapResourceVersion").is_some(),
         "syncing catalog source" | "resolving sources" => {
@@ -39,6 +39,15 @@ pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
             csv()
                 .map(|subject| batch.push(Event { subject, action: Action::Pass, template: hash(message), ..base }))
                 .is_some()
+        }
+        "no installplan found with matching generation, creating new one"
+        | "resolution caused subscription changes, creating installplan" => {
+            // Each is named `install-` and a random suffix.
+            let subject =
+                Subject { group: None, kind: Some("InstallPlan"), namespace: raw("namespace"), name: "install" };
+            let (action, proof, aspect) = (Action::Create, Proof::Sent, aspect::GENERATED);
+            batch.push(Event { subject, action, proof, aspect, template: hash(message), ..base });
+            true
         }
         "deleting current pod" => catalog().is_some(),
         _ if message.starts_with("needs reinstall: ") && raw("phase") == Some("Failed") => {

@@ -82,6 +82,7 @@ fn lack(missing: Missing) -> String {
         Missing::Source => "AFTER has no source of the sort that showed this loop".to_owned(),
         Missing::CompleteSource => "the source that would show it in AFTER was not read to its end".to_owned(),
         Missing::LaterSource => "AFTER ends before the loop does, so it may be the start of the same log".to_owned(),
+        Missing::UnfilteredReport => "AFTER was made with a filter that hides a loop on this object".to_owned(),
         Missing::Cycles(cycles) => too_short(counted(cycles as usize, "sync cycle")),
         Missing::Seconds(seconds) => too_short(words::duration(seconds)),
         Missing::Records(records) => too_short(counted(records as usize, "record")),

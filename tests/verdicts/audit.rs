@@ -117,3 +117,14 @@ fn a_log_and_an_audit_log_make_one_finding_with_one_count() {
         found["evidence"].to_string().contains("audit.log") && found["evidence"].to_string().contains("operator.log")
     );
 }
+
+#[test]
+fn a_request_that_two_servers_logged_counts_once() {
+    let logged_twice = |second_id: &'static str| {
+        storm(|index, event| event["auditID"] = format!("a{index}").into()).repeat(60, 0.01, 2.0, |index, time| {
+            request("shop", time, index, |event| event["auditID"] = format!("{second_id}{index}").into())
+        })
+    };
+    has(&logged_twice("a").finding(), json!({ "count": 60 }));
+    has(&logged_twice("b").finding(), json!({ "count": 120 }));
+}

@@ -94,3 +94,10 @@ fn one_error_for_many_objects_is_no_loop() {
 fn leader_election_is_no_loop() {
     Input::default().klog(200, 0.0, 1.0, |_| "updating lease shop/shop-operator".to_owned()).is_clean();
 }
+
+#[test]
+fn an_error_at_a_flat_pace_is_a_loop_once_back_off_should_have_slowed_it() {
+    let flat = |count: u32| errors((0..count).map(|index| f64::from(index) * 10.0), |_| "no quota".to_owned());
+    has(&flat(120).finding(), json!({ "rule": "requeue-storm", "severity": "medium" }));
+    flat(4).lasting(1200.0).is_clean();
+}

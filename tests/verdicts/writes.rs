@@ -196,3 +196,29 @@ fn olm_rolling_a_registry_pod_is_a_loop_and_polling_is_not() {
     );
     log("requeueing registry server for catalog update check: update pod not yet ready").is_clean();
 }
+
+#[test]
+fn adding_or_updating_claims_no_write() {
+    let log = |message: &'static str| {
+        let polled = ["a", "b", "c"].into_iter().fold(Input::default(), |log, name| {
+            log.klog(20, 0.0, 60.0, move |pass| format!(r#""Reconciling" {}"#, widget(name, pass)))
+        });
+        polled.klog(20, 1.0, 60.0, move |pass| format!(r#""{message}" {}"#, widget("a", pass)))
+    };
+    has(&log("Updating Deployment").finding(), json!({ "rule": "repeated-update" }));
+    log("Adding or Updating Deployment").is_clean();
+}
+
+#[test]
+fn cvo_corrects_an_object_in_every_third_cycle() {
+    let update = || "Updating Deployment shop/web with empty diff: possible hotloop after wrong comparison".to_owned();
+    has(&cvo(&["Reconciling"; 30], |cycle| (cycle % 3 == 2).then(update)).finding(), json!({ "count": 10 }));
+    cvo(&["Reconciling"; 30], |cycle| [3, 17].contains(&cycle).then(update)).is_clean();
+}
+
+#[test]
+fn cvo_deletes_what_something_keeps_creating() {
+    let delete = || r#"Delete requested for service "shop/old"."#.to_owned();
+    has(&cvo(&["Reconciling"; 6], |_| Some(delete())).finding(), json!({ "rule": "recreate-loop", "count": 6 }));
+    cvo(&["Reconciling"; 6], |cycle| (cycle == 5).then(delete)).is_clean();
+}

@@ -19,7 +19,9 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
     let churn =
         Demand { gap: MINUTE, span: judge.sustained(), repeats: storm, finished: storm * 3, unclocked: Some(storm) };
     let demand = match (shape.action, *shape.aspect == *aspect::GENERATED, shape.proof) {
-        (Action::Create, _, Proof::Cyclic) => return cycles::find(Rule::RECREATE_LOOP, UNIT, series, judge),
+        (Action::Create | Action::Delete, _, Proof::Cyclic) => {
+            return cycles::find(Rule::RECREATE_LOOP, UNIT, series, judge);
+        }
         // A DaemonSet's rollout replaces one pod after another too, but without errors.
         _ if shape.object.is_kind("DaemonSet")
             && *shape.aspect == *aspect::GENERATED

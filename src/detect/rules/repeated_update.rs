@@ -21,8 +21,14 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
         Proof::Sent if judge.history.source_type == SourceType::Audit => return audited(series, all, judge),
         // A status follows the world, which may well return to an earlier state now and then.
         Proof::Content if [aspect::STATUS, aspect::FOLLOWING].contains(&&*series.shape.aspect) => {
-            let same_again =
-                rule(&series.recurring(), Demand { gap: storm.gap * 5 / 2, unclocked: Some(storm.repeats), ..storm });
+            let same_again = rule(
+                &series.recurring(),
+                Demand {
+                    gap: storm.gap * if *series.shape.aspect == *aspect::STATUS { 2 } else { 5 },
+                    unclocked: Some(storm.repeats),
+                    ..storm
+                },
+            );
             same_again.or_else(|| rule(&series.points, judge.storm(judge.thresholds.passes_per_minute)))
         }
         Proof::Content => rule(&series.recurring(), judge.proven(1))

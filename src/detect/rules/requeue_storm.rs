@@ -2,7 +2,7 @@
 
 use crate::detect::cycles;
 use crate::detect::draft::Draft;
-use crate::detect::judge::{Demand, Judge, Ruling, latest_gaps, mean_gap, span};
+use crate::detect::judge::{Demand, Judge, Ruling, latest_gaps, span};
 use crate::detect::series::{Point, Series};
 use crate::model::{Action, Cause, MINUTE, Proof, Rule, SECOND, Severity, SourceType, Subject, aspect};
 use crate::normalize::error;
@@ -129,13 +129,16 @@ fn hopeless(same: &[Point], has_clock: bool, judge: &Judge<'_>) -> Option<Ruling
     let last_gap = *latest_gaps(same).last()?;
     let is_going = !has_clock || judge.is_near_end(same[same.len() - 1].at, last_gap.min(1000 * SECOND) * 5 / 2);
     // A cache that lags gives a few of them, and a deleted object one each time.
-    let is_retried = same.windows(2).any(|pair| pair[1].at - pair[0].at <= 2 * SECOND) || same.len() >= 5;
+    let is_retried = same.windows(2).any(|pair| pair[1].at - pair[0].at <= 2 * SECOND) || same.len() >= 3;
     let severity = if same.len() >= 5 && span(same) >= 5 * SECOND { Severity::Medium } else { Severity::Low };
     (is_going && (is_retried || !has_clock)).then(|| Ruling::of(same, has_clock, severity, has_clock.then_some(true)))
 }
 
-/// One error that has come back for a long time and still does, at a pace that harms nothing.
+/// One error that has come back for a long time and still does.
 fn stuck(same: &[Point], series: &Series<'_>, judge: &Judge<'_>) -> Option<Ruling> {
+    if series.variants[0].1.shape.cause == Some(Cause::CONFLICT) {
+        return None;
+    }
     let demand = Demand {
         repeats: judge.storm_repeats(),
         span: 10 * MINUTE,
@@ -143,9 +146,12 @@ fn stuck(same: &[Point], series: &Series<'_>, judge: &Judge<'_>) -> Option<Rulin
         unclocked: None,
         ..judge.proven(1)
     };
-    let is_conflict = series.variants[0].1.shape.cause == Some(Cause::CONFLICT);
-    judge
-        .rule(same, series.has_clock, demand)
-        .filter(|_| !is_conflict && mean_gap(same).is_some())
-        .map(|ruling| ruling.capped(Severity::Low))
+    // By now back-off would wait for minutes. The kubelet, though, retries a pod at a flat pace by design.
+    let object = &series.shape.object;
+    let may_loop = !object.is_kind("Pod") && !object.is_kind("Node");
+    let flat = judge
+        .rule(same, series.has_clock, Demand { gap: MINUTE, ..demand })
+        .filter(|_| may_loop && !is_backing_off(same));
+    flat.map(|ruling| ruling.capped(Severity::Medium))
+        .or_else(|| Some(judge.rule(same, series.has_clock, demand)?.capped(Severity::Low)))
 }
