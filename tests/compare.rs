@@ -174,7 +174,7 @@ fn text_from_a_stored_report_is_masked() {
 
 #[test]
 fn a_loop_that_a_filter_hid_is_not_fixed() {
-    let still_looping = log_during(AN_HOUR_LATER, &[storm("cart")]);
+    let still_looping = log_during(AN_HOUR_LATER, &[Storm { seconds: AN_HOUR_LATER, ..storm("cart") }]);
     let filtered = common::pipe(&["-o", "json", "--name", "till"], still_looping).json();
     assert_eq!(missing(&log(&[storm("cart")]), &filtered.to_string()).as_deref(), Some("unfiltered-report"));
 }

@@ -31,12 +31,29 @@ fn value_at(text: &str, at: usize) -> Option<(&str, Form, usize)> {
         let end = closing_quote(bytes, start)?;
         return Some((&text[start..end], Form::Quoted, end + 1));
     }
+    if let Some(end) = flat_object_end(bytes, at) {
+        return Some((&text[at..end], Form::Nested, end));
+    }
     let mut parser = Jiter::new(&bytes[at..]);
     let peek = parser.peek().ok()?;
     let start = at + parser.current_index();
     parser.known_skip(peek).ok()?;
     let end = at + parser.current_index();
     Some((&text[start..end], if matches!(peek, Peek::Object | Peek::Array) { Form::Nested } else { Form::Bare }, end))
+}
+
+/// The end of a compact object of strings, which is how loggers refer to a Kubernetes object.
+#[inline(always)]
+fn flat_object_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    let mut opening = *b"{\"";
+    while bytes.get(at..at + 2)? == opening {
+        at = closing_quote(bytes, at + 2)? + 1;
+        if opening[0] == b':' && bytes.get(at) == Some(&b'}') {
+            return Some(at + 1);
+        }
+        opening[0] = if opening[0] == b':' { b',' } else { b':' };
+    }
+    None
 }
 
 /// The position after `expected`, if only white space comes before it.

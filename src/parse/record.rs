@@ -75,7 +75,11 @@ impl<'a> Record<'a> {
     }
 
     fn read_json(&mut self, text: &'a str) {
-        json::each_member(text, |field| self.take(field));
+        json::each_member(
+            text,
+            #[inline(always)]
+            |field| self.take(field),
+        );
         // klog's JSON has no level: only errors lack a verbosity.
         if self.field("err").is_some() && self.field("v").is_none() && !text.contains("\"level\":") {
             self.level = Level::Error;
@@ -87,7 +91,7 @@ impl<'a> Record<'a> {
     }
 
     /// Keeps a field, unless it is one that every logger has under some name.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, field: Field<'a>) {
         match field.key {
             "msg" | "message" if self.message.is_empty() => self.message = field.text(),
@@ -113,6 +117,7 @@ impl<'a> Record<'a> {
         }
     }
 
+    #[cold]
     fn take_nested(&mut self, text: &'a str) {
         for field in json::members(text).into_iter().filter(|field| !matches!(field.key, "fields" | "span" | "name")) {
             self.take(field);

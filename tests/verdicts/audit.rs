@@ -120,11 +120,16 @@ fn a_log_and_an_audit_log_make_one_finding_with_one_count() {
 
 #[test]
 fn a_request_that_two_servers_logged_counts_once() {
-    let logged_twice = |second_id: &'static str| {
-        storm(|index, event| event["auditID"] = format!("a{index}").into()).repeat(60, 0.01, 2.0, |index, time| {
-            request("shop", time, index, |event| event["auditID"] = format!("{second_id}{index}").into())
-        })
+    let with_second_server = |ids: &'static str| {
+        let log = |start: f64, ids: &'static str| {
+            Input::default().repeat(60, start, 2.0, |index, time| {
+                request("shop", time, index, |event| event["auditID"] = format!("{ids}{index}").into())
+            })
+        };
+        let scratch = common::Scratch::new();
+        scratch.write("first.log", log(0.0, "a").text()).write("second.log", log(0.01, ids).text());
+        only(findings(&scratch.run(&["-o", "json", "first.log", "second.log"])))
     };
-    has(&logged_twice("a").finding(), json!({ "count": 60 }));
-    has(&logged_twice("b").finding(), json!({ "count": 120 }));
+    has(&with_second_server("a"), json!({ "count": 60 }));
+    has(&with_second_server("b"), json!({ "count": 120 }));
 }
