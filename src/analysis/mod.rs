@@ -96,6 +96,7 @@ impl Analysis {
             skipped_files: self.shared.skipped_files.load(Relaxed),
             filter: &request.filter,
             thresholds: request.thresholds,
+            threads: request.threads,
         })
     }
 

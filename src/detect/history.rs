@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::Input;
 use super::clock::Clock;
 use super::series::{Part, Series};
+use super::spread;
 use crate::model::{Action, Container, MINUTE, Object, Proof, SourceType, Time, aspect};
 use crate::normalize::name;
 
@@ -47,7 +48,7 @@ pub struct Frame {
     pub until: Time,
 }
 
-pub fn build<'a>(inputs: &[&'a Input<'a>], frame: Frame) -> Vec<History<'a>> {
+pub fn build<'a>(inputs: &[&'a Input<'a>], frame: Frame, threads: usize) -> Vec<History<'a>> {
     let mut groups: BTreeMap<Key<'a>, Vec<&'a Input<'a>>> = BTreeMap::new();
     for (index, input) in inputs.iter().enumerate().filter(|(_, input)| !input.ledger.tracks.is_empty()) {
         let key = match (input.ledger.facts.source_type, &input.ledger.origin.container) {
@@ -58,7 +59,7 @@ pub fn build<'a>(inputs: &[&'a Input<'a>], frame: Frame) -> Vec<History<'a>> {
         };
         groups.entry(key).or_default().push(input);
     }
-    groups.values().map(|inputs| History::new(inputs, frame)).collect()
+    spread::map(&Vec::from_iter(groups.into_values()), threads, |inputs| History::new(inputs, frame))
 }
 
 pub fn program_of<'a>(input: &Input<'a>) -> Option<&'a str> {

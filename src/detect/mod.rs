@@ -18,6 +18,7 @@ mod ledger;
 mod merge;
 mod rules;
 mod series;
+mod spread;
 mod tally;
 mod track;
 mod windows;
@@ -63,6 +64,7 @@ pub struct Detector<'a> {
     pub skipped_files: u64,
     pub filter: &'a Filter,
     pub thresholds: Thresholds,
+    pub threads: usize,
 }
 
 impl Detector<'_> {
@@ -70,13 +72,16 @@ impl Detector<'_> {
         let groups = clusters::group(self.inputs);
         let (mut drafts, mut gaps) = (Vec::new(), Vec::new());
         for group in &groups {
-            let histories = history::build(&group.inputs, self.frame(&group.inputs));
+            let histories = history::build(&group.inputs, self.frame(&group.inputs), self.threads);
             let windows = Windows::of_cluster(group.rollouts, &histories);
             let mut found = Vec::new();
-            for history in &histories {
+            let judged = spread::map(&histories, self.threads, |history| {
                 let judge = Judge { history, windows: windows.for_history(history), thresholds: self.thresholds };
-                found.extend(rules::apply(&judge));
-                gaps.extend(coverage::gaps(&judge));
+                (rules::apply(&judge), Vec::from_iter(coverage::gaps(&judge)))
+            });
+            for (its_drafts, its_gaps) in judged {
+                found.extend(its_drafts);
+                gaps.extend(its_gaps);
             }
             let shapes = group.inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(Track::shape);
             let mut loops = fold::side_effects(merge::by_object(found, shapes.clone().map(|shape| &shape.object)));
