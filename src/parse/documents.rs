@@ -27,7 +27,8 @@ impl Piece<'_> {
         let item = usize::from(self.is_list_item);
         let indent =
             if format == Format::Yaml { 2 * (depth + item) } else { self.json_step() * (depth + 1) + 8 * item + 1 };
-        lines(self.text).find_map(|line| {
+        let may_match = |line: &&str| line.as_bytes().get(indent) == key.as_bytes().first();
+        lines(self.text).filter(may_match).find_map(|line| {
             let rest = line.get(indent..)?.strip_prefix(key)?.trim_start_matches('"').strip_prefix(": ")?;
             line[..indent]
                 .trim_start_matches(' ')

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::fields::{self, Form};
-use super::{json, same, stamp};
+use super::{Text, json, same, stamp};
 use crate::model::{Container, Time};
 
 /// Who wrote a line. Records are assembled apart for each writer, because envelopes interleave them.
@@ -121,8 +121,8 @@ pub(super) fn stern(text: &str, columns: usize) -> Option<(Writer<'_>, &str)> {
 /// `time host ident[pid]: line`
 fn journal(text: &str) -> Option<(Writer<'_>, Time, &str)> {
     let (time, length) = stamp::syslog(text.as_bytes())?;
-    let (host, rest) = text.get(length + 1..)?.split_once(' ')?;
-    let (ident, rest) = rest.split_once(' ').unwrap_or((rest, ""));
+    let (host, rest) = text.get(length + 1..)?.cut_at(b' ')?;
+    let (ident, rest) = rest.cut_at(b' ').unwrap_or((rest, ""));
     let ident = ident.strip_suffix(':')?;
     Some((Writer { pod: host, container: ident.split('[').next()?, ..Writer::default() }, time, rest))
 }

@@ -17,7 +17,7 @@ pub fn read(text: &str, indent: usize, unread: &[&str]) -> Result<Value> {
     let mut members = Map::new();
     for (start, end) in starts.iter().zip(starts.iter().skip(1).chain([&text.len()])) {
         let entry = text[start + indent..*end].trim_end();
-        let (key, rest) = entry.cut(":").unwrap_or((entry, ""));
+        let (key, rest) = entry.cut_at(b':').unwrap_or((entry, ""));
         if !unread.contains(&key) {
             members.insert(key.to_owned(), value(key, rest, indent, unread)?);
         }

@@ -20,7 +20,7 @@ impl Default for EventCounts {
 impl EventCounts {
     pub fn take(&mut self, recognizer: &Recognizer, event: &Value, line: u64, batch: &mut Batch) -> Option<()> {
         let first_of = |pointers: &[&str]| {
-            pointers.iter().filter_map(|pointer| event.pointer(pointer)).find(|value| !value.is_null() && *value != "")
+            pointers.iter().filter_map(|pointer| at(event, pointer)).find(|value| !value.is_null() && *value != "")
         };
         let text = |pointers: &[&str]| first_of(pointers).and_then(Value::as_str).unwrap_or_default();
         let first = first_of(&["/firstTimestamp", "/eventTime", "/deprecatedFirstTimestamp"]).and_then(time_at);
@@ -52,4 +52,9 @@ impl EventCounts {
         kube_event::interpret(recognizer, &KubeEvent { subject, is_warning, reason, message, reporter, at }, batch);
         Some(())
     }
+}
+
+/// Like `Value::pointer`, which allocates twice for each step to undo escapes that these keys do not have.
+fn at<'a>(event: &'a Value, pointer: &str) -> Option<&'a Value> {
+    pointer.split('/').skip(1).try_fold(event, |value, key| value.get(key))
 }
