@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
 use memchr::memmem::Finder;
 
 use super::kind;
@@ -27,11 +26,7 @@ pub fn cause(error: &str) -> Option<Cause> {
 
 /// The API server was down, or the process was stopping. That says nothing about the object.
 pub fn is_outage(error: &str) -> bool {
-    // One pass over the text finds any of them, and nearly every error has none.
-    static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        AhoCorasick::new(SERVER_DOWN.iter().chain([&API_ADDRESS])).expect("a few short phrases are within its limits")
-    });
-    const API_ADDRESS: &str = "443/api";
+    // Up to 32 bytes, `contains` needs no set-up.
     const SERVER_DOWN: [&str; 5] = [
         "currently unable to handle the",
         "unable to return a response in",
@@ -48,7 +43,7 @@ pub fn is_outage(error: &str) -> bool {
         "deadline exceeded",
     ];
     let has = |phrase: &&str| error.contains(phrase);
-    SIGNS.is_match(error) && (SERVER_DOWN.iter().any(has) || NO_ANSWER.iter().any(has))
+    SERVER_DOWN.iter().any(has) || (has(&"443/api") && NO_ANSWER.iter().any(has))
 }
 
 /// The object in `Operation cannot be fulfilled on <resource>.<group> "<name>": …`.
