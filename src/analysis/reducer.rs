@@ -106,6 +106,7 @@ impl Reducer {
                 lane.absorb(rest, 0, arrival, recognizer, request);
                 if parsed.is_last {
                     lane.sequence = Sequence::default();
+                    lane.ledger.close();
                 }
             }
         }
@@ -176,7 +177,7 @@ impl Lane {
                 batch.facts.include(arrival);
             }
         }
-        self.ledger.absorb(batch, lines_before, request.tally);
+        self.ledger.absorb(batch, lines_before, (!request.tally).then_some(&request.thresholds));
         if request.follow && self.ledger.tracks.len() > LIVE_TRACKS {
             self.ledger.forget_stalest();
         }

@@ -6,7 +6,10 @@ use anyhow::{Context, Result};
 
 /// Prints with colour only where it is wanted. Returns false once the reader has gone, which is no error.
 pub fn print(text: &str) -> Result<bool> {
-    let mut stdout = anstream::stdout().lock();
+    // Taking colours out is slow, and most formats have none.
+    let has_colors = text.contains('\x1b');
+    let mut stdout: Box<dyn Write> =
+        if has_colors { Box::new(anstream::stdout().lock()) } else { Box::new(io::stdout().lock()) };
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
         written => written.map(|()| true).context("cannot write to standard output"),

@@ -5,7 +5,7 @@
 
 use super::judge::{Demand, Judge};
 use super::series::Series;
-use crate::model::{Action, MINUTE, Object};
+use crate::model::{Action, MINUTE};
 
 /// A sample of the neighbours is enough, and keeps the cost linear in the number of objects.
 const NEIGHBOURS: usize = 200;
@@ -18,7 +18,7 @@ pub fn demand(claim: &Series<'_>, judge: &Judge<'_>) -> Demand {
 
 fn stands_out(claim: &Series<'_>, judge: &Judge<'_>) -> bool {
     let objects = &judge.history.objects;
-    let actor = actor_of(claim);
+    let actor = claim.shape.actor();
     let enough = judge.proven(1).repeats;
     let passes = |all: &[Series<'_>]| {
         all.iter()
@@ -27,8 +27,8 @@ fn stands_out(claim: &Series<'_>, judge: &Judge<'_>) -> bool {
             .max()
     };
     // A status follows the world, and a line that comes on few passes has its own reasons.
-    let is_habit = objects.get(actor).and_then(|all| passes(all)).is_none_or(|passes| claim.count() * 4 >= passes);
-    let label = claim.shape.label.to_lowercase();
+    let is_habit = objects.get(&actor).and_then(|all| passes(all)).is_none_or(|passes| claim.count() * 4 >= passes);
+    let label = claim.shape.label().to_lowercase();
     // "Adding or updating" is said before looking at what is there, so it claims no write.
     if !is_habit || label.contains("status") || label.contains(" or updat") {
         return false;
@@ -36,15 +36,10 @@ fn stands_out(claim: &Series<'_>, judge: &Judge<'_>) -> bool {
     let (mut alike, mut reconciled) = (0, 0);
     for (object, all) in objects.iter().take(NEIGHBOURS).filter(|(object, _)| **object != actor) {
         let says_the_same = |series: &Series<'_>| {
-            series.shape.template == claim.shape.template && series.count() >= enough && actor_of(series) != actor
+            series.shape.template == claim.shape.template && series.count() >= enough && series.shape.actor() != actor
         };
         alike += usize::from(all.iter().any(says_the_same));
         reconciled += usize::from(object.kind == actor.kind && passes(all) >= Some(enough));
     }
     reconciled > alike * 3
-}
-
-/// The object whose reconcile logs the line.
-fn actor_of<'a>(series: &Series<'a>) -> &'a Object {
-    series.shape.owner.as_deref().unwrap_or(&series.shape.object)
 }

@@ -37,7 +37,7 @@ pub fn gaps(judge: &Judge<'_>) -> impl Iterator<Item = Gap> {
             .history
             .container
             .map_or_else(|| series.variants[0].0.to_owned(), |found| format!("{} in {}", found.name, found.pod)),
-        message: series.shape.label.to_string(),
+        message: series.shape.label().to_owned(),
     })
 }
 
@@ -134,11 +134,11 @@ fn source(input: &Input<'_>, frame: Frame, has_gaps: bool) -> Source {
     let clock = Clock::of(facts, frame.newest);
     let extent = clock.extent.map(|(first, last)| (first.max(frame.since), last.min(frame.until)));
     let program = program_of(input);
-    let shapes = || ledger.tracks.values().map(|track| track.shape()).filter(|shape| !shape.object.name.is_empty());
+    let shapes = || ledger.tracks.values().map(|track| track.shape()).filter(|shape| shape.is_about_object());
     let marks = ledger
         .tracks
         .values()
-        .find(|track| track.shape().action == Action::Cycle && *track.shape().aspect == *aspect::RECONCILING);
+        .find(|track| track.shape().action == Action::Cycle && track.shape().aspect() == aspect::RECONCILING);
     let in_bounds =
         |track| Series::new(&[Part { source: "", clock, track }], false, (frame.since, frame.until)).count();
     let cycles = (facts.program == Some(CVO)).then(|| marks.map_or(0, in_bounds));
@@ -167,13 +167,10 @@ fn source(input: &Input<'_>, frame: Frame, has_gaps: bool) -> Source {
         End::Read if is_enough && extent.is_none_or(|(first, last)| first <= last) => SourceStatus::Read,
         End::Read => SourceStatus::TooShort,
     };
-    let variants = ledger.tracks.values().flat_map(|track| &track.variants).map(|variant| &*variant.shape);
+    let variants = ledger.tracks.values().flat_map(|track| &track.variants).map(|variant| &variant.shape);
     let mut seen = foldhash::HashSet::default();
-    let mut views: Vec<View<'_>> = variants
-        .filter(|shape| !shape.object.name.is_empty())
-        .map(View::of)
-        .filter(|view| seen.insert(hash(view)))
-        .collect();
+    let mut views: Vec<View<'_>> =
+        variants.filter(|shape| shape.is_about_object()).map(View::of).filter(|view| seen.insert(hash(view))).collect();
     views.extend(facts.watched_kinds.iter().map(|kind| View { kind, ..View::default() }));
     views.extend((program.is_some() || facts.source_type == SourceType::Events).then(View::default));
     let witnesses: BTreeSet<String> =

@@ -4,7 +4,7 @@ use super::judge::{Judge, Ruling};
 use super::series::Series;
 use super::track::Variant;
 use super::witness::{View, witnesses};
-use crate::model::{Cause, Cycles, Evidence, Object, Rule, SourceType};
+use crate::model::{Cause, Cycles, Evidence, Object, Rule, SourceType, Subject};
 use crate::normalize::name;
 
 const MOST_VARIANTS: usize = 3;
@@ -53,11 +53,14 @@ impl Draft {
     ) -> Draft {
         let history = judge.history;
         let main = variants[0].1;
-        let common: Vec<(&str, &Variant)> =
-            variants.iter().copied().filter(|(_, variant)| variant.count * 4 >= main.count).collect();
+        let common: Vec<(&str, &Variant)> = variants
+            .iter()
+            .copied()
+            .filter(|(_, variant)| variant.count * 4 >= main.count && variant.last_line().is_some())
+            .collect();
         let mut evidence = Vec::new();
         for (source, variant) in common.iter().take(MOST_VARIANTS) {
-            let quotes = variant.earlier.as_deref().filter(|_| common.len() == 1).into_iter().chain([&variant.last]);
+            let quotes = variant.quotes().iter().rev().take(if common.len() == 1 { 2 } else { 1 });
             evidence.extend(quotes.map(|quote| Evidence {
                 source: (*source).to_owned(),
                 line: quote.line,
@@ -65,27 +68,27 @@ impl Draft {
             }));
         }
         evidence.sort_by(|a, b| (&a.source, a.line).cmp(&(&b.source, b.line)));
-        let controller = Some(&*main.shape.controller).filter(|name| !name.is_empty());
+        let controller = Some(main.shape.controller()).filter(|name| !name.is_empty());
         let pod = history.container.map(|container| match &container.namespace {
             Some(namespace) => format!("{namespace}/{}", container.pod),
             None => container.pod.clone(),
         });
-        let writers = unique(common.iter().map(|(_, variant)| &*variant.shape.writer));
+        let writers = unique(common.iter().map(|(_, variant)| variant.shape.writer()));
         let account = writers
             .first()
             .and_then(|user| user.rsplit(':').next())
             .filter(|account| writers.len() == 1 && *account != "default");
         Draft {
             rule,
-            object: main.shape.object.clone(),
-            owner: main.shape.owner.as_deref().cloned(),
+            object: main.shape.subject().to_object(),
+            owner: main.shape.owner().map(Subject::to_object),
             ruling,
             unit,
             cycles: None,
             cause: main.shape.cause.clone(),
-            topic: main.shape.aspect.to_string(),
+            topic: main.shape.aspect().to_owned(),
             cycle: Vec::new(),
-            fields: unique(common.iter().flat_map(|(_, variant)| variant.shape.fields.lines())),
+            fields: unique(common.iter().flat_map(|(_, variant)| variant.shape.fields().lines())),
             error: None,
             samples: samples(main),
             message: None,
@@ -122,9 +125,11 @@ impl Draft {
 }
 
 fn samples(variant: &Variant) -> Vec<String> {
-    let earlier = variant.earlier.as_deref().map_or("", |quote| quote.detail());
-    let pair =
-        [Some(variant.last.replaced()).filter(|text| !text.is_empty()).unwrap_or(earlier), variant.last.detail()];
+    let pair = match variant.quotes() {
+        [.., last] if !last.replaced().is_empty() => [last.replaced(), last.detail()],
+        [earlier, last] => [earlier.detail(), last.detail()],
+        _ => return Vec::new(),
+    };
     if pair[0] == pair[1] || pair.contains(&"") { Vec::new() } else { pair.map(str::to_owned).to_vec() }
 }
 

@@ -120,8 +120,8 @@ fn is_part_of_install(csv: &Draft, effect: &Draft) -> bool {
 /// Lists the copies that a watch showed being rewritten under their original's loop.
 pub fn add_copies<'a>(drafts: &mut [Draft], shapes: impl Iterator<Item = &'a Shape>) {
     let mut copies: HashMap<&str, Vec<Object>> = HashMap::default();
-    for shape in shapes.filter(|shape| *shape.aspect == *aspect::COPY) {
-        copies.entry(&shape.object.name).or_default().push(shape.object.clone());
+    for shape in shapes.filter(|shape| shape.aspect() == aspect::COPY) {
+        copies.entry(shape.subject().name).or_default().push(shape.subject().to_object());
     }
     for draft in drafts.iter_mut().filter(|draft| draft.object.is_kind(CSV)) {
         draft.related.extend(copies.remove(draft.object.name.as_str()).unwrap_or_default());

@@ -9,7 +9,8 @@ use super::Input;
 use super::clock::Clock;
 use super::series::{Part, Series};
 use super::spread;
-use crate::model::{Action, Container, MINUTE, Object, Proof, SourceType, Time, aspect};
+use super::track::Track;
+use crate::model::{Action, Container, MINUTE, Proof, SourceType, Subject, Time, aspect};
 use crate::normalize::name;
 
 /// Container names that say nothing about the program in them.
@@ -26,7 +27,7 @@ pub struct History<'a> {
     pub lines: u64,
     /// A live source with no clock has said nothing for a good while.
     pub has_gone_quiet: bool,
-    pub objects: IndexMap<&'a Object, Vec<Series<'a>>, RandomState>,
+    pub objects: IndexMap<Subject<'a>, Vec<Series<'a>>, RandomState>,
     /// Cycles, outages and lines about no object.
     pub general: Vec<Series<'a>>,
 }
@@ -83,16 +84,13 @@ impl<'a> History<'a> {
         let end = ends.max().map(|end| end.max(frame.gather_time.filter(|_| is_gathered).unwrap_or(end)));
         let extent = starts.min().zip(end).map(|(start, end)| (start.max(frame.since), end.min(frame.until)));
 
-        let mut tracks: IndexMap<u64, Vec<Part<'a>>, RandomState> = IndexMap::default();
+        let mut tracks = tracks_to_judge(inputs);
         for (input, clock) in inputs.iter().zip(clocks) {
             for (key, track) in &input.ledger.tracks {
-                let shape = track.shape();
-                let matters_alone =
-                    *shape.aspect == *aspect::NOISE || shape.action == Action::Cycle || shape.proof == Proof::Cyclic;
-                let least = if shape.action.is_weak() { 3 } else { 2 };
-                if track.count >= least || matters_alone || inputs.len() > 1 {
-                    tracks.entry(*key).or_default().push(Part { source: &input.ledger.origin.name, clock, track });
-                }
+                tracks
+                    .get_mut(key)
+                    .into_iter()
+                    .for_each(|parts| parts.push(Part { source: &input.ledger.origin.name, clock, track }));
             }
         }
         let mut history = History {
@@ -111,9 +109,9 @@ impl<'a> History<'a> {
         for parts in tracks.values() {
             let series = Series::new(parts, source_type == SourceType::Audit, (frame.since, frame.until));
             match series.shape.action {
-                _ if series.points.is_empty() => {}
+                _ if series.count() == 0 => {}
                 Action::Cycle | Action::Outage | Action::Untied => history.general.push(series),
-                _ => history.objects.entry(&series.shape.object).or_default().push(series),
+                _ => history.objects.entry(series.shape.subject()).or_default().push(series),
             }
         }
         history
@@ -122,4 +120,26 @@ impl<'a> History<'a> {
     pub fn cycles(&self) -> Option<&Series<'a>> {
         self.general.iter().find(|series| series.is(Action::Cycle, aspect::RECONCILING))
     }
+}
+
+/// The keys of the tracks that could be a loop or tell about one, each with room for its parts.
+fn tracks_to_judge<'a>(inputs: &[&'a Input<'a>]) -> IndexMap<u64, Vec<Part<'a>>, RandomState> {
+    let all = || inputs.iter().flat_map(|input| &input.ledger.tracks);
+    let is_repeated = |track: &Track| {
+        let shape = track.shape();
+        track.count >= if shape.action.is_weak() { 3 } else { 2 }
+            || inputs.len() > 1
+            || shape.aspect() == aspect::NOISE
+            || shape.action == Action::Cycle
+            || shape.proof == Proof::Cyclic
+    };
+    let is_claim = |track: &Track| {
+        let shape = track.shape();
+        shape.proof == Proof::Claimed && matches!(shape.action, Action::Write | Action::Create) && is_repeated(track)
+    };
+    // In a log, scattered lines matter only as the neighbours of a claim.
+    let wants_scattered = inputs[0].ledger.facts.source_type != SourceType::Log
+        || all().any(|(_, track)| track.samples.may_be_loop && is_claim(track));
+    let wanted = all().filter(|(_, track)| (wants_scattered || track.samples.may_be_loop) && is_repeated(track));
+    wanted.map(|(key, _)| (*key, Vec::with_capacity(1))).collect()
 }

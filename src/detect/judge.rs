@@ -1,10 +1,12 @@
 //! Decides whether repeats amount to a loop, how bad it is, and whether it is still going.
 
+use std::num::NonZeroU32;
+
 use super::history::History;
 use super::series::{Point, count};
 use super::windows::Windows;
 use crate::config::thresholds::Thresholds;
-use crate::model::{Activity, MINUTE, SECOND, Severity, SourceType, Time};
+use crate::model::{Action, Activity, MINUTE, SECOND, Severity, SourceType, Time};
 
 /// A loop that repeats this often or more is fast.
 const FAST: i64 = 15 * SECOND;
@@ -31,6 +33,36 @@ pub struct Demand {
     pub finished: u64,
     /// Repeats that suffice with no clock, if any number does.
     pub unclocked: Option<u64>,
+}
+
+/// The least that a storm begins with.
+#[derive(Clone, Copy, Debug)]
+pub struct Burst {
+    pub repeats: usize,
+    pub within: i64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Bursts {
+    passes: Burst,
+    untied: Burst,
+}
+
+impl Bursts {
+    pub fn new(thresholds: &Thresholds) -> Bursts {
+        let repeats = stride(thresholds.storm_repeats.get().into()) as usize;
+        let at_pace = |per_minute: NonZeroU32| Burst { repeats, within: STRIDE as i64 * (gap_at(per_minute) + 1) };
+        Bursts { passes: at_pace(thresholds.passes_per_minute), untied: at_pace(thresholds.writes_per_minute) }
+    }
+
+    /// `None` for an action that can be a loop at any pace.
+    pub fn of(&self, action: Action) -> Option<Burst> {
+        match action {
+            Action::Pass | Action::PassEnd | Action::Mention => Some(self.passes),
+            Action::Untied => Some(self.untied),
+            _ => None,
+        }
+    }
 }
 
 pub struct Judge<'a> {
@@ -86,15 +118,9 @@ impl Judge<'_> {
     }
 
     /// For evidence that is a loop only by its rate.
-    pub fn storm(&self, per_minute: std::num::NonZeroU32) -> Demand {
+    pub fn storm(&self, per_minute: NonZeroU32) -> Demand {
         let repeats = self.storm_repeats();
-        Demand {
-            repeats,
-            gap: MINUTE / i64::from(per_minute.get()),
-            span: self.sustained(),
-            finished: repeats * 8,
-            unclocked: None,
-        }
+        Demand { repeats, gap: gap_at(per_minute), span: self.sustained(), finished: repeats * 8, unclocked: None }
     }
 
     /// An excerpt that is one storm from end to end needs less time than a burst at the end of a long log.
@@ -110,7 +136,7 @@ impl Judge<'_> {
         if count(points) < demand.repeats {
             return None;
         }
-        let mut runs = hot_runs(points, demand.repeats.clamp(2, STRIDE), demand.gap);
+        let mut runs = hot_runs(points, stride(demand.repeats), demand.gap);
         runs.retain(|run| count(run) >= demand.repeats);
         let all: Vec<Point> = runs.concat();
         let describe = |main: &[Point], severity: Severity, ongoing: Option<bool>| Ruling {
@@ -172,6 +198,20 @@ impl Judge<'_> {
     fn unexcused(&self, run: &[Point]) -> Vec<Point> {
         run.iter().filter(|point| !self.windows.contains(point.at)).copied().collect()
     }
+}
+
+fn gap_at(per_minute: NonZeroU32) -> i64 {
+    MINUTE / i64::from(per_minute.get())
+}
+
+fn stride(repeats: u64) -> u64 {
+    repeats.clamp(2, STRIDE)
+}
+
+/// A slow pass took `length`, and the next began as soon as it ended, `gap` after it had begun.
+pub fn is_back_to_back(gap: i64, length: i64) -> bool {
+    let idle = gap - length;
+    length >= SECOND && idle <= (length / 8).clamp(SECOND, 3 * SECOND) && idle * 2 <= length
 }
 
 /// The stretches in which every `stride` repeats come at a mean gap of `gap` or less.

@@ -1,16 +1,22 @@
 //! Everything that one source has said so far. Its size depends on the number of objects, not of lines.
 
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
+use super::judge::{Burst, Bursts, is_back_to_back};
+use super::samples::Sample;
 use super::track::Track;
-use crate::model::{Action, Origin, Proof, aspect};
-use crate::recognize::{Batch, Facts};
+use crate::config::thresholds::Thresholds;
+use crate::model::{Action, Origin, Proof, Time, aspect};
+use crate::normalize::message::hash;
+use crate::recognize::{Batch, Facts, Memory, Shape};
 
 /// Kinds of line about no object that are counted, outside `hotloop count`.
 const UNTIED_TRACKS: usize = 500;
+/// Far more lines than a program logs between two repeats of a storm.
+const LINES_IN_MIND: usize = 8192;
 
-#[derive(Debug, Default)]
 pub struct Ledger {
     pub origin: Origin,
     pub facts: Facts,
@@ -19,54 +25,117 @@ pub struct Ledger {
     /// Whether the sync cycle under way is a Reconciling one, once a cycle has been seen to begin.
     is_reconciling: Option<bool>,
     untied_tracks: usize,
+    /// The objects, each with its controller, that have a track of mentions.
+    mentioned: HashSet<u64>,
+    /// Mentions that have no track yet, by the key that it would have.
+    lone_mentions: Memory<Sample>,
+    /// The track and time of the latest end of a pass, by object.
+    pass_ends: Memory<(u64, Time)>,
 }
 
 impl Ledger {
     pub fn new(origin: Origin) -> Ledger {
-        Ledger { origin, ..Ledger::default() }
+        Ledger {
+            origin,
+            facts: Facts::default(),
+            tracks: IndexMap::default(),
+            lines: 0,
+            is_reconciling: None,
+            untied_tracks: 0,
+            mentioned: HashSet::default(),
+            lone_mentions: Memory::new(LINES_IN_MIND),
+            pass_ends: Memory::new(LINES_IN_MIND),
+        }
     }
 
-    /// Takes the next batch, whose line numbers start after `lines_before`.
-    pub fn absorb(&mut self, mut batch: Batch, lines_before: u64, keeps_everything: bool) {
+    /// Takes the next batch, whose line numbers start after `lines_before`. With `thresholds`, it keeps only what a
+    /// verdict by them needs. Without, it counts every event and quotes none.
+    pub fn absorb(&mut self, mut batch: Batch, lines_before: u64, thresholds: Option<&Thresholds>) {
         self.facts.extend(std::mem::take(&mut batch.facts), lines_before);
-        let mut indexes = vec![None; batch.shapes.len()];
+        // In a loop of their own, the lookups wait for memory side by side.
+        let mut indexes: Vec<Option<usize>> =
+            batch.shapes.iter().map(|shape| self.tracks.get_index_of(&shape.track)).collect();
+        let bursts = thresholds.map(Bursts::new);
         for entry in &batch.entries {
             let shape = &batch.shapes[entry.shape];
-            if shape.action == Action::Cycle && batch.aspect(shape) != aspect::SUCCEEDED {
-                self.is_reconciling = Some(batch.aspect(shape) == aspect::RECONCILING);
-            }
-            // An install or upgrade writes by design. Without a cycle's mark, only an update proves a difference.
-            let is_expected =
-                shape.proof == Proof::Cyclic && !self.is_reconciling.unwrap_or(shape.action == Action::Write);
-            if is_expected && !keeps_everything {
+            if thresholds.is_some() && self.is_expected(shape) {
                 continue;
             }
-            let index = match indexes[entry.shape] {
-                Some(index) => index,
-                None => {
-                    if shape.action == Action::Untied && !keeps_everything && !self.tracks.contains_key(&shape.track) {
-                        if self.untied_tracks == UNTIED_TRACKS {
-                            continue;
-                        }
-                        self.untied_tracks += 1;
-                    }
-                    let slot = self.tracks.entry(shape.track);
-                    let index = *indexes[entry.shape].insert(slot.index());
-                    slot.or_default();
-                    index
+            let burst = bursts.and_then(|bursts| bursts.of(shape.action));
+            let sample = Sample::new(entry, shape.variant, lines_before + entry.line);
+            let known = indexes[entry.shape].or_else(|| self.tracks.get_index_of(&shape.track));
+            let Some(index) = known.or_else(|| self.open_track(shape, sample, burst)) else { continue };
+            indexes[entry.shape] = Some(index);
+            match shape.action {
+                Action::Pass if !self.begins_pass(index, shape, sample) => continue,
+                Action::PassEnd if let Some(time) = sample.time() => {
+                    self.pass_ends.replace(shape.identity, (shape.track, time));
                 }
-            };
-            self.tracks[index].push(&batch, entry, lines_before + entry.line);
+                _ => {}
+            }
+            self.tracks[index].push(shape, sample, burst, || thresholds.map(|_| batch.texts(entry)));
         }
+    }
+
+    /// Frees what only the next batch would need.
+    pub fn close(&mut self) {
+        self.mentioned = HashSet::default();
+        (self.lone_mentions, self.pass_ends) = (Memory::new(LINES_IN_MIND), Memory::new(LINES_IN_MIND));
     }
 
     /// Drops the half of the tracks that were heard of longest ago, so that a live run does not grow for ever.
     pub fn forget_stalest(&mut self) {
-        let last_line = |track: &Track| track.samples.back().map(|sample| sample.line);
+        let last_line = |track: &Track| track.samples.recent.back().map(|sample| sample.line);
         let mut lines: Vec<Option<u32>> = self.tracks.values().map(last_line).collect();
         let middle = lines.len() / 2;
         let cutoff = *lines.select_nth_unstable(middle).1;
         self.tracks.retain(|_, track| last_line(track) >= cutoff || track.count >= 10);
         self.untied_tracks = self.tracks.values().filter(|track| track.shape().action == Action::Untied).count();
+        self.mentioned.clear();
+    }
+
+    /// An install or upgrade writes by design. Without a cycle's mark, only an update proves a difference.
+    fn is_expected(&mut self, shape: &Shape) -> bool {
+        if shape.action == Action::Cycle && shape.aspect() != aspect::SUCCEEDED {
+            self.is_reconciling = Some(shape.aspect() == aspect::RECONCILING);
+        }
+        shape.proof == Proof::Cyclic && !self.is_reconciling.unwrap_or(shape.action == Action::Write)
+    }
+
+    /// The index of a new track for this event, if it is worth one.
+    fn open_track(&mut self, shape: &Shape, sample: Sample, burst: Option<Burst>) -> Option<usize> {
+        let mut track = Track::default();
+        match (shape.action, burst) {
+            (Action::Untied, Some(_)) if self.untied_tracks == UNTIED_TRACKS => return None,
+            (Action::Untied, _) => self.untied_tracks += 1,
+            // A program has dozens of things to say about each object. The first shows that the object was seen, and
+            // the others matter only if they come back soon.
+            (Action::Mention, Some(burst))
+                if sample.tells_pace() && !self.mentioned.insert(hash((shape.identity, shape.controller()))) =>
+            {
+                let before = self.lone_mentions.replace(shape.track, sample)?;
+                before.is_within(burst.within, &sample).then(|| track.push(shape, before, Some(burst), || None))?;
+            }
+            _ => {}
+        }
+        Some(self.tracks.insert_full(shape.track, track).0)
+    }
+
+    /// False for one more line of the pass under way. Slow passes are kept if each begins as the last one ends.
+    fn begins_pass(&mut self, index: usize, shape: &Shape, sample: Sample) -> bool {
+        let samples = &mut self.tracks[index].samples;
+        let is_identified = shape.aspect() == aspect::IDENTIFIED;
+        // A controller works on an object once at a time, so the lines of one pass are next to each other.
+        if is_identified && samples.continue_pass(sample) {
+            return false;
+        }
+        let Some((last, now)) = samples.recent.back().zip(sample.time()) else { return true };
+        let Some(start) = last.time() else { return true };
+        let end = self.pass_ends.get(shape.identity).filter(|_| !is_identified).copied();
+        if is_back_to_back(now.0 - start.0, end.map_or(last.length(), |(_, end)| end.0 - start.0)) {
+            samples.keep();
+            end.and_then(|(key, _)| self.tracks.get_mut(&key)).into_iter().for_each(|ends| ends.samples.keep());
+        }
+        true
     }
 }

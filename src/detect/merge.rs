@@ -8,20 +8,20 @@ use foldhash::HashMap;
 
 use super::draft::{Draft, unique};
 use super::judge::Ruling;
-use crate::model::{Cause, Object, Rule, Severity, SourceType, aspect};
+use crate::model::{Cause, Object, Rule, Severity, SourceType, Subject, aspect};
 use crate::normalize::kind;
 
 const MOST_EVIDENCE: usize = 5;
 const MOST_FIELDS: usize = 24;
 
 /// `seen` is every object in the input, whether it loops or not. It helps to fill in unknown parts.
-pub fn by_object<'a>(drafts: Vec<Draft>, seen: impl Iterator<Item = &'a Object>) -> Vec<Draft> {
+pub fn by_object<'a>(drafts: Vec<Draft>, seen: impl Iterator<Item = Subject<'a>>) -> Vec<Draft> {
     let mut namesakes: HashMap<String, [Vec<Object>; 2]> = HashMap::default();
     for draft in &drafts {
         namesakes.entry(draft.object.name.clone()).or_default()[0].push(draft.object.clone());
     }
     for object in seen {
-        namesakes.get_mut(&object.name).into_iter().for_each(|[_, others]| others.push(object.clone()));
+        namesakes.get_mut(object.name).into_iter().for_each(|[_, others]| others.push(object.to_object()));
     }
     namesakes.values_mut().flatten().for_each(|objects| {
         objects.sort();

@@ -17,6 +17,7 @@ mod judge;
 mod ledger;
 mod merge;
 mod rules;
+mod samples;
 mod series;
 mod spread;
 mod tally;
@@ -34,6 +35,7 @@ use self::track::Track;
 use self::windows::Windows;
 use crate::config::thresholds::Thresholds;
 use crate::model::{Basis, Cluster, Coverage, MINUTE, Report, SCHEMA, Severity, TallyRow, Time, Verdict};
+use crate::recognize::Shape;
 
 /// A gather's files are fetched one after another, over about this long.
 const GATHER_LENGTH: i64 = 10 * MINUTE;
@@ -84,7 +86,7 @@ impl Detector<'_> {
                 gaps.extend(its_gaps);
             }
             let shapes = group.inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(Track::shape);
-            let mut loops = fold::side_effects(merge::by_object(found, shapes.clone().map(|shape| &shape.object)));
+            let mut loops = fold::side_effects(merge::by_object(found, shapes.clone().map(Shape::subject)));
             fold::add_copies(&mut loops, shapes);
             drafts.extend(loops);
         }
@@ -144,9 +146,9 @@ impl Detector<'_> {
         let frame = self.frame(&self.inputs.iter().collect::<Vec<_>>());
         let mut coverage = coverage::describe(self.inputs, frame, gaps, self.skipped_files, shows_loop);
         let mut objects =
-            self.inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(|track| &track.shape().object);
+            self.inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(|track| track.shape().subject());
         if self.filter.picks_objects()
-            && !objects.any(|object| !object.name.is_empty() && self.filter.matches_object(object))
+            && !objects.any(|object| !object.name.is_empty() && self.filter.matches_object(&object.to_object()))
         {
             coverage.block("The filter matches no object that the input mentions.".to_owned());
         }

@@ -1,9 +1,11 @@
 //! A track made ready to judge: its events from every file of one history, in order, each counted once.
 
+use std::cmp::Reverse;
+
 use super::clock::Clock;
-use super::track::{Sample, Track, Variant};
-use crate::model::{Action, Time};
-use crate::parse::same;
+use super::samples::{Sample, Span};
+use super::track::{Track, Variant};
+use crate::model::{Action, Time, same};
 use crate::recognize::Shape;
 
 /// A span or an Event's count is spread evenly over this many points, since the times between are unknown.
@@ -34,6 +36,8 @@ pub struct Part<'a> {
 pub struct Series<'a> {
     pub shape: &'a Shape,
     pub points: Vec<Point>,
+    /// Events that have no point, because each was far from all others.
+    scattered: u64,
     pub has_clock: bool,
     /// The most frequent first, each with its source.
     pub variants: Vec<(&'a str, &'a Variant)>,
@@ -42,16 +46,16 @@ pub struct Series<'a> {
 impl<'a> Series<'a> {
     /// Files of one log follow each other and may overlap. With `interleave`, they ran side by side.
     pub fn new(parts: &[Part<'a>], interleave: bool, (since, until): (Time, Time)) -> Series<'a> {
-        let samples = || parts.iter().flat_map(|part| &part.track.samples);
+        let samples = || parts.iter().flat_map(|part| &part.track.samples.recent);
         let has_clock = samples().filter(|sample| sample.time().is_some()).count() * 3 > samples().count();
-        let mut runs: Vec<Vec<Point>> = parts.iter().map(|part| points(part, has_clock)).collect();
-        runs.sort_by_key(|run| {
-            (run.first().map(|point| point.at), std::cmp::Reverse(run.last().map(|point| point.at)))
-        });
-        let mut points: Vec<Point> = Vec::new();
-        for run in runs {
+        let mut runs: Vec<Run> = parts.iter().map(|part| Run::of(part, has_clock)).collect();
+        runs.sort_by_key(|run| (run.start(), Reverse(run.points.last().map(|point| point.at))));
+        let (mut points, mut scattered): (Vec<Point>, u64) = (Vec::new(), 0);
+        for mut run in runs {
             let covered = points.last().filter(|_| !interleave).map_or(i64::MIN, |point| point.at);
-            points.extend(run.into_iter().filter(|point| point.at > covered));
+            scattered += run.scattered_within(since.0.max(covered + 1), until.0);
+            run.points.retain(|point| point.at > covered);
+            if points.is_empty() { points = run.points } else { points.append(&mut run.points) }
         }
         if interleave && parts.len() > 1 {
             points.sort_by_key(|point| (point.at, point.variant));
@@ -60,16 +64,17 @@ impl<'a> Series<'a> {
         points.retain(|point| !has_clock || (since.0..=until.0).contains(&point.at));
         let mut variants: Vec<(&str, &Variant)> =
             parts.iter().flat_map(|part| part.track.variants.iter().map(|variant| (part.source, variant))).collect();
-        variants.sort_by_key(|(_, variant)| std::cmp::Reverse((variant.count, variant.last.line)));
-        Series { shape: parts[0].track.shape(), points, has_clock, variants }
+        variants
+            .sort_by_key(|(_, variant)| Reverse((variant.last_line().is_some(), variant.count, variant.last_line())));
+        Series { shape: parts[0].track.shape(), points, scattered, has_clock, variants }
     }
 
     pub fn is(&self, action: Action, aspect: &str) -> bool {
-        self.shape.action == action && same(&self.shape.aspect, aspect)
+        self.shape.action == action && same(self.shape.aspect(), aspect)
     }
 
     pub fn count(&self) -> u64 {
-        count(&self.points)
+        count(&self.points) + self.scattered
     }
 
     /// The points that are known one by one.
@@ -126,39 +131,55 @@ pub fn count(points: &[Point]) -> u64 {
     points.iter().map(|point| point.repeats).sum()
 }
 
-fn points(part: &Part<'_>, has_clock: bool) -> Vec<Point> {
-    let at = |sample: &Sample| {
-        if has_clock { sample.time().map(|time| part.clock.resolve(time).0) } else { Some(i64::from(sample.line)) }
-    };
-    let mut points = Vec::with_capacity(part.track.samples.len());
-    for span in &part.track.spans {
-        if let Some((first, last)) = at(&span.first).zip(at(&span.last)) {
-            spread(
-                Point { at: first.max(last), repeats: span.repeats, is_retired: true, ..Point::default() },
-                (last - first).abs(),
-                &mut points,
-            );
-        }
-    }
-    // A revision that moves no timestamp came in the same second as the one before it.
-    let mut latest = part.track.samples.iter().find_map(at);
-    for sample in &part.track.samples {
-        latest = at(sample).or(latest);
-        let Some(at) = latest else { continue };
-        let Sample { variant, token, wording, .. } = *sample;
-        let point = Point {
-            at,
-            repeats: u64::from(sample.repeats),
-            variant,
-            token,
-            wording,
-            length: sample.length(),
-            ..Point::default()
+/// The events of one part.
+struct Run {
+    points: Vec<Point>,
+    /// The first and last time of the scattered events, and their number.
+    scattered: Option<(i64, i64, u64)>,
+}
+
+impl Run {
+    fn of(part: &Part<'_>, has_clock: bool) -> Run {
+        let samples = &part.track.samples;
+        let at = |sample: &Sample| {
+            if has_clock { sample.time().map(|time| part.clock.resolve(time).0) } else { Some(i64::from(sample.line)) }
         };
-        spread(point, if has_clock && point.repeats > 1 { point.length } else { 0 }, &mut points);
+        let ends = |span: &Span| {
+            let [a, b] = match has_clock {
+                true => span.has_clock().then(|| span.times.map(|time| part.clock.resolve(time).0))?,
+                false => span.lines.map(i64::from),
+            };
+            Some((a.min(b), a.max(b), span.repeats))
+        };
+        let mut points = Vec::with_capacity(samples.recent.len());
+        for (first, last, repeats) in samples.spans.iter().filter_map(ends) {
+            spread(Point { at: last, repeats, is_retired: true, ..Point::default() }, last - first, &mut points);
+        }
+        // A revision that moves no timestamp came in the same second as the one before it.
+        let mut latest = samples.recent.iter().find_map(at);
+        for sample in &samples.recent {
+            latest = at(sample).or(latest);
+            let Some(at) = latest else { continue };
+            let Sample { variant, token, wording, .. } = *sample;
+            let (repeats, length) = (u64::from(sample.repeats), sample.length());
+            let point = Point { at, repeats, variant, token, wording, length, ..Point::default() };
+            spread(point, if has_clock && repeats > 1 { length } else { 0 }, &mut points);
+        }
+        points.sort_by_key(|point| point.at);
+        Run { points, scattered: samples.scattered.as_ref().and_then(ends) }
     }
-    points.sort_by_key(|point| point.at);
-    points
+
+    fn start(&self) -> Option<i64> {
+        self.points.first().map(|point| point.at).into_iter().chain(self.scattered.map(|(first, ..)| first)).min()
+    }
+
+    /// Scattered events are taken to be spread evenly.
+    fn scattered_within(&self, from: i64, to: i64) -> u64 {
+        self.scattered.map_or(0, |(first, last, repeats)| {
+            let share = (i128::from(last.min(to)) - i128::from(first.max(from)) + 1).max(0);
+            (i128::from(repeats) * share / i128::from(last - first + 1)) as u64
+        })
+    }
 }
 
 /// Adds points for repeats that took `length` and ended at `last`.

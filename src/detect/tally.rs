@@ -7,11 +7,11 @@ use super::clock::Clock;
 use super::describe::without_hint;
 use super::history::Frame;
 use super::series::{Part, Series};
-use crate::model::{Action, Object, TallyRow};
+use crate::model::{Action, Subject, TallyRow};
 use crate::normalize::{message, secret};
 
 pub fn rows(inputs: &[Input<'_>], frame: Frame) -> Vec<TallyRow> {
-    let mut counts: HashMap<(&'static str, &Object, String), u64> = HashMap::default();
+    let mut counts: HashMap<(&'static str, Subject<'_>, String), u64> = HashMap::default();
     let is_bounded = (frame.since.0, frame.until.0) != (i64::MIN, i64::MAX);
     for parts in tracks(inputs, frame) {
         let shape = parts[0].track.shape();
@@ -24,13 +24,13 @@ pub fn rows(inputs: &[Input<'_>], frame: Frame) -> Vec<TallyRow> {
         let mut messages: HashMap<String, u64> = HashMap::default();
         for variant in parts.iter().flat_map(|part| &part.track.variants) {
             // A token that is partly masked as an id would no longer be recognised.
-            let label = message::masked(&secret::redact(&variant.shape.label));
-            let text = if shape.action == Action::State { format!("{} is {label}", shape.aspect) } else { label };
+            let label = message::masked(&secret::redact(variant.shape.label()));
+            let text = if shape.action == Action::State { format!("{} is {label}", shape.aspect()) } else { label };
             *messages.entry(text).or_default() += variant.count;
         }
         let rarer = ("(rarer messages)".to_owned(), seen - messages.values().sum::<u64>());
         for (text, count) in messages.into_iter().chain([rarer]).filter(|(_, count)| *count > 0) {
-            *counts.entry((name(shape.action), &shape.object, text)).or_default() +=
+            *counts.entry((name(shape.action), shape.subject(), text)).or_default() +=
                 count.saturating_mul(counted).div_ceil(seen);
         }
     }
@@ -40,7 +40,7 @@ pub fn rows(inputs: &[Input<'_>], frame: Frame) -> Vec<TallyRow> {
         .map(|((action, object, message), count)| TallyRow {
             count,
             action,
-            object: (!object.name.is_empty()).then(|| without_hint(object.clone())),
+            object: (!object.name.is_empty()).then(|| without_hint(object.to_object())),
             message,
         })
         .collect();

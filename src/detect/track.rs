@@ -1,53 +1,16 @@
 //! The bounded history of one thing done to one object, in one source.
 
-use std::collections::VecDeque;
+use super::judge::Burst;
+use super::samples::{Sample, Samples};
+use crate::recognize::Shape;
 
-use crate::model::{Action, SECOND, Time, aspect};
-use crate::recognize::{Batch, Entry, PackedShape, Shape};
-
-/// The latest events are kept one by one. Older ones shrink to spans.
-const SAMPLES: usize = 256;
-const SPANS: usize = 48;
 const VARIANTS: usize = 12;
 const QUOTE_EVERY: u64 = 16;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Sample {
-    /// `NO_TIME` with no clock. An `Option` would make every sample a quarter larger.
-    time: Time,
-    pub line: u32,
-    pub repeats: u32,
-    pub variant: u32,
-    pub token: u32,
-    pub wording: u32,
-    /// How long a pass took, or how long ago the first of several repeats was, in tenths of a second.
-    tenths: u32,
-}
-
-const NO_TIME: Time = Time(i64::MIN);
-
-impl Sample {
-    pub fn time(&self) -> Option<Time> {
-        (self.time != NO_TIME).then_some(self.time)
-    }
-
-    pub fn length(&self) -> i64 {
-        i64::from(self.tenths) * (SECOND / 10)
-    }
-}
-
-/// Older events that came close together.
-#[derive(Clone, Copy, Debug)]
-pub struct Span {
-    pub first: Sample,
-    pub last: Sample,
-    pub repeats: u64,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Quote {
     pub line: u64,
-    token: u64,
+    token: u32,
     text: String,
     /// Where the detail, and the value that it replaced, begin in `text`.
     starts: [u32; 2],
@@ -66,40 +29,57 @@ impl Quote {
         &self.text[self.starts[1] as usize..]
     }
 
-    fn set(&mut self, entry: &Entry, line: u64, [text, detail, replaced]: [&str; 3]) {
-        (self.line, self.token) = (line, entry.token);
+    fn set(&mut self, sample: Sample, [text, detail, replaced]: [&str; 3]) {
+        (self.line, self.token) = (sample.line.into(), sample.token);
         self.text.clear();
         self.text.reserve_exact(text.len() + detail.len() + replaced.len());
-        self.text.extend([text, detail, replaced]);
+        self.text.extend([text, detail, replaced].into_iter().filter(|part| !part.is_empty()));
         self.starts = [text.len() as u32, (text.len() + detail.len()) as u32];
     }
 }
 
 #[derive(Debug)]
 pub struct Variant {
-    key: u64,
-    pub shape: Box<Shape>,
+    pub shape: Shape,
     pub count: u64,
-    pub last: Quote,
-    /// The latest one that differed from `last`, or else the first.
-    pub earlier: Option<Box<Quote>>,
+    /// The latest quote, and before it the latest that differed or else the first. There are none while the track's
+    /// events are all scattered.
+    quotes: Vec<Quote>,
 }
 
 impl Variant {
     pub fn id(&self) -> u32 {
-        self.key as u32
+        self.shape.variant as u32
+    }
+
+    /// The earlier one first.
+    pub fn quotes(&self) -> &[Quote] {
+        &self.quotes
+    }
+
+    pub fn last_line(&self) -> Option<u64> {
+        self.quotes.last().map(|quote| quote.line)
+    }
+
+    fn quote(&mut self, sample: Sample, texts: [&str; 3]) {
+        match &mut self.quotes[..] {
+            [earlier, last] if last.token != sample.token => std::mem::swap(earlier, last),
+            [_, _] => {}
+            _ => {
+                self.quotes.reserve_exact(1);
+                self.quotes.push(Quote::default());
+            }
+        }
+        self.quotes.last_mut().into_iter().for_each(|last| last.set(sample, texts));
     }
 }
 
 #[derive(Debug, Default)]
 pub struct Track {
     pub count: u64,
-    pub samples: VecDeque<Sample>,
-    pub spans: Vec<Span>,
+    pub samples: Samples,
     /// Never empty once an event is in.
     pub variants: Vec<Variant>,
-    /// Spans with a pause shorter than this many doublings of ten seconds are joined.
-    coarseness: u8,
 }
 
 impl Track {
@@ -108,87 +88,42 @@ impl Track {
         &self.variants[0].shape
     }
 
-    pub fn push(&mut self, batch: &Batch, entry: &Entry, line: u64) {
-        let shape = &batch.shapes[entry.shape];
-        let tenths = |from: Time, to: Time| (to.seconds_since(from).abs() * 10.0) as u32;
-        // A controller works on an object once at a time, so the lines of one pass are next to each other.
-        if shape.action == Action::Pass
-            && batch.aspect(shape) == aspect::IDENTIFIED
-            && let Some(pass) = self.samples.back_mut().filter(|pass| pass.token == entry.token as u32)
+    /// `texts` gives the event's evidence, its detail and the value that the detail replaced, if they are to be quoted.
+    pub fn push<'a>(
+        &mut self,
+        shape: &Shape,
+        sample: Sample,
+        burst: Option<Burst>,
+        texts: impl FnOnce() -> Option<[&'a str; 3]>,
+    ) {
+        self.samples.push(sample, burst);
+        self.count += u64::from(sample.repeats);
+        let may_be_loop = self.samples.may_be_loop;
+        let variant = self.variant(shape);
+        variant.count += u64::from(sample.repeats);
+        // It takes many passes to make a loop, and a few quotes show it.
+        let is_due = !shape.action.is_weak() || variant.quotes.is_empty() || variant.count.is_multiple_of(QUOTE_EVERY);
+        if may_be_loop
+            && is_due
+            && let Some(texts) = texts()
         {
-            pass.tenths = pass.time().zip(entry.time).map_or(0, |(start, now)| tenths(start, now));
-            return;
-        }
-        if self.samples.len() == SAMPLES
-            && let Some(oldest) = self.samples.pop_front()
-        {
-            self.retire(oldest);
-        }
-        if self.samples.is_empty() {
-            self.samples.reserve_exact(1);
-        }
-        self.count += u64::from(entry.repeats);
-        self.samples.push_back(Sample {
-            time: entry.time.unwrap_or(NO_TIME),
-            line: u32::try_from(line).unwrap_or(u32::MAX),
-            repeats: entry.repeats,
-            variant: shape.variant as u32,
-            token: entry.token as u32,
-            wording: entry.wording as u32,
-            tenths: entry.since.zip(entry.time).map_or(0, |(since, now)| tenths(since, now)),
-        });
-        let variant = self.variant(batch, shape);
-        variant.count += u64::from(entry.repeats);
-        // Most events are passes over healthy objects. It takes many to make a loop, and a few quotes show it.
-        if shape.action.is_weak()
-            && variant.count > u64::from(entry.repeats)
-            && !variant.count.is_multiple_of(QUOTE_EVERY)
-        {
-            return;
-        }
-        if variant.count > u64::from(entry.repeats) && (variant.earlier.is_none() || variant.last.token != entry.token)
-        {
-            std::mem::swap(&mut variant.last, variant.earlier.get_or_insert_default());
-        }
-        variant.last.set(entry, line, batch.texts(entry));
-    }
-
-    fn variant(&mut self, batch: &Batch, shape: &PackedShape) -> &mut Variant {
-        let known = self.variants.iter().position(|variant| variant.key == shape.variant);
-        let index = known.unwrap_or_else(|| {
-            let rarest = (0..self.variants.len())
-                .min_by_key(|&index| (self.variants[index].count, self.variants[index].last.line));
-            if let Some(rarest) = rarest.filter(|_| self.variants.len() == VARIANTS) {
-                self.variants.remove(rarest);
-            }
-            self.variants.reserve_exact(1);
-            self.variants.push(Variant {
-                key: shape.variant,
-                shape: Box::new(batch.unpack(shape)),
-                count: 0,
-                last: Quote::default(),
-                earlier: None,
-            });
-            self.variants.len() - 1
-        });
-        &mut self.variants[index]
-    }
-
-    fn retire(&mut self, sample: Sample) {
-        self.append(Span { first: sample, last: sample, repeats: u64::from(sample.repeats) });
-        while self.spans.len() > SPANS {
-            self.coarseness += 1;
-            std::mem::take(&mut self.spans).into_iter().for_each(|span| self.append(span));
+            variant.quote(sample, texts);
         }
     }
 
-    fn append(&mut self, span: Span) {
-        let reach = (10 * SECOND as u128) << self.coarseness;
-        match self.spans.last_mut() {
-            Some(open) if u128::from(span.first.time.0.abs_diff(open.last.time.0)) <= reach => {
-                (open.last, open.repeats) = (span.last, open.repeats + span.repeats);
-            }
-            _ => self.spans.push(span),
+    fn variant(&mut self, shape: &Shape) -> &mut Variant {
+        if let Some(known) = self.variants.iter().position(|variant| variant.shape.variant == shape.variant) {
+            return &mut self.variants[known];
         }
+        let rarity = |index: &usize| (self.variants[*index].count, self.variants[*index].last_line());
+        let mut quotes = Vec::new();
+        if self.variants.len() == VARIANTS
+            && let Some(rarest) = (0..VARIANTS).min_by_key(rarity)
+        {
+            quotes = self.variants.remove(rarest).quotes;
+            quotes.clear();
+        }
+        self.variants.reserve_exact(1);
+        self.variants.push_mut(Variant { shape: shape.clone(), count: 0, quotes })
     }
 }

@@ -73,7 +73,7 @@ fn outages(history: &History<'_>) -> Vec<(i64, i64)> {
 fn rollouts_in_log(history: &History<'_>) -> Vec<(i64, i64)> {
     let cycles = history.general.iter().filter(|series| series.shape.action == Action::Cycle && series.has_clock);
     let (settled, others): (Vec<_>, Vec<_>) =
-        cycles.partition(|series| [aspect::RECONCILING, aspect::SUCCEEDED].contains(&&*series.shape.aspect));
+        cycles.partition(|series| [aspect::RECONCILING, aspect::SUCCEEDED].contains(&series.shape.aspect()));
     let next_settled = |at: i64| {
         let later =
             settled.iter().filter_map(|series| series.points.get(series.points.partition_point(|mark| mark.at < at)));

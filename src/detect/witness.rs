@@ -14,8 +14,7 @@ pub struct View<'a> {
 impl View<'_> {
     pub fn of(shape: &Shape) -> View<'_> {
         // Once a child is no longer rewritten, the log mentions only its owner.
-        let object = shape.owner.as_deref().unwrap_or(&shape.object);
-        View { controller: &shape.controller, kind: object.kind.as_deref().unwrap_or_default(), writer: &shape.writer }
+        View { controller: shape.controller(), kind: shape.actor().kind.unwrap_or_default(), writer: shape.writer() }
     }
 }
 

@@ -1,9 +1,11 @@
 //! What recognisers say about a record: one thing that happened to one object.
 
-use super::{Cause, Object, Time};
+use std::hash::{Hash, Hasher};
+
+use super::{Cause, Object, Time, same, same_if_any};
 
 /// An [`Object`] that borrows from the record.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 pub struct Subject<'a> {
     pub group: Option<&'a str>,
     /// A kind in lower case is only a hint, such as a plural from an audit log.
@@ -12,11 +14,34 @@ pub struct Subject<'a> {
     pub name: &'a str,
 }
 
+impl PartialEq for Subject<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        same(self.name, other.name)
+            && same_if_any(self.namespace, other.namespace)
+            && same_if_any(self.kind, other.kind)
+            && same_if_any(self.group, other.group)
+    }
+}
+
+impl Hash for Subject<'_> {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let scope = [self.group, self.kind, self.namespace];
+        state.write_u8(scope.iter().fold(0, |known, part| known << 1 | u8::from(part.is_some())));
+        scope.iter().flatten().for_each(|part| state.write(part.as_bytes()));
+        state.write(self.name.as_bytes());
+    }
+}
+
 impl<'a> Subject<'a> {
     /// Reads `namespace/name`, `/name` (cluster-scoped) or `name` (scope unknown).
     pub fn from_key(kind: Option<&'a str>, key: &'a str) -> Subject<'a> {
         let (namespace, name) = key.split_once('/').map_or((None, key), |(namespace, name)| (Some(namespace), name));
         Subject { group: None, kind, namespace, name }
+    }
+
+    pub fn is_kind(self, kind: &str) -> bool {
+        self.kind == Some(kind)
     }
 
     pub fn to_object(self) -> Object {

@@ -7,6 +7,7 @@ pub mod limits;
 mod object;
 mod origin;
 mod report;
+mod text;
 mod time;
 
 pub use coverage::{Coverage, Source, SourceStatus, SourceType};
@@ -15,4 +16,5 @@ pub use finding::{Activity, Cause, Cycles, Evidence, Finding, Rule, Severity};
 pub use object::Object;
 pub use origin::{Container, Origin};
 pub use report::{Cluster, Report, SCHEMA, TallyRow, Verdict};
+pub use text::{same, same_if_any};
 pub use time::{Basis, DAY, MINUTE, SECOND, Time};

@@ -5,6 +5,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Subject;
+
 /// A part is `null` when the input does not tell, and `""` for the core group or cluster scope.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Object {
@@ -26,6 +28,11 @@ impl Object {
 
     pub fn may_share_namespace(&self, other: &Object) -> bool {
         self.namespace.is_none() || other.namespace.is_none() || self.namespace == other.namespace
+    }
+
+    pub fn as_subject(&self) -> Subject<'_> {
+        let Object { group, kind, namespace, name } = self;
+        Subject { group: group.as_deref(), kind: kind.as_deref(), namespace: namespace.as_deref(), name }
     }
 
     pub fn is_kind(&self, kind: &str) -> bool {

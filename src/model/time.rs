@@ -1,6 +1,7 @@
 //! Time as an integer. Only this module touches chrono.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
 use std::str::FromStr;
 
@@ -19,6 +20,11 @@ const LEAP_DAY: i64 = NaiveDate::from_ymd_opt(NO_YEAR, 2, 29).expect("a leap yea
 /// Stands in for the start of a program whose logger counts from there. It is long before `NO_YEAR`.
 const PROGRAM_START: i64 = -3000 * 365 * DAY;
 
+thread_local! {
+    /// A date and its days since the epoch. Nearly every line has the date of the one before.
+    static LATEST_DATE: Cell<((i32, u32, u32), i32)> = const { Cell::new(((1970, 1, 1), 0)) };
+}
+
 /// How much a logger said about a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Basis {
@@ -35,8 +41,11 @@ impl Time {
     /// A UTC time from its date and the microseconds since midnight.
     #[inline]
     pub fn from_civil(year: Option<i32>, month: u32, day: u32, since_midnight: i64) -> Option<Time> {
-        let days = NaiveDate::from_ymd_opt(year.unwrap_or(NO_YEAR), month, day)?.to_epoch_days();
-        Some(Time(i64::from(days) * DAY + since_midnight))
+        let date = (year.unwrap_or(NO_YEAR), month, day);
+        if LATEST_DATE.get().0 != date {
+            LATEST_DATE.set((date, NaiveDate::from_ymd_opt(date.0, month, day)?.to_epoch_days()));
+        }
+        Some(Time(i64::from(LATEST_DATE.get().1) * DAY + since_midnight))
     }
 
     pub fn since_start(micros: i64) -> Time {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use arrayvec::ArrayVec;
 use foldhash::HashMap;
 
-use crate::model::Subject;
+use crate::model::{Subject, same_if_any};
 
 const NAMESPACED: &[(&str, &[&str])] = &[
     (
@@ -139,7 +139,8 @@ pub fn is_hint(kind: &str) -> bool {
 /// Gives a well-known kind its real name, group and scope. A namesake from another group is left alone.
 pub fn canonical(subject: Subject<'_>) -> Subject<'_> {
     let known = subject.kind.and_then(|kind| lookup(kind).or_else(|| lookup_plural(kind)));
-    match known.filter(|kind| subject.group.is_none() || kind.group.is_none() || subject.group == kind.group) {
+    match known.filter(|kind| subject.group.is_none() || kind.group.is_none() || same_if_any(subject.group, kind.group))
+    {
         Some(kind) => Subject {
             group: subject.group.or(kind.group),
             kind: Some(kind.name),

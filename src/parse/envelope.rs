@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::fields::{self, Form};
-use super::{Text, json, same, stamp};
-use crate::model::{Container, Time};
+use super::{Text, json, stamp};
+use crate::model::{Container, Time, same};
 
 /// Who wrote a line. Records are assembled apart for each writer, because envelopes interleave them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

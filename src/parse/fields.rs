@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use arrayvec::ArrayVec;
 
+use super::{Text, find_any};
+
 /// Keys past this many are dropped. Identity comes first in every logger.
 pub type Fields<'a> = ArrayVec<Field<'a>, 48>;
 
@@ -15,7 +17,9 @@ pub struct Field<'a> {
     pub form: Form,
 }
 
+/// A whole word, so that a [`Field`] has no padding: copying that just after it was written stalls the processor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(usize)]
 pub enum Form {
     Bare,
     /// A JSON or Go string.
@@ -27,6 +31,7 @@ pub enum Form {
 }
 
 impl<'a> Field<'a> {
+    #[inline]
     pub fn text(&self) -> Cow<'a, str> {
         match self.form {
             Form::Quoted => unescape(self.raw),
@@ -36,11 +41,13 @@ impl<'a> Field<'a> {
     }
 }
 
+#[inline(always)]
 pub fn find<'a>(fields: &[Field<'a>], key: &str) -> Option<Field<'a>> {
     fields.iter().find(|field| field.key == key).copied()
 }
 
 /// Splits `"quoted" rest` after the closing quote. An unfinished string runs to the end.
+#[inline(always)]
 pub fn split_quoted(text: &str) -> Option<(&str, &str)> {
     let body = text.strip_prefix('"')?;
     Some(closing_quote(body.as_bytes(), 0).map_or((body, ""), |end| (&body[..end], &body[end + 1..])))
@@ -50,7 +57,7 @@ pub fn split_quoted(text: &str) -> Option<(&str, &str)> {
 #[inline(always)]
 pub fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
     loop {
-        at += quote_or_escape(bytes.get(at..)?)?;
+        at = find_any(bytes, at, [b'"', b'\\'])?;
         if bytes[at] == b'"' {
             return Some(at);
         }
@@ -58,35 +65,18 @@ pub fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
-/// Most strings end sooner than a call to `memchr` pays off, so their first words are tested eight bytes at a time.
-#[inline(always)]
-fn quote_or_escape(bytes: &[u8]) -> Option<usize> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let mut at = 0;
-    for word in bytes.as_chunks::<8>().0.iter().take(6) {
-        let matching = |byte: u8| {
-            let difference = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
-            difference.wrapping_sub(ONES) & !difference
-        };
-        let hits = (matching(b'"') | matching(b'\\')) & (ONES << 7);
-        if hits != 0 {
-            return Some(at + hits.trailing_zeros() as usize / 8);
-        }
-        at += 8;
-    }
-    memchr::memchr2(b'"', b'\\', &bytes[at..]).map(|found| at + found)
+/// Undoes one layer of JSON or Go `%q` escapes. Escapes that name no character become U+FFFD.
+#[inline]
+pub fn unescape(raw: &str) -> Cow<'_, str> {
+    if raw.cut_at(b'\\').is_some() { Cow::Owned(unescaped(raw)) } else { Cow::Borrowed(raw) }
 }
 
-/// Undoes one layer of JSON or Go `%q` escapes. Escapes that name no character become U+FFFD.
-pub fn unescape(raw: &str) -> Cow<'_, str> {
-    if memchr::memchr(b'\\', raw.as_bytes()).is_none() {
-        return Cow::Borrowed(raw);
-    }
+fn unescaped(raw: &str) -> String {
     let mut text = String::with_capacity(raw.len());
     let mut rest = raw;
-    while let Some(at) = memchr::memchr(b'\\', rest.as_bytes()) {
-        text.push_str(&rest[..at]);
-        let mut after = rest[at + 1..].chars();
+    while let Some((before, after)) = rest.cut_at(b'\\') {
+        text.push_str(before);
+        let mut after = after.chars();
         let code = after.next().unwrap_or('\\');
         rest = after.as_str();
         let mut by_number = |digits: usize| {
@@ -106,6 +96,5 @@ pub fn unescape(raw: &str) -> Cow<'_, str> {
             other => other,
         });
     }
-    text.push_str(rest);
-    Cow::Owned(text)
+    text + rest
 }

@@ -1,6 +1,6 @@
 //! Recognises the start of a log record, by the shape of its logger's header.
 
-use super::stamp;
+use super::{find_any, stamp};
 use crate::model::{SECOND, Time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +57,7 @@ pub fn parse(text: &str, has_time: bool) -> Option<Header> {
 fn klog(text: &str, has_time: bool) -> Option<Header> {
     let bytes = text.as_bytes();
     let time = if has_time && bytes.get(8) == Some(&b':') { None } else { Some(stamp::month_first(&bytes[1..])?.0) };
-    let end = memchr::memchr(b']', bytes)?;
+    let end = find_any(bytes, 0, [b']'])?;
     let level = match bytes[0] {
         b'I' => Level::Info,
         b'W' => Level::Warning,

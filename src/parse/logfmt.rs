@@ -1,12 +1,12 @@
 //! `key=value` pairs, as logrus, slog and structured klog write them.
 
-use super::Text;
 use super::fields::{Field, Form, split_quoted};
+use super::{Text, find_any};
 
 /// Reads pairs to the end of the line, and on through any `key=<` block.
 pub fn read<'a>(text: &'a str, mut visit: impl FnMut(Field<'a>)) {
     let mut rest = text;
-    while let Some((key, value)) = split_key(rest.trim_start_matches(' ')) {
+    while let Some((key, value)) = split_key(&rest[rest.bytes().take_while(|byte| *byte == b' ').count()..]) {
         let (raw, form, after) = split_value(value);
         visit(Field { key, raw, form });
         rest = after;
@@ -14,14 +14,16 @@ pub fn read<'a>(text: &'a str, mut visit: impl FnMut(Field<'a>)) {
 }
 
 /// klog's keys may hold spaces, and slog and the old klogr quote theirs.
+#[inline(always)]
 fn split_key(text: &str) -> Option<(&str, &str)> {
     if let Some((key, rest)) = split_quoted(text) {
         return Some((key, rest.strip_prefix('=')?));
     }
-    let end = memchr::memchr2(b'=', b'\n', text.as_bytes())?;
+    let end = find_any(text.as_bytes(), 0, [b'=', b'\n'])?;
     Some((&text[..end], text[end..].strip_prefix('=')?))
 }
 
+#[inline(always)]
 fn split_value(text: &str) -> (&str, Form, &str) {
     if let Some((raw, rest)) = split_quoted(text) {
         return (raw, Form::Quoted, rest);
@@ -32,7 +34,7 @@ fn split_value(text: &str) -> (&str, Form, &str) {
     }
     let (end, form) = match text.as_bytes() {
         [b'{' | b'[', ..] | [b'&', b'{', ..] => (nested_length(text), Form::Nested),
-        bytes => (memchr::memchr2(b' ', b'\n', bytes).unwrap_or(text.len()), Form::Bare),
+        bytes => (find_any(bytes, 0, [b' ', b'\n']).unwrap_or(text.len()), Form::Bare),
     };
     (&text[..end], form, &text[end..])
 }

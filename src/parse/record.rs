@@ -70,6 +70,7 @@ impl<'a> Record<'a> {
         Record { has_header: raw.header.logger != Logger::Bare, ..Record::from_message("", raw.header.level, at) }
     }
 
+    #[inline(always)]
     pub fn field(&self, key: &str) -> Option<Field<'a>> {
         fields::find(&self.fields, key)
     }
@@ -87,7 +88,11 @@ impl<'a> Record<'a> {
     }
 
     fn read_pairs(&mut self, text: &'a str) {
-        logfmt::read(text, |field| self.take(field));
+        logfmt::read(
+            text,
+            #[inline(always)]
+            |field| self.take(field),
+        );
     }
 
     /// Keeps a field, unless it is one that every logger has under some name.

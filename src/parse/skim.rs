@@ -1,6 +1,6 @@
 //! A shortcut to the message of the commonest kind of line, for dropping chatter before anything is parsed.
 
-use super::stamp;
+use super::{find_any, stamp};
 use crate::model::Time;
 
 /// The length of `--timestamps`' prefix as the kubelet writes it, and of klog's header up to the caller.
@@ -16,7 +16,7 @@ pub fn klog_info(line: &str) -> Option<(&str, &[u8; 19])> {
     if header[0] != b'I' || header[5] != b' ' || header[14] != b'.' {
         return None;
     }
-    let end = start + KLOG_HEADER + memchr::memchr(b']', &bytes[start + KLOG_HEADER..])?;
+    let end = find_any(bytes, start + KLOG_HEADER, [b']'])?;
     Some((line.get(end + 2..)?, bytes.first_chunk()?))
 }
 

@@ -1,6 +1,27 @@
 //! Searches in short texts. The standard library prepares a table for each search, which costs more than the search.
 
-use memchr::{memchr, memchr_iter};
+use memchr::memchr_iter;
+use wide::u8x16;
+
+/// The first of `needles` from `at` on. Most searches end sooner than a call to `memchr` pays off.
+#[inline(always)]
+pub fn find_any<const N: usize>(bytes: &[u8], mut at: usize, needles: [u8; N]) -> Option<usize> {
+    let hits = |chunk: &[u8; 16]| {
+        let chunk = u8x16::from_array(*chunk);
+        needles.iter().fold(u8x16::splat(0), |hits, needle| hits | chunk.simd_eq(u8x16::splat(*needle))).to_bitmask()
+    };
+    while let Some(chunk) = bytes.get(at..)?.first_chunk() {
+        match hits(chunk) {
+            0 => at += 16,
+            found => return Some(at + found.trailing_zeros() as usize),
+        }
+    }
+    let Some(last) = bytes.last_chunk() else {
+        return (at..bytes.len()).find(|at| needles.iter().any(|needle| bytes[*at] == *needle));
+    };
+    let found = hits(last) >> (at + 16 - bytes.len());
+    (found != 0).then(|| at + found.trailing_zeros() as usize)
+}
 
 pub trait Text {
     /// Like `split_once`, for a separator of several bytes.
@@ -12,16 +33,21 @@ pub trait Text {
 impl Text for str {
     #[inline]
     fn cut_at(&self, separator: u8) -> Option<(&str, &str)> {
-        memchr(separator, self.as_bytes()).map(|at| (&self[..at], &self[at + 1..]))
+        find_any(self.as_bytes(), 0, [separator]).map(|at| (&self[..at], &self[at + 1..]))
     }
 
     #[inline]
     fn cut(&self, separator: &str) -> Option<(&str, &str)> {
         // Spaces are everywhere, so look for the first byte that is not one.
         let lead = separator.len() - separator.trim_start_matches(' ').len();
-        let mut starts = memchr_iter(separator.as_bytes()[lead], self.as_bytes()).filter_map(|at| at.checked_sub(lead));
-        let start = starts.find(|start| self.as_bytes()[*start..].starts_with(separator.as_bytes()))?;
-        Some((&self[..start], &self[start + separator.len()..]))
+        let mut start = 0;
+        loop {
+            start = find_any(self.as_bytes(), start + lead, [separator.as_bytes()[lead]])? - lead;
+            if self.as_bytes()[start..].starts_with(separator.as_bytes()) {
+                return Some((&self[..start], &self[start + separator.len()..]));
+            }
+            start += 1;
+        }
     }
 }
 
@@ -40,7 +66,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
 
 #[inline]
 pub fn first_line(text: &str) -> &str {
-    memchr(b'\n', text.as_bytes()).map_or(text, |end| &text[..end])
+    text.cut_at(b'\n').map_or(text, |(line, _)| line)
 }
 
 /// Appends each line that is marked to the one before it. Blank lines stand in for them, to keep line numbers true.
@@ -61,11 +87,4 @@ pub fn join_lines<'a>(lines: impl Iterator<Item = (&'a str, bool)>) -> String {
 
 pub fn count_lines(text: &str) -> u64 {
     memchr_iter(b'\n', text.as_bytes()).count() as u64
-}
-
-/// `a == b`, for texts that are often both empty. An empty text points at no memory, and glibc's AVX-512 `memcmp`
-/// takes hundreds of cycles to find that out.
-#[inline]
-pub fn same(a: &str, b: &str) -> bool {
-    a.len() == b.len() && (a.is_empty() || a == b)
 }

@@ -32,8 +32,8 @@ impl EventCounts {
         [first, last].into_iter().flatten().for_each(|time| batch.facts.include(time));
 
         let key = hash((text(&["/metadata/uid"]), text(&["/metadata/name"]), text(&["/metadata/namespace"])));
-        let (counted, since) = self.0.take(key).unwrap_or((0, first));
-        self.0.put(key, (count.max(counted), last));
+        let (counted, since) = self.0.get(key).copied().unwrap_or((0, first));
+        self.0.replace(key, (count.max(counted), last));
         let repeats = u32::try_from(count.checked_sub(counted).filter(|news| *news > 0)?).unwrap_or(u32::MAX);
 
         let object = first_of(&["/involvedObject", "/regarding"])?;

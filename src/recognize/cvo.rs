@@ -11,28 +11,28 @@ pub const PROGRAM: &str = "cluster-version-operator";
 
 pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
     let message = &*record.message;
-    let base = Event { at: record.at, label: first_line(message), ..Event::default() };
+    let base = || Event { at: record.at, label: first_line(message), ..Event::default() };
     let found = match message.bytes().next() {
-        Some(b'U' | b'u') if message.get(1..9) == Some("pdating ") => update(&message[9..], base, batch),
-        Some(b'a') if message.starts_with("apply: ") => cycle(message, base, batch),
-        Some(b'R') if message.starts_with("Running sync ") => cycle(message, base, batch),
-        Some(b'e') if message.starts_with("error running apply for ") => apply_error(message, base, batch),
-        Some(b'N') if message.starts_with("Notify the sync worker: ") => operator_change(message, base, batch),
+        Some(b'U' | b'u') if message.get(1..9) == Some("pdating ") => update(&message[9..], base(), batch),
+        Some(b'a') if message.starts_with("apply: ") => cycle(message, base(), batch),
+        Some(b'R') if message.starts_with("Running sync ") => cycle(message, base(), batch),
+        Some(b'e') if message.starts_with("error running apply for ") => apply_error(message, base(), batch),
+        Some(b'N') if message.starts_with("Notify the sync worker: ") => operator_change(message, base(), batch),
         Some(b'T') if message.starts_with("The sync worker already has a pending") => {
-            operator_change(message, base, batch)
+            operator_change(message, base(), batch)
         }
         // The worker repeats each notification when it wakes.
         Some(b'C') if message.starts_with("Cluster operator ") && message.contains(" changed ") => Some(()),
         Some(b'R') if message.starts_with("Result of work: ") => {
             if message.ends_with("[]") {
-                batch.push(Event { action: Action::Cycle, aspect: aspect::SUCCEEDED, ..base });
+                batch.push(Event { action: Action::Cycle, aspect: aspect::SUCCEEDED, ..base() });
             }
             Some(())
         }
-        Some(b'D') if message.starts_with("Delete requested for ") => delete(message, base, batch),
+        Some(b'D') if message.starts_with("Delete requested for ") => delete(message, base(), batch),
         // Something recreated it, and the operator does not delete it again.
         _ if message.ends_with('.') && message.contains("\" has reappeared after having") => Some(()),
-        _ => create(message, base, batch),
+        _ => message.strip_suffix(" not found, creating").and_then(|object| create(object, base(), batch)),
     };
     if found.is_some() {
         batch.facts.program = Some(PROGRAM);
@@ -81,8 +81,8 @@ fn update(rest: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
     Some(())
 }
 
-fn create(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
-    let (logged_kind, key) = message.strip_suffix(" not found, creating")?.split_once(' ')?;
+fn create(object: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
+    let (logged_kind, key) = object.split_once(' ')?;
     (!kind::is_hint(logged_kind) && !key.contains(' ')).then(|| {
         batch.push(Event {
             subject: Subject::from_key(Some(logged_kind), key),

@@ -1,7 +1,6 @@
 //! What a stretch of input says about its source and the cluster.
 
-use crate::model::{Basis, Cluster, SourceType, Time};
-use crate::parse::same;
+use crate::model::{Basis, Cluster, SourceType, Time, same};
 
 #[derive(Clone, Debug, Default)]
 pub struct Facts {

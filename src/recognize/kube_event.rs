@@ -43,7 +43,7 @@ pub fn interpret(recognizer: &Recognizer, event: &KubeEvent<'_>, batch: &mut Bat
     let message = event.message.strip_prefix("(combined from similar events): ").unwrap_or(event.message);
     let base = Event { subject: event.subject, controller: event.reporter, at: event.at, ..Event::default() };
     let record = Record::from_message(message, if event.is_warning { Level::Error } else { Level::Info }, event.at);
-    let is_known = recognizer.rules.recognize_about(&record, Some(event.subject), batch)
+    let is_known = recognizer.rules.recognize(&record, Some(event.subject), batch)
         || olm::recognize_event(&base, event.is_warning, event.reason, message, batch)
         || library_go::recognize_event(&base, event.reason, message, batch)
         || scaling(&base, event.reason, message, batch)

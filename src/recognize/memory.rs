@@ -15,20 +15,16 @@ impl<T> Memory<T> {
         Memory { recent: HashMap::default(), older: HashMap::default(), capacity }
     }
 
-    pub fn take(&mut self, key: u64) -> Option<T> {
-        self.recent.remove(&key).or_else(|| self.older.remove(&key))
+    pub fn get(&self, key: u64) -> Option<&T> {
+        self.recent.get(&key).or_else(|| self.older.get(&key))
     }
 
-    pub fn put(&mut self, key: u64, value: T) {
-        if self.recent.len() >= self.capacity {
-            self.older = std::mem::take(&mut self.recent);
-        }
-        self.recent.insert(key, value);
-    }
-
+    /// Returns what was known before.
     pub fn replace(&mut self, key: u64, value: T) -> Option<T> {
-        let before = self.take(key);
-        self.put(key, value);
-        before
+        if self.recent.len() >= self.capacity {
+            std::mem::swap(&mut self.older, &mut self.recent);
+            self.recent.clear();
+        }
+        self.recent.insert(key, value).or_else(|| self.older.remove(&key))
     }
 }

@@ -22,17 +22,20 @@ mod olm;
 mod revision;
 mod rules;
 mod sequence;
+mod shape;
 mod snapshot;
 mod table;
 mod watch;
 
 pub use audit::BY_HAND;
-pub use batch::{Batch, Entry, PackedShape, Shape};
+pub use batch::{Batch, Entry};
 pub use cvo::PROGRAM as CVO;
 pub use document::Document;
 pub use facts::Facts;
+pub use memory::Memory;
 pub use olm::CSV;
 pub use sequence::Sequence;
+pub use shape::Shape;
 
 use self::chatter::Chatter;
 use self::rules::Rules;
@@ -96,7 +99,7 @@ impl Recognizer {
         if record.utc_offset != 0 {
             batch.facts.utc_offset = record.utc_offset;
         }
-        let is_known = self.rules.recognize(&record, batch)
+        let is_known = self.rules.recognize(&record, None, batch)
             || kube_event::recognize(self, &record, batch)
             || cvo::recognize(&record, batch)
             || olm::recognize(&record, batch)

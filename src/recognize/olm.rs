@@ -10,7 +10,7 @@ pub const CSV: &str = "ClusterServiceVersion";
 
 pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
     let message = &*record.message;
-    let base = Event { at: record.at, label: message, ..Event::default() };
+    let base = || Event { at: record.at, label: message, ..Event::default() };
     let raw = |key: &str| record.field(key).map(|field| field.raw);
     let catalog = || {
         let (name, namespace) = (raw("catalogsource.name")?, raw("catalogsource.namespace"));
@@ -19,8 +19,7 @@ pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
     let csv = || Some(Subject { group: None, kind: Some(CSV), namespace: raw("namespace"), name: raw("csv")? });
     let mut replace_pod = |fields: &str| {
         batch.facts.program = Some("catalog-operator");
-        let event =
-            Event { subject: catalog()?, action: Action::Create, proof: Proof::Content, fields, ..base.clone() };
+        let event = Event { subject: catalog()?, action: Action::Create, proof: Proof::Content, fields, ..base() };
         batch.push(Event { variant: hash(fields), ..event });
         Some(())
     };
@@ -37,7 +36,7 @@ pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
         | "requirements were not met" => {
             batch.facts.program = Some("olm-operator");
             csv()
-                .map(|subject| batch.push(Event { subject, action: Action::Pass, template: hash(message), ..base }))
+                .map(|subject| batch.push(Event { subject, action: Action::Pass, template: hash(message), ..base() }))
                 .is_some()
         }
         "no installplan found with matching generation, creating new one"
@@ -46,20 +45,22 @@ pub fn recognize(record: &Record<'_>, batch: &mut Batch) -> bool {
             let subject =
                 Subject { group: None, kind: Some("InstallPlan"), namespace: raw("namespace"), name: "install" };
             let (action, proof, aspect) = (Action::Create, Proof::Sent, aspect::GENERATED);
-            batch.push(Event { subject, action, proof, aspect, template: hash(message), ..base });
+            batch.push(Event { subject, action, proof, aspect, template: hash(message), ..base() });
             true
         }
         "deleting current pod" => catalog().is_some(),
         _ if message.starts_with("needs reinstall: ") && raw("phase") == Some("Failed") => {
-            csv().map(|subject| push_phase(Event { subject, ..base }, "Failed", "", batch)).is_some()
+            csv().map(|subject| push_phase(Event { subject, ..base() }, "Failed", "", batch)).is_some()
         }
-        _ => sync_failure(message, base, batch).is_some(),
+        _ => {
+            let key_and_error = message.strip_prefix("sync ").or_else(|| message.strip_prefix("Sync "));
+            key_and_error.and_then(|rest| sync_failure(rest, base(), batch)).is_some()
+        }
     }
 }
 
 /// `sync {"update" "ns/name"} failed: …`, or without the braces. The kind is never logged.
-fn sync_failure(message: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
-    let rest = message.strip_prefix("sync ").or_else(|| message.strip_prefix("Sync "))?;
+fn sync_failure(rest: &str, base: Event<'_>, batch: &mut Batch) -> Option<()> {
     let (key, error) = rest.cut(" failed: ").filter(|_| rest.starts_with(['{', '"']))?;
     let key = key.rsplit('"').nth(1)?;
     failure::push(Event { subject: Subject::from_key(None, key), ..base }, error, batch);

@@ -49,17 +49,13 @@ impl Rules {
     }
 
     #[inline]
-    pub fn recognize(&self, record: &Record<'_>, batch: &mut Batch) -> bool {
-        self.recognize_about(record, None, batch)
-    }
-
-    #[inline]
     pub fn may_be_own(&self, message: &str) -> bool {
         !self.own.is_empty() && self.any_own.as_ref().is_none_or(|set| set.is_match(message))
     }
 
     /// `about` is the object of the Event that the message comes from.
-    pub fn recognize_about(&self, record: &Record<'_>, about: Option<Subject<'_>>, batch: &mut Batch) -> bool {
+    #[inline]
+    pub fn recognize(&self, record: &Record<'_>, about: Option<Subject<'_>>, batch: &mut Batch) -> bool {
         let message = &*record.message;
         let mut apply = |rule: &MessageRule| apply(rule, record, about, batch).is_some();
         let is_taught = match &self.any_own {

@@ -110,7 +110,7 @@ fn object_row(
         is_going: row.get("STATUS") == Some("Terminating") || row.get("EVENT") == Some("DELETED"),
     };
     let base = Event { subject, proof: Proof::Sent, at, ..Event::default() };
-    let before = rows.take(hash(subject));
+    let before = rows.get(hash(subject));
     let is_young = now.age.is_some_and(|age| age <= YOUNG_SECONDS);
     let push_generated = |action: Action, batch: &mut Batch| {
         let event = generated::fold(Event { action, ..base.clone() });
@@ -118,7 +118,7 @@ fn object_row(
             batch.push(event);
         }
     };
-    match &before {
+    match before {
         _ if matches!(kind, Some("Lease" | "Node" | "HorizontalPodAutoscaler")) => {}
         None if is_young => push_generated(Action::Create, batch),
         None => {}
@@ -173,7 +173,7 @@ fn object_row(
             }
         }
     }
-    rows.put(hash(subject), now);
+    rows.replace(hash(subject), now);
     Some(SourceType::Watch)
 }
 

@@ -49,23 +49,22 @@ impl Watch {
         let version =
             |object: &Value| object["metadata"]["resourceVersion"].as_str().and_then(|text| text.parse::<u64>().ok());
         let is_going = |object: &Value| !object["metadata"]["deletionTimestamp"].is_null();
-        match self.objects.take(key) {
+        match self.objects.get(key) {
             Some(before) if before["metadata"]["uid"] == after["metadata"]["uid"] => {
-                match version(&before).zip(version(after)).map(|(before, after)| after.cmp(&before)) {
+                match version(before).zip(version(after)).map(|(before, after)| after.cmp(&before)) {
                     Some(Ordering::Equal) if revision.request.is_some() => push_idle_request(base, batch),
                     // A restarted watch repeats itself, and an audit log is not quite in order.
                     Some(Ordering::Equal) => {}
-                    Some(Ordering::Less) if revision.request.is_some() => {
-                        return self.objects.put(key, before);
-                    }
-                    _ if is_going(&before) => {}
+                    Some(Ordering::Less) if revision.request.is_some() => return,
+                    _ if is_going(before) => {}
                     _ if is_going(after) || revision.is_deleted => push_deletion(after, base, batch),
-                    _ => revision::compare(&before, after, base, batch),
+                    _ => revision::compare(before, after, base, batch),
                 }
             }
-            before => self.push_creation(after, before.is_some(), base, batch),
+            Some(_) => self.push_creation(after, true, base, batch),
+            None => self.push_creation(after, false, base, batch),
         }
-        self.objects.put(key, revision.object);
+        self.objects.replace(key, revision.object);
     }
 
     fn push_creation(&mut self, object: &Value, had_namesake: bool, base: Event<'_>, batch: &mut Batch) {

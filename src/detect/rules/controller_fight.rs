@@ -14,7 +14,7 @@ pub fn find(series: &Series<'_>, _: &[Series<'_>], judge: &Judge<'_>) -> Option<
     // Where the changes are known, only those that come back count. Two writers may simply share an object.
     let writes = if series.shape.proof == Proof::Content { series.recurring() } else { series.points.clone() };
     let writer =
-        |point: &Point| series.variant(point).map(|variant| &*variant.shape.writer).filter(|writer| !writer.is_empty());
+        |point: &Point| series.variant(point).map(|variant| variant.shape.writer()).filter(|writer| !writer.is_empty());
     let mut turns: Vec<(&str, Point)> =
         writes.iter().filter(|point| !point.is_retired).filter_map(|point| Some((writer(point)?, *point))).collect();
     turns.dedup_by_key(|(writer, _)| *writer);
@@ -23,8 +23,8 @@ pub fn find(series: &Series<'_>, _: &[Series<'_>], judge: &Judge<'_>) -> Option<
     let takes_part =
         |name: &str| turns.iter().filter(|(writer, _)| *writer == name).count() as u64 + 1 >= demand.repeats;
     let parties: Vec<_> =
-        series.variants.iter().copied().filter(|(_, variant)| takes_part(&variant.shape.writer)).collect();
-    let writers = crate::detect::draft::unique(parties.iter().map(|(_, variant)| &*variant.shape.writer));
+        series.variants.iter().copied().filter(|(_, variant)| takes_part(variant.shape.writer())).collect();
+    let writers = crate::detect::draft::unique(parties.iter().map(|(_, variant)| variant.shape.writer()));
     if writers.len() < 2 {
         return None;
     }

@@ -11,7 +11,7 @@ use crate::normalize::error;
 pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
     match series.shape.action {
         Action::State => idle_message(series, all, judge).or_else(|| flap(series, judge)),
-        Action::Write if *series.shape.aspect == *aspect::NOISE => idle_message(series, all, judge),
+        Action::Write if series.shape.aspect() == aspect::NOISE => idle_message(series, all, judge),
         _ => None,
     }
 }
@@ -24,7 +24,7 @@ fn idle_message(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> O
         .variants
         .iter()
         .copied()
-        .filter(|(_, variant)| is_idle(&variant.shape.cause) && variant.shape.fields.contains("status"))
+        .filter(|(_, variant)| is_idle(&variant.shape.cause) && variant.shape.fields().contains("status"))
         .collect();
     let cause = &variants.first()?.1.shape.cause;
     let points = series.select(|point| series.variant(point).is_some_and(|variant| variant.shape.cause == *cause));
@@ -48,14 +48,14 @@ fn flap(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
     let changes = series.select(|point| previous.replace(point.variant) != Some(point.variant) || point.repeats > 1);
     let cycle = cycle_in(&changes)?;
     let label =
-        |id: &u32| series.variant(&Point { variant: *id, ..Point::default() }).map(|variant| &*variant.shape.label);
+        |id: &u32| series.variant(&Point { variant: *id, ..Point::default() }).map(|variant| variant.shape.label());
     let mut states: Vec<&str> = cycle.iter().map(label).collect::<Option<_>>()?;
     let failed = states.iter().position(|state| *state == "Failed");
     states.rotate_left(failed.unwrap_or(0));
 
     let on_cycle: Vec<Point> =
         changes.iter().filter(|point| point.is_retired || cycle.contains(&point.variant)).copied().collect();
-    let is_message = series.shape.aspect.ends_with(" message");
+    let is_message = series.shape.aspect().ends_with(" message");
     let rule = |repeats: u64, gap: i64| {
         let demand =
             Demand { repeats, gap, unclocked: Some(repeats), finished: judge.storm_repeats(), span: 5 * SECOND };
@@ -78,7 +78,7 @@ fn flap(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
         ruling.map(|ruling| ruling.capped(if is_thin { Severity::Medium } else { Severity::High }))
     } else if is_message {
         rule(flips * 2, 30 * SECOND)
-    } else if series.shape.aspect.eq_ignore_ascii_case("Progressing") {
+    } else if series.shape.aspect().eq_ignore_ascii_case("Progressing") {
         // Every rollout turns this on and off.
         rule(if series.has_clock { flips * 3 / 2 } else { flips * 3 }, 30 * SECOND)
     } else {
@@ -100,7 +100,7 @@ fn flap(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
     if is_message {
         return Some(Draft { cause: None, ..draft });
     }
-    let quotes = variants.iter().flat_map(|(_, variant)| [Some(&variant.last), variant.earlier.as_deref()]).flatten();
+    let quotes = variants.iter().flat_map(|(_, variant)| variant.quotes().iter().rev());
     let mut details = quotes.map(|quote| quote.detail()).filter(|detail| !detail.is_empty());
     let error = if failed.is_some() { details.next() } else { details.find(|detail| error::cause(detail).is_some()) };
     let cycle = states.into_iter().map(str::to_owned).collect();

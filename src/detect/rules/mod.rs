@@ -9,7 +9,7 @@ mod requeue_storm;
 use super::draft::Draft;
 use super::judge::Judge;
 use super::series::Series;
-use crate::model::Object;
+use crate::model::Subject;
 
 /// Looks at one series, with all of its object's series beside it.
 type Find = fn(&Series<'_>, &[Series<'_>], &Judge<'_>) -> Option<Draft>;
@@ -21,23 +21,22 @@ pub fn apply(judge: &Judge<'_>) -> Vec<Draft> {
     let mut drafts = Vec::new();
     for (object, all) in &judge.history.objects {
         let found = all.iter().flat_map(|series| RULES.iter().filter_map(|find| find(series, all, judge)));
-        drafts.extend(found.filter(|_| !is_lock(object, judge)));
+        drafts.extend(found.filter(|_| !is_lock(*object, judge)));
     }
     drafts
 }
 
 /// Leader election renews its lock every few seconds by design, in a Lease or in an older kind beside it.
-fn is_lock(object: &Object, judge: &Judge<'_>) -> bool {
+fn is_lock(object: Subject<'_>, judge: &Judge<'_>) -> bool {
     let has_lease = || {
-        let lease =
-            Object { group: Some("coordination.k8s.io".to_owned()), kind: Some("Lease".to_owned()), ..object.clone() };
+        let lease = Subject { group: Some("coordination.k8s.io"), kind: Some("Lease"), ..object };
         judge.history.objects.contains_key(&lease)
     };
     let is_named_so = || {
         ["-lock", "leader", "election"].iter().any(|word| object.name.contains(word))
             || object.name == "cluster-autoscaler-status"
     };
-    match object.kind.as_deref() {
+    match object.kind {
         Some("Lease") => true,
         Some("ConfigMap" | "Endpoints") | None => is_named_so() || has_lease(),
         _ => false,

@@ -12,19 +12,19 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
     let shape = series.shape;
     let source_type = judge.history.source_type;
     let deletes =
-        all.iter().find(|other| other.is(Action::Delete, &shape.aspect) && other.count() * 2 >= series.count());
+        all.iter().find(|other| other.is(Action::Delete, shape.aspect()) && other.count() * 2 >= series.count());
     let has_errors =
         || all.iter().any(|other| other.shape.action == Action::Error && other.count() * 2 >= series.count());
     let storm = judge.storm_repeats();
     let churn =
         Demand { gap: MINUTE, span: judge.sustained(), repeats: storm, finished: storm * 3, unclocked: Some(storm) };
-    let demand = match (shape.action, *shape.aspect == *aspect::GENERATED, shape.proof) {
+    let demand = match (shape.action, shape.aspect() == aspect::GENERATED, shape.proof) {
         (Action::Create | Action::Delete, _, Proof::Cyclic) => {
             return cycles::find(Rule::RECREATE_LOOP, UNIT, series, judge);
         }
         // A DaemonSet's rollout replaces one pod after another too, but without errors.
-        _ if shape.object.is_kind("DaemonSet")
-            && *shape.aspect == *aspect::GENERATED
+        _ if shape.subject().is_kind("DaemonSet")
+            && shape.aspect() == aspect::GENERATED
             && source_type != SourceType::Watch
             && !has_errors() =>
         {
@@ -42,7 +42,7 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
             unclocked: None,
         },
         // A pod is replaced under its own name in every rollout of a StatefulSet or a static pod.
-        (Action::Create, false, Proof::Sent | Proof::Content) if shape.object.is_kind("Pod") => {
+        (Action::Create, false, Proof::Sent | Proof::Content) if shape.subject().is_kind("Pod") => {
             Demand { gap: 2 * MINUTE, ..judge.proven(2) }
         }
         (Action::Create, false, Proof::Content) => Demand { gap: 5 * MINUTE, ..judge.proven(1) },
@@ -56,7 +56,7 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
     if let Some((_, deleter)) =
         deletes.and_then(|deletes| deletes.variants.first()).filter(|_| source_type == SourceType::Audit)
     {
-        draft.writers = unique(draft.writers.iter().map(String::as_str).chain([&*deleter.shape.writer]));
+        draft.writers = unique(draft.writers.iter().map(String::as_str).chain([deleter.shape.writer()]));
     }
     Some(draft)
 }

@@ -17,14 +17,14 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
     let storm = judge.storm(judge.thresholds.writes_per_minute);
     let ruling = match series.shape.proof {
         Proof::Cyclic => return cycles::find(Rule::REPEATED_UPDATE, UNIT, series, judge),
-        Proof::Sent if *series.shape.aspect == *aspect::NOISE => return idle_revisions(series, judge),
+        Proof::Sent if series.shape.aspect() == aspect::NOISE => return idle_revisions(series, judge),
         Proof::Sent if judge.history.source_type == SourceType::Audit => return audited(series, all, judge),
         // A status follows the world, which may well return to an earlier state now and then.
-        Proof::Content if [aspect::STATUS, aspect::FOLLOWING].contains(&&*series.shape.aspect) => {
+        Proof::Content if [aspect::STATUS, aspect::FOLLOWING].contains(&series.shape.aspect()) => {
             let same_again = rule(
                 &series.recurring(),
                 Demand {
-                    gap: storm.gap * if *series.shape.aspect == *aspect::STATUS { 2 } else { 5 },
+                    gap: storm.gap * if series.shape.aspect() == aspect::STATUS { 2 } else { 5 },
                     unclocked: Some(storm.repeats),
                     ..storm
                 },
@@ -40,7 +40,7 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
         Proof::Claimed => rule(&series.points, claims::demand(series, judge)),
     }?;
     let message = (judge.history.source_type == SourceType::Log && series.shape.template != 0)
-        .then(|| series.variants[0].1.shape.label.to_string());
+        .then(|| series.variants[0].1.shape.label().to_owned());
     Some(Draft { message, ..Draft::new(Rule::REPEATED_UPDATE, UNIT, series, ruling, judge) })
 }
 
@@ -55,7 +55,7 @@ fn idle_revisions(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
         Some(cause) if [Cause::LIST_REORDERED, Cause::MESSAGE_REORDERED].contains(cause) => {
             Demand { span: judge.sustained(), ..judge.proven(1) }
         }
-        Some(cause) if *cause == Cause::NO_OP_WRITE && is_corrective(&main.writer) => judge.proven(1),
+        Some(cause) if *cause == Cause::NO_OP_WRITE && is_corrective(main.writer()) => judge.proven(1),
         // Heartbeats change only a timestamp too, but every ten seconds or more.
         _ => Demand { unclocked: Some(storm.repeats * 3 / 2), ..storm },
     };
@@ -67,7 +67,7 @@ fn idle_revisions(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
 
 /// Requests without their bodies, of the busiest writer.
 fn audited(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
-    let main = series.variants.iter().map(|(_, variant)| *variant).find(|variant| *variant.shape.label != *BY_HAND)?;
+    let main = series.variants.iter().map(|(_, variant)| *variant).find(|variant| variant.shape.label() != BY_HAND)?;
     let variants: Vec<_> = series.variants.iter().copied().filter(|(_, variant)| variant.id() == main.id()).collect();
     let writes = series.select(|point| point.variant == main.id());
     let recent: Vec<&Point> = series.recent().collect();
@@ -78,13 +78,13 @@ fn audited(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Option
     let is_idle = idle >= 2 && idle * 2 >= recent.len();
     let storm = judge.storm(judge.thresholds.writes_per_minute);
     // A status is expected to follow the edits of the spec.
-    let is_status = *series.shape.aspect == *aspect::STATUS;
+    let is_status = series.shape.aspect() == aspect::STATUS;
     let edits: u64 = all.iter().filter(|other| other.is(Action::Write, aspect::SPEC)).map(Series::count).sum();
     if is_status && edits * 2 >= count(&writes) {
         return None;
     }
     let rule = |demand: Demand| judge.rule(&writes, series.has_clock, demand);
-    let ruling = match (is_idle, is_corrective(&main.shape.writer) && !is_status) {
+    let ruling = match (is_idle, is_corrective(main.shape.writer()) && !is_status) {
         (true, true) => rule(Demand { repeats: 3, ..judge.proven(1) }),
         (false, true) => rule(judge.proven(2)),
         // Many controllers write on each resync without looking. It is waste, but no loop until it is frequent.

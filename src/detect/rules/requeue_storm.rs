@@ -2,9 +2,9 @@
 
 use crate::detect::cycles;
 use crate::detect::draft::Draft;
-use crate::detect::judge::{Demand, Judge, Ruling, latest_gaps, span};
+use crate::detect::judge::{Demand, Judge, Ruling, is_back_to_back, latest_gaps, span};
 use crate::detect::series::{Point, Series};
-use crate::model::{Action, Cause, MINUTE, Proof, Rule, SECOND, Severity, SourceType, Subject, aspect};
+use crate::model::{Action, Cause, MINUTE, Proof, Rule, SECOND, Severity, SourceType, aspect};
 use crate::normalize::error;
 
 const UNIT: &str = "passes";
@@ -30,7 +30,7 @@ pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Optio
         .chain(busy)
         .rev()
         .max_by_key(|ruling| ruling.severity)?;
-    let message = (*series.shape.aspect != *aspect::IDENTIFIED).then(|| series.shape.label.to_string());
+    let message = (series.shape.aspect() != aspect::IDENTIFIED).then(|| series.shape.label().to_owned());
     Some(Draft { is_never_idle, message, ..Draft::new(Rule::REQUEUE_STORM, UNIT, series, ruling, judge) })
 }
 
@@ -41,16 +41,19 @@ fn never_idle(starts: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Opt
     }
     let is_its_end =
         |other: &&Series<'_>| other.shape.action == Action::PassEnd && other.count().abs_diff(starts.count()) <= 2;
-    let ends = all.iter().find(is_its_end).filter(|_| *starts.shape.aspect != *aspect::IDENTIFIED);
-    let is_back_to_back = |pair: &[Point]| {
+    let ends = all
+        .iter()
+        .filter(is_its_end)
+        .rev()
+        .max_by_key(|ends| ends.points.len())
+        .filter(|_| *starts.shape.aspect() != *aspect::IDENTIFIED);
+    let is_busy = |pair: &[Point]| {
         let last_end =
             ends.and_then(|ends| ends.points[..ends.points.partition_point(|end| end.at <= pair[1].at)].last());
-        let length = last_end.map_or(pair[0].length, |end| end.at - pair[0].at);
-        let idle = pair[1].at - pair[0].at - length;
-        length >= SECOND && idle <= (length / 8).clamp(SECOND, 3 * SECOND) && idle * 2 <= length
+        is_back_to_back(pair[1].at - pair[0].at, last_end.map_or(pair[0].length, |end| end.at - pair[0].at))
     };
-    let run = &starts.points
-        [starts.points.windows(2).rposition(|pair| !is_back_to_back(pair)).map_or(0, |before| before + 1)..];
+    let run =
+        &starts.points[starts.points.windows(2).rposition(|pair| !is_busy(pair)).map_or(0, |before| before + 1)..];
     let demand = Demand {
         repeats: BACK_TO_BACK as u64,
         gap: 10 * MINUTE,
@@ -63,7 +66,7 @@ fn never_idle(starts: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Opt
 
 fn errors(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
     let main = series.variants[0].1;
-    let text = main.last.detail();
+    let text = main.quotes().last()?.detail();
     let with_error = |draft: Draft| Draft { error: Some(text.to_owned()).filter(|text| !text.is_empty()), ..draft };
     if series.shape.proof == Proof::Cyclic {
         // It fails once a cycle, which is that controller's back-off.
@@ -72,8 +75,6 @@ fn errors(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
     }
     let same = series.select(|point| point.variant == main.id());
     let wording_cause = wording_cause(&same);
-    let object = &series.shape.object;
-    let subject = Subject { kind: object.kind.as_deref(), name: &object.name, ..Subject::default() };
     let mut storm = judge.storm(judge.thresholds.writes_per_minute);
     if main.shape.cause == Some(Cause::CONFLICT) {
         // Scattered conflicts come with any busy object.
@@ -85,7 +86,8 @@ fn errors(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
     let is_excused = |ruling: &Ruling| {
         ruling.extent.is_some_and(|(first, last)| judge.windows.contains(first.0) && judge.windows.contains(last.0))
     };
-    let is_hopeless = error::is_own_not_found(text, subject) && judge.history.source_type == SourceType::Log;
+    let is_hopeless =
+        error::is_own_not_found(text, series.shape.subject()) && judge.history.source_type == SourceType::Log;
     let rulings = [
         judge
             .rule(&series.points, series.has_clock, storm)
@@ -147,7 +149,7 @@ fn stuck(same: &[Point], series: &Series<'_>, judge: &Judge<'_>) -> Option<Rulin
         ..judge.proven(1)
     };
     // By now back-off would wait for minutes. The kubelet, though, retries a pod at a flat pace by design.
-    let object = &series.shape.object;
+    let object = series.shape.subject();
     let may_loop = !object.is_kind("Pod") && !object.is_kind("Node");
     let flat = judge
         .rule(same, series.has_clock, Demand { gap: MINUTE, ..demand })

@@ -7,8 +7,8 @@ use crate::parse::Text;
 /// `ns/name`, `Kind/name`, `Kind/ns/name`, `Kind(ns/name)`, or kube-rs's
 /// `Kind.version.group/name.ns`.
 pub fn parse(text: &str) -> Option<Subject<'_>> {
-    let slash = memchr::memchr(b'/', text.as_bytes()).filter(|_| text.len() <= 400)?;
-    let (left, right) = (&text[..slash], text[slash + 1..].trim_end_matches(')'));
+    let (left, right) = text.cut_at(b'/').filter(|_| text.len() <= 400)?;
+    let right = right.trim_end_matches(')');
     let subject = if let Some((kind, namespace)) = left.cut_at(b'(') {
         Subject { group: None, kind: Some(kind), namespace: Some(namespace), name: right }
     } else if left.starts_with(['*', '&']) {

@@ -1,0 +1,12 @@
+//! Comparing texts that are often both empty.
+
+/// `a == b`. An empty text points at no memory, and glibc's AVX-512 `memcmp` takes hundreds of cycles to find that out.
+#[inline]
+pub fn same(a: &str, b: &str) -> bool {
+    a.len() == b.len() && (a.is_empty() || a == b)
+}
+
+#[inline]
+pub fn same_if_any(a: Option<&str>, b: Option<&str>) -> bool {
+    a.zip(b).map_or(a.is_none() && b.is_none(), |(a, b)| same(a, b))
+}
