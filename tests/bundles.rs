@@ -164,13 +164,14 @@ fn cluster_info_dump(is_yaml: bool) -> Files {
                 json!({ "apiVersion": "v1", "items": items, "kind": kind, "metadata": { "resourceVersion": "9" } });
             return format!("{}{}", if kind == "NodeList" { "" } else { "---\n" }, api::to_yaml(&[list]));
         }
-        let in_go_order = api::to_json(&[json!({ "1kind": kind, "2apiVersion": "v1", "items": items })])
-            .replace("\"1kind", "\"kind")
-            .replace("\"2apiVersion", "\"apiVersion");
-        in_go_order.replace(
-            "\n        {\n            \"count",
-            "\n        {\n            \"metadata\": {},\n            \"count",
-        )
+        // The keys get a prefix that sorts them as Go prints them.
+        for item in items.iter_mut().filter_map(Value::as_object_mut) {
+            let metadata = item.remove("metadata").expect("metadata");
+            item.insert("1.metadata".into(), metadata);
+        }
+        api::to_json(&[json!({ "1.kind": kind, "2.apiVersion": "v1", "items": items })])
+            .replace("\"1.", "\"")
+            .replace("\"2.", "\"")
     };
     let node = json!({ "metadata": { "name": "n1" }, "status": { "nodeInfo": { "kubeletVersion": "v1.31.2" } } });
     let section = |container: &str, log: &str| {

@@ -77,7 +77,7 @@ fn deep_json() {
     let watch = api::to_json(&api::tug_of_war()[..1]);
     let scratch = Scratch::new();
     scratch.write("watch.json", format!("{}{deep}", watch.repeat(9)));
-    capped(&scratch, "cat watch.json").exits(2).prints("recursion limit");
+    capped(&scratch, "cat watch.json").exits(2).prints("deeper than the limit of 128");
 
     scratch.write("deep.log", format!("{{\"level\":\"info\",\"a\":{}\n", "[".repeat(100_000)));
     capped(scratch.write("loop.log", fixture_text("csv-flap.log")), "cat deep.log loop.log").exits(1);

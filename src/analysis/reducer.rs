@@ -43,7 +43,7 @@ impl Reducer {
     pub fn new(origin: Origin) -> Reducer {
         let mut reducer = Reducer {
             origin,
-            lanes: IndexMap::default(),
+            lanes: IndexMap::with_capacity_and_hasher(1, RandomState::default()),
             lines: 0,
             tracks: 0,
             has_content: false,

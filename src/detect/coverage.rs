@@ -7,9 +7,8 @@ use super::history::{Frame, program_of};
 use super::judge::Judge;
 use super::series::{Part, Series};
 use super::witness::{View, witnesses};
-use super::{End, Input};
-use crate::model::{Action, Coverage, SECOND, Severity, Source, SourceStatus, SourceType, aspect};
-use crate::normalize::message::hash;
+use super::{Detector, End, Input, spread};
+use crate::model::{Action, Coverage, SECOND, Severity, Source, SourceStatus, SourceType, aspect, hash};
 use crate::recognize::CVO;
 
 const LEAST_RECORDS: u64 = 20;
@@ -41,18 +40,14 @@ pub fn gaps(judge: &Judge<'_>) -> impl Iterator<Item = Gap> {
     })
 }
 
-pub fn describe(
-    inputs: &[Input<'_>],
-    frame: Frame,
-    mut gaps: Vec<Gap>,
-    skipped_files: u64,
-    shows_loop: bool,
-) -> Coverage {
+pub fn describe(detector: &Detector<'_>, frame: Frame, mut gaps: Vec<Gap>, shows_loop: bool) -> Coverage {
+    let Detector { inputs, skipped_files, .. } = *detector;
     let mut coverage = Coverage { skipped_files, ..Coverage::default() };
     let mut problems = Vec::new();
+    let mut described =
+        spread::map(inputs, detector.threads, |input| source(input, frame, !gaps.is_empty())).into_iter();
     for lanes in inputs.chunk_by(|a, b| a.ledger.origin.name == b.ledger.origin.name) {
-        let mut sources: Vec<(Source, &Input<'_>)> =
-            lanes.iter().map(|input| (source(input, frame, !gaps.is_empty()), input)).collect();
+        let mut sources: Vec<(Source, &Input<'_>)> = described.by_ref().take(lanes.len()).zip(lanes).collect();
         // A stream's lines outside any envelope, such as a prompt, are no source of their own.
         if sources
             .iter()
@@ -135,13 +130,15 @@ fn source(input: &Input<'_>, frame: Frame, has_gaps: bool) -> Source {
     let extent = clock.extent.map(|(first, last)| (first.max(frame.since), last.min(frame.until)));
     let program = program_of(input);
     let shapes = || ledger.tracks.values().map(|track| track.shape()).filter(|shape| shape.is_about_object());
-    let marks = ledger
-        .tracks
-        .values()
-        .find(|track| track.shape().action == Action::Cycle && track.shape().aspect() == aspect::RECONCILING);
+    let marks = || {
+        ledger
+            .tracks
+            .values()
+            .find(|track| track.shape().action == Action::Cycle && track.shape().aspect() == aspect::RECONCILING)
+    };
     let in_bounds =
         |track| Series::new(&[Part { source: "", clock, track }], false, (frame.since, frame.until)).count();
-    let cycles = (facts.program == Some(CVO)).then(|| marks.map_or(0, in_bounds));
+    let cycles = (facts.program == Some(CVO)).then(|| marks().map_or(0, in_bounds));
     let has_objects = shapes().next().is_some();
     let span = extent.map_or(0, |(first, last)| last.0 - first.0);
     // `kubectl logs -l` shows ten lines. A few more, over many minutes, are a quiet controller's whole log.

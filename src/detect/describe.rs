@@ -21,9 +21,8 @@ pub fn findings(mut drafts: Vec<Draft>) -> Vec<Finding> {
     drafts.into_iter().map(finding).collect()
 }
 
-/// Drops a kind that the input only hinted at.
 pub fn without_hint(object: Object) -> Object {
-    Object { kind: object.kind.filter(|kind| !kind::is_hint(kind)), ..object }
+    kind::without_hint(object.as_subject()).to_object()
 }
 
 fn finding(draft: Draft) -> Finding {

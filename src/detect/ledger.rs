@@ -8,8 +8,7 @@ use super::judge::{Burst, Bursts, is_back_to_back};
 use super::samples::Sample;
 use super::track::Track;
 use crate::config::thresholds::Thresholds;
-use crate::model::{Action, Origin, Proof, Time, aspect};
-use crate::normalize::message::hash;
+use crate::model::{Action, Origin, Proof, Time, aspect, hash};
 use crate::recognize::{Batch, Facts, Memory, Shape};
 
 /// Kinds of line about no object that are counted, outside `hotloop count`.
@@ -79,6 +78,7 @@ impl Ledger {
 
     /// Frees what only the next batch would need.
     pub fn close(&mut self) {
+        self.tracks.shrink_to_fit();
         self.mentioned = HashSet::default();
         (self.lone_mentions, self.pass_ends) = (Memory::new(LINES_IN_MIND), Memory::new(LINES_IN_MIND));
     }

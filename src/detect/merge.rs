@@ -14,7 +14,7 @@ use crate::normalize::kind;
 const MOST_EVIDENCE: usize = 5;
 const MOST_FIELDS: usize = 24;
 
-/// `seen` is every object in the input, whether it loops or not. It helps to fill in unknown parts.
+/// `seen` is the objects of those names in the input, whether they loop or not. They help to fill in unknown parts.
 pub fn by_object<'a>(drafts: Vec<Draft>, seen: impl Iterator<Item = Subject<'a>>) -> Vec<Draft> {
     let mut namesakes: HashMap<String, [Vec<Object>; 2]> = HashMap::default();
     for draft in &drafts {

@@ -26,9 +26,11 @@ mod windows;
 mod witness;
 
 pub use filter::{Bound, Filter};
+use foldhash::HashSet;
 pub use ledger::Ledger;
 
 use self::clock::Clock;
+use self::draft::Draft;
 use self::history::Frame;
 use self::judge::Judge;
 use self::track::Track;
@@ -85,9 +87,9 @@ impl Detector<'_> {
                 found.extend(its_drafts);
                 gaps.extend(its_gaps);
             }
-            let shapes = group.inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(Track::shape);
-            let mut loops = fold::side_effects(merge::by_object(found, shapes.clone().map(Shape::subject)));
-            fold::add_copies(&mut loops, shapes);
+            let namesakes = self.namesakes(&found, &group.inputs);
+            let mut loops = fold::side_effects(merge::by_object(found, namesakes.iter().map(|shape| shape.subject())));
+            fold::add_copies(&mut loops, namesakes.into_iter());
             drafts.extend(loops);
         }
         let shows_loop = drafts.iter().any(|draft| draft.ruling.severity > Severity::Low);
@@ -121,6 +123,16 @@ impl Detector<'_> {
         (rows, self.coverage(Vec::new(), false))
     }
 
+    /// The tracks, looping or not, of all objects that have the name of one that loops.
+    fn namesakes<'a>(&self, drafts: &[Draft], inputs: &[&Input<'a>]) -> Vec<&'a Shape> {
+        let names: HashSet<&str> = drafts.iter().map(|draft| draft.object.name.as_str()).collect();
+        let in_input = |input: &&Input<'a>| {
+            let shapes = input.ledger.tracks.values().map(Track::shape);
+            Vec::from_iter(shapes.filter(|shape| !names.is_empty() && names.contains(shape.subject().name)))
+        };
+        spread::map(inputs, self.threads, in_input).concat()
+    }
+
     fn frame(&self, inputs: &[&Input<'_>]) -> Frame {
         let is_beside = |path: &str| {
             let folder = path.trim_end_matches(|c| c != '/');
@@ -144,7 +156,7 @@ impl Detector<'_> {
 
     fn coverage(&self, gaps: Vec<coverage::Gap>, shows_loop: bool) -> Coverage {
         let frame = self.frame(&self.inputs.iter().collect::<Vec<_>>());
-        let mut coverage = coverage::describe(self.inputs, frame, gaps, self.skipped_files, shows_loop);
+        let mut coverage = coverage::describe(self, frame, gaps, shows_loop);
         let mut objects =
             self.inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(|track| track.shape().subject());
         if self.filter.picks_objects()

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use super::{Cause, Object, Time, same, same_if_any};
 
 /// An [`Object`] that borrows from the record.
-#[derive(Clone, Copy, Debug, Default, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq, PartialOrd, Ord)]
 pub struct Subject<'a> {
     pub group: Option<&'a str>,
     /// A kind in lower case is only a hint, such as a plural from an audit log.

@@ -4,7 +4,7 @@
 pub const RECORD_BYTES: usize = 64 << 20;
 /// Archives and compression layers inside each other.
 pub const NESTING: usize = 12;
-/// Levels in a YAML document. serde_json stops JSON at the same depth.
+/// Levels in a YAML or JSON document.
 pub const DEPTH: usize = 128;
 /// Values that aliases may add to one YAML document.
 pub const ALIAS_NODES: usize = 100_000;

@@ -1,5 +1,6 @@
 //! The plain data that the stages hand to each other.
 
+mod compare;
 mod coverage;
 mod event;
 mod finding;
@@ -7,14 +8,13 @@ pub mod limits;
 mod object;
 mod origin;
 mod report;
-mod text;
 mod time;
 
+pub use compare::{hash, same, same_if_any};
 pub use coverage::{Coverage, Source, SourceStatus, SourceType};
 pub use event::{Action, Event, Place, Proof, Subject, aspect};
 pub use finding::{Activity, Cause, Cycles, Evidence, Finding, Rule, Severity};
 pub use object::Object;
 pub use origin::{Container, Origin};
 pub use report::{Cluster, Report, SCHEMA, TallyRow, Verdict};
-pub use text::{same, same_if_any};
 pub use time::{Basis, DAY, MINUTE, SECOND, Time};

@@ -1,10 +1,9 @@
 //! What differs between two revisions of an object, and whether it matters.
 
-use serde_json::Value;
-
-use super::message::{self, hash};
-use crate::model::{Cause, Time};
+use super::message;
+use crate::model::{Cause, Time, hash};
 use crate::parse::stamp;
+use crate::parse::tree::{Node, Type};
 
 /// Changes with every write, or only mirrors another change.
 const BOOKKEEPING: [&str; 7] = [
@@ -19,54 +18,77 @@ const BOOKKEEPING: [&str; 7] = [
 
 pub struct Change<'a> {
     pub path: String,
-    pub before: &'a Value,
-    pub after: &'a Value,
+    pub before: Node<'a>,
+    pub after: Node<'a>,
     /// Set when the two values mean the same.
     pub idle: Option<Cause>,
 }
 
 impl Change<'_> {
     pub fn new_time(&self) -> Option<Time> {
-        self.after.as_str().and_then(stamp::whole)
+        self.after.text().and_then(stamp::whole)
     }
 }
 
-pub fn between<'a>(before: &'a Value, after: &'a Value) -> Vec<Change<'a>> {
+pub fn between<'a>(before: Node<'a>, after: Node<'a>) -> Vec<Change<'a>> {
     let mut changes = Vec::new();
-    compare(before, after, &mut String::new(), &mut changes);
+    compare(before, after, &mut String::with_capacity(128), &mut changes);
     changes
 }
 
-fn compare<'a>(before: &'a Value, after: &'a Value, path: &mut String, changes: &mut Vec<Change<'a>>) {
+fn compare<'a>(before: Node<'a>, after: Node<'a>, path: &mut String, changes: &mut Vec<Change<'a>>) {
     if before == after || BOOKKEEPING.contains(&path.as_str()) {
         return;
     }
     let length = path.len();
-    let idle = match (before, after) {
-        (Value::Object(_) | Value::Null, Value::Object(_) | Value::Null) => {
-            let keys = |value: &'a Value| value.as_object().into_iter().flat_map(|members| members.keys());
-            for key in keys(after).chain(keys(before).filter(|key| after.get(key).is_none())) {
-                path.extend([if length == 0 { "" } else { "." }, key]);
-                compare(&before[key], &after[key], path, changes);
+    let idle = match (before.of_type(), after.of_type()) {
+        (Type::Map | Type::Null, Type::Map | Type::Null) => {
+            for (key, old, new) in differing_members(before, after) {
+                if length > 0 {
+                    path.push('.');
+                }
+                path.push_str(key);
+                compare(old, new, path, changes);
                 path.truncate(length);
             }
             return;
         }
-        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
-            let in_any_order = |items: &[Value]| items.iter().map(hash).fold(0, u64::wrapping_add);
-            if in_any_order(old) == in_any_order(new) {
+        (Type::List, Type::List) if before.children().count() == after.children().count() => {
+            let in_any_order =
+                |list: Node<'_>| list.children().map(|item| hash(item.digest())).fold(0, u64::wrapping_add);
+            if in_any_order(before) == in_any_order(after) {
                 Some(Cause::LIST_REORDERED)
             } else {
                 path.push_str("[]");
-                old.iter().zip(new).for_each(|(old, new)| compare(old, new, path, changes));
+                before.children().zip(after.children()).for_each(|(old, new)| compare(old, new, path, changes));
                 return path.truncate(length);
             }
         }
-        (Value::String(old), Value::String(new)) => match stamp::whole(old).and(stamp::whole(new)) {
-            Some(_) => Some(Cause::TIMESTAMP_ONLY),
-            None => message::idle_difference(message::fingerprint(old), message::fingerprint(new)),
-        },
+        (Type::String, Type::String) => before.text().zip(after.text()).and_then(|(old, new)| idle_text(old, new)),
         _ => None,
     };
     changes.push(Change { path: path.clone(), before, after, idle });
+}
+
+/// Each key whose values differ, with both. They are sorted, and the keys that are gone come last.
+fn differing_members<'a>(before: Node<'a>, after: Node<'a>) -> Vec<(&'a str, Node<'a>, Node<'a>)> {
+    let mut differing = Vec::new();
+    let (mut old, mut new) = (before.children().peekable(), after.children().peekable());
+    // Nearly always both have the same keys in the same order.
+    while let Some((was, is)) = old.peek().copied().zip(new.peek().copied()).filter(|(was, is)| was.key() == is.key()) {
+        differing.extend((was != is).then(|| (is.key(), was, is)));
+        (old.next(), new.next());
+    }
+    let mut gone: foldhash::HashMap<&str, Node<'a>> = old.map(|was| (was.key(), was)).collect();
+    differing.extend(new.map(|is| (is.key(), gone.remove(is.key()).unwrap_or_default(), is)));
+    differing.extend(gone.into_iter().map(|(key, was)| (key, was, Node::default())));
+    differing.sort_by_key(|(key, _, is)| (!is.exists(), *key));
+    differing
+}
+
+fn idle_text(old: &str, new: &str) -> Option<Cause> {
+    match stamp::whole(old).and_then(|_| stamp::whole(new)) {
+        Some(_) => Some(Cause::TIMESTAMP_ONLY),
+        None => message::idle_difference(message::fingerprint(old), message::fingerprint(new)),
+    }
 }

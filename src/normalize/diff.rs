@@ -1,11 +1,8 @@
 //! The changed paths in the diffs that controllers log: go-cmp, unified JSON diffs and merge patches.
 
-use serde_json::Value;
-
-use super::message::hash;
-use crate::model::Cause;
-use crate::parse::Text;
-use crate::parse::lines;
+use crate::model::{Cause, hash};
+use crate::parse::tree::{Node, Type};
+use crate::parse::{Text, json, lines};
 
 const MOST_PATHS: usize = 24;
 
@@ -179,22 +176,20 @@ fn push_json_name(path: &mut String, go_name: &str) {
 }
 
 fn merge_patch(text: &str) -> Option<Diff> {
-    fn walk(value: &Value, path: &str, found: &mut [Changes; 2]) {
-        match value {
-            Value::Object(members) if !members.is_empty() => members.iter().for_each(|(key, member)| {
-                walk(member, &if path.is_empty() { key.clone() } else { format!("{path}.{key}") }, found);
-            }),
-            _ if SERVER_SET.contains(&path) => {}
-            leaf => {
-                let changes = &mut found[usize::from(leaf.is_null())];
-                changes.content = hash((changes.content, path, leaf.to_string()));
-                changes.add(path.to_owned());
+    fn walk(value: Node<'_>, path: &str, found: &mut [Changes; 2]) {
+        if value.of_type() == Type::Map && value.children().next().is_some() {
+            for member in value.sorted_members() {
+                walk(member, &[path, if path.is_empty() { "" } else { "." }, member.key()].concat(), found);
             }
+        } else if !SERVER_SET.contains(&path) {
+            let changes = &mut found[usize::from(!value.exists())];
+            changes.content = hash((changes.content, path, value.digest()));
+            changes.add(path.to_owned());
         }
     }
-    let patch = serde_json::Deserializer::from_str(text).into_iter::<Value>().next()?.ok()?;
+    let patch = json::parse(text).ok()?;
     let mut found = [Changes::default(), Changes::default()];
-    walk(&patch, "", &mut found);
+    walk(patch.root(), "", &mut found);
     // A patch from a live object to a manifest always removes the server's defaults, whatever else it does.
     let [set, removed] = found;
     let changes = if set.paths.is_empty() { removed } else { set };

@@ -2,9 +2,7 @@
 
 use std::sync::LazyLock;
 
-use arrayvec::ArrayVec;
-use foldhash::HashMap;
-
+use super::lexicon::Lexicon;
 use crate::model::{Subject, same_if_any};
 
 const NAMESPACED: &[(&str, &[&str])] = &[
@@ -94,26 +92,23 @@ pub struct Kind {
     pub is_cluster_scoped: bool,
 }
 
-static BY_SPELLING: LazyLock<HashMap<Vec<u8>, Kind>> = LazyLock::new(|| {
+static BY_SPELLING: LazyLock<Lexicon<Kind>> = LazyLock::new(|| {
     let grouped = [(NAMESPACED, false), (CLUSTER_SCOPED, true)].into_iter().flat_map(|(groups, is_cluster_scoped)| {
         groups.iter().flat_map(move |&(group, names)| {
             names.iter().map(move |&name| Kind { name, group: Some(group), is_cluster_scoped })
         })
     });
     let shared = SHARED.map(|name| Kind { name, group: None, is_cluster_scoped: false });
-    let mut kinds: HashMap<Vec<u8>, Kind> =
-        grouped.chain(shared).map(|kind| (kind.name.to_lowercase().into_bytes(), kind)).collect();
-    for (short, name) in SHORT_NAMES {
-        kinds.insert(short.into(), kinds[name.to_lowercase().as_bytes()]);
-    }
-    kinds
+    let kinds = grouped.chain(shared);
+    let short =
+        SHORT_NAMES.iter().filter_map(|(short, name)| Some((*short, kinds.clone().find(|kind| kind.name == *name)?)));
+    Lexicon::new(kinds.clone().map(|kind| (kind.name, kind)).chain(short))
 });
 
 /// Looks up a kind or short name in any case.
+#[inline]
 pub fn lookup(word: &str) -> Option<Kind> {
-    let mut lower = ArrayVec::<u8, 40>::try_from(word.as_bytes()).ok()?;
-    lower.make_ascii_lowercase();
-    BY_SPELLING.get(lower.as_slice()).copied()
+    BY_SPELLING.get(word)
 }
 
 fn lookup_plural(resource: &str) -> Option<Kind> {
@@ -134,6 +129,11 @@ pub fn is_spelling_of(hint: &str, kind: &str) -> bool {
 /// A kind in lower case stands for a real one that the input has not spelled out.
 pub fn is_hint(kind: &str) -> bool {
     !kind.starts_with(char::is_uppercase)
+}
+
+/// Drops a kind that the input only hinted at.
+pub fn without_hint(subject: Subject<'_>) -> Subject<'_> {
+    Subject { kind: subject.kind.filter(|kind| !is_hint(kind)), ..subject }
 }
 
 /// Gives a well-known kind its real name, group and scope. A namesake from another group is left alone.

@@ -3,20 +3,10 @@
 //! Words and not lines, because a prefix or suffix sticks to whichever line of a shuffled message comes first or
 //! last. The order is dropped by adding up the words' hashes, which costs less than sorting them.
 
-use std::hash::{BuildHasher, Hash};
-
-use foldhash::quality::FixedState;
-
 use super::name;
-use crate::model::Cause;
+use crate::model::{Cause, hash};
 
 const MASK: &str = "<*>";
-
-/// A hash that is the same in every run of one build. It is never stored.
-#[inline]
-pub fn hash(value: impl Hash) -> u64 {
-    FixedState::default().hash_one(value)
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Fingerprint {
@@ -58,7 +48,9 @@ pub fn masked(text: &str) -> String {
         copied = start + word.len();
     }
     result.push_str(&text[copied..]);
-    result.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut line = String::with_capacity(result.len());
+    line.extend(result.split_whitespace().flat_map(|word| [" ", word]).skip(1));
+    line
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -4,6 +4,7 @@ pub mod change;
 pub mod diff;
 pub mod error;
 pub mod kind;
+pub mod lexicon;
 pub mod message;
 pub mod name;
 pub mod secret;

@@ -9,7 +9,19 @@ pub const MASK: &str = "<redacted>";
 
 /// Each rule looks at one place in the text, and gives the bytes to hide at or after it.
 type Rule = fn(&str, usize) -> Option<Range<usize>>;
-const RULES: [Rule; 6] = [private_key, payload, named_value, bearer_token, url_password, bare_token];
+
+/// The rules that can apply at this byte, in order.
+fn rules_at(bytes: &[u8], at: usize) -> &'static [Rule] {
+    let is_in_word = at > 0 && bytes[at - 1].is_ascii_alphanumeric() && (at == 1 || bytes[at - 2] != b'\\');
+    match bytes[at..] {
+        [b'-', b'-', ..] => &[private_key],
+        [b':' | b'=' | b' ' | b'"', ..] => &[payload, named_value, url_password],
+        [b'm', b'a', b'p', ..] | [b'e', b'r', b'r', ..] => &[payload, bare_token],
+        [b'B' | b'b', b'e' | b'a', ..] => &[bearer_token, bare_token],
+        [byte, ..] if (byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/')) && !is_in_word => &[bare_token],
+        _ => &[],
+    }
+}
 
 /// How the names of credentials end, in lower case and without separators.
 const PASSWORD_NAMES: [&str; 4] = ["password", "passwd", "passphrase", "pwd"];
@@ -36,9 +48,10 @@ const CONTENT_MARKS: [&str; 4] = ["map[string][]uint8", "map[string][]byte", "er
 pub fn redact(text: &str) -> Cow<'_, str> {
     let mut redacted = String::new();
     let mut copied = 0;
-    for (at, _) in text.char_indices() {
+    for at in 0..text.len() {
         if at >= copied
-            && let Some(secret) = RULES.iter().find_map(|rule| rule(text, at)).filter(|secret| !secret.is_empty())
+            && let Some(secret) =
+                rules_at(text.as_bytes(), at).iter().find_map(|rule| rule(text, at)).filter(|secret| !secret.is_empty())
         {
             redacted.extend([&text[copied..secret.start], MASK]);
             copied = secret.end;
@@ -58,7 +71,8 @@ pub fn is_credential(name: &str) -> bool {
 
 fn ends_with_any(name: &str, ends: &[&str]) -> bool {
     let letters = name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
-    ends.iter().any(|end| letters.clone().take(end.len()).eq(end.bytes().rev()))
+    let last = letters.clone().next();
+    ends.iter().any(|end| end.bytes().last() == last && letters.clone().take(end.len()).eq(end.bytes().rev()))
 }
 
 fn private_key(text: &str, at: usize) -> Option<Range<usize>> {

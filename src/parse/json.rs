@@ -1,8 +1,10 @@
-//! Reads one level of a JSON object without building it.
+//! Reads one level of a JSON object without building it, or else builds its tree.
 
+use anyhow::Result;
 use jiter::{Jiter, Peek};
 
 use super::fields::{Field, Fields, Form, closing_quote, find, split_quoted};
+use super::tree::{Builder, Tree, Type};
 
 /// Calls `visit` with each member, up to the end of the object or the first error. True if it was whole.
 #[inline]
@@ -83,4 +85,51 @@ pub fn members(text: &str) -> Fields<'_> {
 pub fn first_string<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     let at_start = text.strip_prefix("{\"").and_then(|rest| rest.strip_prefix(key)?.strip_prefix("\":"));
     at_start.and_then(split_quoted).map(|(value, _)| value).or_else(|| find(&members(text), key).map(|field| field.raw))
+}
+
+/// The first value in `text`, whatever follows it.
+pub fn parse(text: &str) -> Result<Tree> {
+    let (mut parser, mut tree) = (Jiter::new(text.as_bytes()), Builder::for_source(text));
+    let first = parser.peek()?;
+    build(&mut parser, first, "", &mut tree, text)?;
+    Ok(tree.finish())
+}
+
+/// True if [`parse`] failed only because the text ends too soon.
+pub fn is_unfinished(error: &anyhow::Error, text: &str) -> bool {
+    error.downcast_ref::<jiter::JiterError>().is_some_and(|error| error.index >= text.len())
+}
+
+fn build(parser: &mut Jiter<'_>, peek: Peek, key: &str, tree: &mut Builder, text: &str) -> Result<()> {
+    match peek {
+        Peek::String => tree.scalar(key, Type::String, parser.known_str()?),
+        Peek::Object => {
+            tree.open(key, Type::Map)?;
+            let mut key = String::new();
+            let mut next = parser.known_object()?;
+            while let Some(borrowed) = next {
+                borrowed.clone_into(&mut key);
+                let peek = parser.peek()?;
+                build(parser, peek, &key, tree, text)?;
+                next = parser.next_key()?;
+            }
+            tree.close();
+        }
+        Peek::Array => {
+            tree.open(key, Type::List)?;
+            let mut next = parser.known_array()?;
+            while let Some(peek) = next {
+                build(parser, peek, "", tree, text)?;
+                next = parser.array_step()?;
+            }
+            tree.close();
+        }
+        _ => {
+            let start = parser.current_index();
+            parser.known_skip(peek)?;
+            let of_type = if peek == Peek::Null { Type::Null } else { Type::Literal };
+            tree.scalar(key, of_type, &text[start..parser.current_index()]);
+        }
+    }
+    Ok(())
 }

@@ -18,7 +18,8 @@ pub mod stamp;
 mod start;
 pub mod table;
 mod text;
-pub mod yaml;
+pub mod tree;
+mod yaml;
 
 pub use clean::clean;
 pub use ending::Ending;

@@ -15,6 +15,7 @@ pub struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    #[inline(always)]
     pub fn get(&self, column: &str) -> Option<&'a str> {
         self.cells.iter().find(|(name, _)| *name == column).map(|(_, cell)| *cell)
     }
@@ -31,6 +32,7 @@ impl Header {
         (header.columns.len() > 1 && (header.has("NAME") || header.has("OBJECT"))).then_some(header)
     }
 
+    #[inline(always)]
     pub fn has(&self, column: &str) -> bool {
         self.columns.iter().any(|name| name == column)
     }
@@ -40,7 +42,8 @@ impl Header {
         if line.starts_with(' ') {
             columns.retain(|column| *column != "NAMESPACE");
         }
-        let mut found: Vec<&str> = cells(line).collect();
+        let mut found = Vec::with_capacity(columns.len() + 1);
+        found.extend(cells(line).take(columns.len() + 1));
         if found.len() > columns.len() && columns.last() == Some(&"MESSAGE") {
             let start = found[columns.len() - 1].as_ptr().addr() - line.as_ptr().addr();
             found.truncate(columns.len() - 1);

@@ -1,109 +1,91 @@
-//! Builds a JSON value from one YAML document. Only this module touches the YAML parser.
+//! Builds a tree from one YAML document. Only this module touches the YAML parser.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use saphyr_parser::{Event, Parser, ScalarStyle};
-use serde_json::{Map, Value};
 
-use crate::model::limits;
+use super::tree::{Builder, Node, Tree, Type};
 
-/// A string counts as one more value for every so many bytes, since an alias copies them all.
+/// Text counts as one more value for every so many bytes, since an alias copies them all.
 const BYTES_PER_VALUE: usize = 64;
 
-#[derive(Clone)]
-struct Node {
-    value: Value,
-    /// The values in it, with aliases expanded.
-    size: usize,
-    depth: usize,
-}
-
-/// A list or map whose end has not come yet.
-struct Open {
-    node: Node,
-    anchor: usize,
-    key: Option<String>,
-}
-
-impl Open {
-    fn new(empty: Value, anchor: usize) -> Open {
-        Open { node: Node { value: empty, size: 1, depth: 1 }, anchor, key: None }
-    }
-
-    fn add(&mut self, child: Node) -> Result<()> {
-        self.node.size += child.size;
-        self.node.depth = self.node.depth.max(child.depth + 1);
-        match (&mut self.node.value, self.key.take(), child.value) {
-            (Value::Array(items), _, value) => items.push(value),
-            (Value::Object(members), Some(key), value) => drop(members.insert(key, value)),
-            (_, _, Value::Array(_) | Value::Object(_)) => bail!("a list or map is used as a key"),
-            (_, _, Value::String(key)) => self.key = Some(key),
-            (_, _, other) => self.key = Some(other.to_string()),
-        }
-        Ok(())
-    }
-}
-
-pub fn parse(text: &str) -> Result<Value> {
-    let mut stack: Vec<Open> = Vec::new();
-    let mut anchors: HashMap<usize, Node> = HashMap::new();
-    let mut copied = 0;
-    let mut copy = |node: &Node| {
-        copied += node.size;
-        ensure!(copied <= limits::ALIAS_NODES, "aliases expand past the limit of {} values", limits::ALIAS_NODES);
-        Ok(node.clone())
-    };
+/// Aliases may add `alias_limit` values.
+pub fn parse(text: &str, alias_limit: usize) -> Result<Tree> {
+    let mut tree = Builder::for_source(text);
+    let mut anchors = Anchors { values: HashMap::new(), copied: 0, limit: alias_limit };
+    let mut open_anchors = Vec::new();
+    let mut next_key: Option<Cow<'_, str>> = None;
     for event in Parser::new_from_str(text) {
-        let (node, anchor) = match event?.0 {
+        let key = next_key.take();
+        let is_key = key.is_none() && tree.holder() == Some(Type::Map);
+        let key = key.as_deref().unwrap_or_default();
+        match event?.0 {
             Event::Scalar(text, style, anchor, _) => {
-                let size = 1 + text.len() / BYTES_PER_VALUE;
-                let value = if style == ScalarStyle::Plain { plain(text.into_owned()) } else { text.into() };
-                (Node { value, size, depth: 0 }, anchor)
+                let of_type = if style == ScalarStyle::Plain { plain_type(&text) } else { Type::String };
+                if anchor != 0 {
+                    let mut alone = Builder::for_source(&text);
+                    alone.scalar("", of_type, &text);
+                    anchors.set(anchor, alone.finish().root())?;
+                }
+                if is_key { next_key = Some(text) } else { tree.scalar(key, of_type, &text) }
             }
-            Event::Alias(anchor) => match anchors.get(&anchor) {
-                Some(node) => (copy(node)?, 0),
-                None => bail!("an alias has no anchor"),
-            },
-            Event::SequenceStart(anchor, _) => {
-                check_depth(stack.len() + 1)?;
-                stack.push(Open::new(Value::Array(Vec::new()), anchor));
-                continue;
+            Event::Alias(anchor) if is_key => {
+                next_key = Some(anchors.get(anchor)?.text().context(COMPOUND_KEY)?.to_owned().into());
             }
-            Event::MappingStart(anchor, _) => {
-                check_depth(stack.len() + 1)?;
-                stack.push(Open::new(Value::Object(Map::new()), anchor));
-                continue;
+            Event::Alias(anchor) => tree.copy(key, anchors.get(anchor)?)?,
+            event @ (Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _)) => {
+                ensure!(!is_key, COMPOUND_KEY);
+                tree.open(key, if matches!(event, Event::MappingStart(..)) { Type::Map } else { Type::List })?;
+                open_anchors.push(anchor);
             }
-            Event::SequenceEnd | Event::MappingEnd => match stack.pop() {
-                Some(open) => (open.node, open.anchor),
-                None => break,
-            },
+            Event::SequenceEnd | Event::MappingEnd => {
+                let node = tree.close();
+                if let Some(anchor) = open_anchors.pop().filter(|anchor| *anchor != 0) {
+                    anchors.set(anchor, node)?;
+                }
+            }
             _ => continue,
-        };
-        check_depth(stack.len() + node.depth)?;
-        if anchor != 0 {
-            anchors.insert(anchor, copy(&node)?);
         }
-        match stack.last_mut() {
-            Some(open) => open.add(node)?,
-            None => return Ok(node.value),
+        if tree.depth() == 0 {
+            break;
         }
     }
-    Ok(Value::Null)
+    Ok(tree.finish())
 }
 
-fn check_depth(depth: usize) -> Result<()> {
-    ensure!(depth <= limits::DEPTH, "nesting is deeper than the limit of {}", limits::DEPTH);
-    Ok(())
+const COMPOUND_KEY: &str = "a list or map is used as a key";
+
+struct Anchors {
+    values: HashMap<usize, Tree>,
+    copied: usize,
+    limit: usize,
 }
 
-/// A scalar without quotes.
-pub fn plain(text: String) -> Value {
-    match text.as_str() {
-        "" | "~" | "null" => Value::Null,
-        "true" => Value::Bool(true),
-        "false" => Value::Bool(false),
-        _ => text.parse::<i64>().map_or(Value::String(text), Value::from),
+impl Anchors {
+    fn set(&mut self, anchor: usize, node: Node<'_>) -> Result<()> {
+        self.values.insert(anchor, node.to_tree());
+        self.get(anchor).map(drop)
+    }
+
+    /// The value, once there is room for one more copy of it.
+    fn get(&mut self, anchor: usize) -> Result<Node<'_>> {
+        let node = self.values.get(&anchor).context("an alias has no anchor")?.root();
+        let (values, bytes) = node.size();
+        self.copied += values + bytes / BYTES_PER_VALUE;
+        ensure!(self.copied <= self.limit, "aliases expand past the limit of {} values", self.limit);
+        Ok(node)
+    }
+}
+
+/// The type of a scalar without quotes.
+#[inline]
+pub(super) fn plain_type(text: &str) -> Type {
+    match text {
+        "" | "~" | "null" => Type::Null,
+        "true" | "false" => Type::Literal,
+        _ if text.parse::<i64>().is_ok() => Type::Literal,
+        _ => Type::String,
     }
 }

@@ -1,13 +1,11 @@
 //! Event objects from either API. Their counts are cumulative, so only an increase is news.
 
-use serde_json::Value;
-
 use super::kube_event::{self, KubeEvent, group_of};
 use super::memory::Memory;
 use super::object::time_at;
 use super::{Batch, Recognizer};
-use crate::model::{Place, Subject, Time};
-use crate::normalize::message::hash;
+use crate::model::{Place, Subject, Time, hash};
+use crate::parse::tree::Node;
 
 pub struct EventCounts(Memory<(u64, Option<Time>)>);
 
@@ -18,43 +16,38 @@ impl Default for EventCounts {
 }
 
 impl EventCounts {
-    pub fn take(&mut self, recognizer: &Recognizer, event: &Value, line: u64, batch: &mut Batch) -> Option<()> {
-        let first_of = |pointers: &[&str]| {
-            pointers.iter().filter_map(|pointer| at(event, pointer)).find(|value| !value.is_null() && *value != "")
+    pub fn take(&mut self, recognizer: &Recognizer, event: Node<'_>, line: u64, batch: &mut Batch) -> Option<()> {
+        let first_of = |paths: &[&str]| {
+            let at = |path: &&str| path.split('.').fold(event, Node::get);
+            paths.iter().map(at).find(|value| value.exists() && !value.is(""))
         };
-        let text = |pointers: &[&str]| first_of(pointers).and_then(Value::as_str).unwrap_or_default();
-        let first = first_of(&["/firstTimestamp", "/eventTime", "/deprecatedFirstTimestamp"]).and_then(time_at);
-        let last = first_of(&["/series/lastObservedTime", "/lastTimestamp", "/deprecatedLastTimestamp"])
+        let text = |paths: &[&str]| first_of(paths).and_then(Node::text).unwrap_or_default();
+        let first = first_of(&["firstTimestamp", "eventTime", "deprecatedFirstTimestamp"]).and_then(time_at);
+        let last = first_of(&["series.lastObservedTime", "lastTimestamp", "deprecatedLastTimestamp"])
             .and_then(time_at)
             .or(first);
-        let count =
-            first_of(&["/series/count", "/count", "/deprecatedCount"]).and_then(Value::as_u64).unwrap_or(1).max(1);
+        let count = text(&["series.count", "count", "deprecatedCount"]).parse::<u64>().unwrap_or(1).max(1);
         [first, last].into_iter().flatten().for_each(|time| batch.facts.include(time));
 
-        let key = hash((text(&["/metadata/uid"]), text(&["/metadata/name"]), text(&["/metadata/namespace"])));
+        let key = hash((text(&["metadata.uid"]), text(&["metadata.name"]), text(&["metadata.namespace"])));
         let (counted, since) = self.0.get(key).copied().unwrap_or((0, first));
         self.0.replace(key, (count.max(counted), last));
         let repeats = u32::try_from(count.checked_sub(counted).filter(|news| *news > 0)?).unwrap_or(u32::MAX);
 
-        let object = first_of(&["/involvedObject", "/regarding"])?;
+        let object = first_of(&["involvedObject", "regarding"])?;
         let subject = Subject {
-            group: object["apiVersion"].as_str().and_then(group_of),
-            kind: object["kind"].as_str(),
-            namespace: object["namespace"].as_str().or(Some("")),
-            name: object["name"].as_str()?,
+            group: object.get("apiVersion").text().and_then(group_of),
+            kind: object.get("kind").text(),
+            namespace: object.get("namespace").text().or(Some("")),
+            name: object.get("name").text()?,
         };
-        let (reason, message) = (text(&["/reason"]), text(&["/message", "/note"]));
+        let (reason, message) = (text(&["reason"]), text(&["message", "note"]));
         let quote =
             format!("Event {reason} (count {count}): {}", message.lines().take(2).collect::<Vec<_>>().join(" "));
         let at = Place { time: last, since, repeats, line, text: &quote };
-        let reporter = text(&["/source/component", "/reportingComponent", "/reportingController"]);
-        let is_warning = event["type"] == "Warning";
+        let reporter = text(&["source.component", "reportingComponent", "reportingController"]);
+        let is_warning = event.get("type").is("Warning");
         kube_event::interpret(recognizer, &KubeEvent { subject, is_warning, reason, message, reporter, at }, batch);
         Some(())
     }
-}
-
-/// Like `Value::pointer`, which allocates twice for each step to undo escapes that these keys do not have.
-fn at<'a>(event: &'a Value, pointer: &str) -> Option<&'a Value> {
-    pointer.split('/').skip(1).try_fold(event, |value, key| value.get(key))
 }

@@ -4,10 +4,8 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::document::{Document, Revision};
-use super::{Batch, generated};
-use crate::model::{Action, Cause, Event, Place, Proof, SourceType, Subject, aspect};
-use crate::normalize::message::hash;
+use super::{Batch, generated, watch};
+use crate::model::{Action, Cause, Event, Place, Proof, SourceType, Subject, aspect, hash};
 use crate::parse::assemble::Raw;
 use crate::parse::{json, stamp};
 
@@ -149,9 +147,8 @@ impl<'a> Request<'a> {
             return self.push_failure(event, action, batch);
         }
         if !self.response.is_empty() && self.subresource != "scale" && action != Action::Delete {
-            let object = serde_json::from_str(self.response).ok()?;
-            let revision = Revision { object, is_deleted: false, request: Some((self.user.to_owned(), at.time)) };
-            batch.documents.push((at.line, Document::Revision(revision)));
+            let object = json::parse(self.response).ok()?;
+            watch::push(object.root(), false, Some((self.user.to_owned(), at.time)), at.line, batch);
             return Some(());
         }
         // These replace pods and Jobs by design; a loop among them shows on their owner.

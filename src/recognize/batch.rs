@@ -3,8 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Document, Facts, Shape};
-use crate::model::{Event, Place, Time};
-use crate::normalize::message::hash;
+use crate::model::{Event, Place, Time, hash};
 use crate::parse::first_line;
 
 const TEXT_BYTES: usize = 700;

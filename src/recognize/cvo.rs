@@ -1,8 +1,7 @@
 //! OpenShift's cluster-version-operator, which applies every manifest once in each sync cycle.
 
 use super::{Batch, failure};
-use crate::model::{Action, Cause, Event, Proof, Subject, aspect};
-use crate::normalize::message::hash;
+use crate::model::{Action, Cause, Event, Proof, Subject, aspect, hash};
 use crate::normalize::{diff, kind};
 use crate::parse::Text;
 use crate::parse::{Record, first_line};

@@ -1,30 +1,23 @@
 //! API objects in YAML or JSON: picks those that can hold evidence, and parses only them.
 
 use anyhow::Result;
-use serde_json::Value;
 
 use super::kube_event::is_routine;
 use super::object::subject_of;
+use super::watch::{self, Revision};
 use super::{Batch, olm, snapshot};
-use crate::model::{Cluster, SourceType, Subject, Time};
+use crate::model::{Cluster, SourceType, Subject};
 use crate::parse::assemble::Raw;
 use crate::parse::documents::{self, Piece};
-use crate::parse::{Format, first_line, holds_log, is_yaml_key, lines, outline, stamp, starts_anew, yaml};
+use crate::parse::tree::{Node, Tree, Type};
+use crate::parse::{Format, first_line, holds_log, is_yaml_key, json, lines, outline, stamp, starts_anew};
 
 /// Input whose meaning depends on what came before it in the stream.
 #[derive(Debug)]
 pub enum Document {
     Revision(Revision),
-    Event(Value),
+    Event(Tree),
     Table(String),
-}
-
-#[derive(Debug)]
-pub struct Revision {
-    pub object: Value,
-    pub is_deleted: bool,
-    /// The user and time of the audited request that returned it.
-    pub request: Option<(String, Option<Time>)>,
 }
 
 /// Takes a one-line JSON record if it is an object or a watch event.
@@ -34,13 +27,16 @@ pub fn recognize_line(raw: &Raw<'_>, batch: &mut Batch) -> bool {
     if raw.time.is_some() || !starts.iter().any(|start| raw.text.starts_with(start)) {
         return false;
     }
-    match parse_json(&raw.text) {
-        Ok(value) if value.get("object").unwrap_or(&value).get("metadata").is_some() => {
-            take(value, raw.line, false, batch);
+    match json::parse(&raw.text) {
+        Ok(tree) if [tree.root(), tree.root().get("object")].iter().any(|object| object.get("metadata").exists()) => {
+            take(tree.root(), None, raw.line, false, batch);
             true
         }
         // An unfinished last line is normal, unless it holds a whole list.
-        Err(error) if raw.text.contains("\"metadata\":") && (!error.is_eof() || raw.text.contains("\"items\":")) => {
+        Err(error)
+            if raw.text.contains("\"metadata\":")
+                && (!json::is_unfinished(&error, &raw.text) || raw.text.contains("\"items\":")) =>
+        {
             batch.facts.damage(raw.line, format!("a document is broken: {error}"));
             false
         }
@@ -66,8 +62,11 @@ pub fn recognize_block(text: &str, format: Format, is_first: bool, is_last: bool
         // A capture may begin or end in the middle of a document.
         let may_be_cut = || !is_snapshot && (at_end || (at_start && !starts_anew(first_line(piece.text))));
         match parse(piece, format, is_snapshot, at_start, at_end) {
-            Ok(value) => take(value, line, is_snapshot, batch),
-            // Both parsers tell a limit from a mistake only in words.
+            Ok(tree) if format == Format::Yaml && piece.is_list_item => {
+                tree.root().children().for_each(|item| take(item, None, line, true, batch));
+            }
+            Ok(tree) => take(tree.root(), None, line, is_snapshot, batch),
+            // The YAML parser tells its limit from a mistake only in words.
             Err(error) if may_be_cut() && !error.to_string().contains(" limit ") => {}
             Err(error) => batch.facts.damage(line, format!("a document is broken: {error}")),
         }
@@ -134,9 +133,9 @@ fn can_hold_evidence(piece: &Piece<'_>, format: Format, is_snapshot: bool, batch
     is_wanted
 }
 
-fn parse(piece: &Piece<'_>, format: Format, is_snapshot: bool, at_start: bool, at_end: bool) -> Result<Value> {
+fn parse(piece: &Piece<'_>, format: Format, is_snapshot: bool, at_start: bool, at_end: bool) -> Result<Tree> {
     if format == Format::Json {
-        return Ok(parse_json(piece.text)?);
+        return json::parse(piece.text);
     }
     let offset = |line: &str| line.as_ptr().addr() - piece.text.as_ptr().addr();
     // Parsing is the slow part, and these are most of the text.
@@ -146,11 +145,7 @@ fn parse(piece: &Piece<'_>, format: Format, is_snapshot: bool, at_start: bool, a
         Some("Event" | "ClusterVersion") => &["managedFields", "annotations"],
         _ => &[],
     };
-    let parse = |text: &str| match (unread.is_empty(), piece.is_list_item) {
-        (true, false) => yaml::parse(text),
-        (true, true) => Ok(yaml::parse(text)?.get_mut(0).map(Value::take).unwrap_or_default()),
-        (false, is_item) => outline::read(text, 2 * usize::from(is_item), unread),
-    };
+    let parse = |text: &str| outline::read(text, unread, 2 + usize::from(piece.is_list_item));
     let mut text = piece.text;
     if piece.is_list_item {
         // The list's own keys follow its last item.
@@ -174,42 +169,31 @@ fn parse(piece: &Piece<'_>, format: Format, is_snapshot: bool, at_start: bool, a
     parse(&text[start..])
 }
 
-/// The first value in `text`, whatever follows it.
-fn parse_json(text: &str) -> serde_json::Result<Value> {
-    serde_json::Deserializer::from_str(text).into_iter().next().unwrap_or(Ok(Value::Null))
-}
-
-fn take(mut value: Value, line: u64, is_snapshot: bool, batch: &mut Batch) {
-    let is_deleted = value["type"] == "DELETED";
-    let is_wrapped = value["object"].is_object() && value.get("kind").is_none();
-    let mut object = if is_wrapped { value["object"].take() } else { value };
-    if let Some(Value::Array(items)) = object.get_mut("items").map(Value::take) {
-        // The items of a typed list do not repeat their kind.
-        let kind = object["kind"].as_str().and_then(|kind| kind.strip_suffix("List")).unwrap_or_default();
-        for mut item in items.into_iter().filter(Value::is_object) {
-            if item.get("kind").is_none() {
-                item["kind"] = kind.into();
-            }
-            take(item, line, true, batch);
-        }
+fn take(value: Node<'_>, listed_kind: Option<&str>, line: u64, is_snapshot: bool, batch: &mut Batch) {
+    let is_wrapped = value.get("object").of_type() == Type::Map && !value.get("kind").exists();
+    let object = if is_wrapped { value.get("object") } else { value };
+    if object.get("items").of_type() == Type::List {
+        let kind = object.get("kind").text().and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
+        return object.get("items").children().for_each(|item| take(item, kind, line, true, batch));
+    }
+    let Some(subject) =
+        subject_of(object, listed_kind.or_else(|| object.get("involvedObject").exists().then_some("Event")))
+    else {
         return;
+    };
+    if subject.is_kind("ClusterVersion") {
+        snapshot::read_cluster(object, batch);
     }
-    if object.get("involvedObject").is_some() && object.get("kind").is_none() {
-        object["kind"] = "Event".into();
-    }
-    let Some(subject) = subject_of(&object) else { return };
-    if subject.kind == Some("ClusterVersion") {
-        snapshot::read_cluster(&object, batch);
-    }
-    let (source_type, document) = match subject.kind {
-        Some("Event") => (SourceType::Events, Some(Document::Event(object))),
-        _ if is_snapshot && !is_wrapped => {
-            snapshot::push_phase_history(&object, line, batch);
-            (SourceType::Snapshot, None)
-        }
-        _ => (SourceType::Watch, Some(Document::Revision(Revision { object, is_deleted, request: None }))),
+    let source_type = if subject.is_kind("Event") {
+        batch.documents.push((line, Document::Event(object.to_tree())));
+        SourceType::Events
+    } else if is_snapshot && !is_wrapped {
+        snapshot::push_phase_history(object, subject, line, batch);
+        SourceType::Snapshot
+    } else {
+        watch::push(object, value.get("type").is("DELETED"), None, line, batch);
+        SourceType::Watch
     };
     batch.facts.mark(source_type);
     batch.facts.count_record(None, true);
-    batch.documents.extend(document.map(|document| (line, document)));
 }

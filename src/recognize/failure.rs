@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use super::Batch;
 use super::memo::Memo;
-use crate::model::{Action, Cause, Event, Place};
+use crate::model::{Action, Cause, Event, Place, hash};
 use crate::normalize::error;
-use crate::normalize::message::{self, Fingerprint, hash};
+use crate::normalize::message::{self, Fingerprint};
 
 /// `None` for an outage.
 type Reading = Option<(Fingerprint, Option<Cause>)>;

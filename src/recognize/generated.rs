@@ -1,7 +1,6 @@
 //! Objects that replace each other under generated or numbered names.
 
-use crate::model::{Action, Event, Proof, Subject, aspect};
-use crate::normalize::message::hash;
+use crate::model::{Action, Event, Proof, Subject, aspect, hash};
 use crate::normalize::name;
 
 /// Makes a create or delete of such an object an event about its owner, or else about the stem of its name.

@@ -1,8 +1,7 @@
 //! Kubernetes Events, wherever they are seen: in the API, in a table, or echoed to a log.
 
 use super::{Batch, Recognizer, general, library_go, olm};
-use crate::model::{Action, Event, Place, Proof, Subject, aspect};
-use crate::normalize::message::hash;
+use crate::model::{Action, Event, Place, Proof, Subject, aspect, hash};
 use crate::parse::Text;
 use crate::parse::{Level, Record, fields, json};
 

@@ -2,8 +2,8 @@
 //! their message.
 
 use super::{Batch, failure, generated};
-use crate::model::{Action, Event, Proof, Subject, aspect};
-use crate::normalize::message::{self, hash};
+use crate::model::{Action, Event, Proof, Subject, aspect, hash};
+use crate::normalize::message;
 use crate::normalize::{diff, kind};
 use crate::parse::Text;
 use crate::parse::fields::{split_quoted, unescape};

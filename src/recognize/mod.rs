@@ -19,6 +19,7 @@ mod memo;
 mod memory;
 mod object;
 mod olm;
+mod prefilter;
 mod revision;
 mod rules;
 mod sequence;

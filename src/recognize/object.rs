@@ -1,29 +1,27 @@
 //! The parts that every API object has.
 
-use serde_json::Value;
-
 use super::kube_event::group_of;
 use crate::model::{Subject, Time};
 use crate::parse::stamp;
+use crate::parse::tree::Node;
 
-pub fn subject_of(object: &Value) -> Option<Subject<'_>> {
+/// The items of a typed list do not repeat their kind, which is then `listed_kind`.
+pub fn subject_of<'a>(object: Node<'a>, listed_kind: Option<&'a str>) -> Option<Subject<'a>> {
+    let metadata = object.get("metadata");
     Some(Subject {
-        group: object["apiVersion"].as_str().and_then(group_of),
-        kind: Some(object["kind"].as_str()?),
-        namespace: object["metadata"]["namespace"].as_str().or(Some("")),
-        name: object["metadata"]["name"].as_str()?,
+        group: object.get("apiVersion").text().and_then(group_of),
+        kind: Some(object.get("kind").text().or(listed_kind)?),
+        namespace: metadata.get("namespace").text().or(Some("")),
+        name: metadata.get("name").text()?,
     })
 }
 
-pub fn time_at(value: &Value) -> Option<Time> {
-    value.as_str().and_then(stamp::whole)
-}
-
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
+pub fn time_at(value: Node<'_>) -> Option<Time> {
+    value.text().and_then(stamp::whole)
 }
 
 /// OLM copies a ClusterServiceVersion, status and all, into every namespace that it serves.
-pub fn is_copy(object: &Value) -> bool {
-    object["status"]["reason"] == "Copied" || object["metadata"]["labels"].get("olm.copiedFrom").is_some()
+pub fn is_copy(object: Node<'_>) -> bool {
+    object.get("status").get("reason").is("Copied")
+        || object.get("metadata").get("labels").get("olm.copiedFrom").exists()
 }

@@ -1,8 +1,7 @@
 //! Operator Lifecycle Manager: olm-operator and catalog-operator.
 
 use super::{Batch, failure};
-use crate::model::{Action, Event, Proof, Subject, aspect};
-use crate::normalize::message::hash;
+use crate::model::{Action, Event, Proof, Subject, aspect, hash};
 use crate::parse::Record;
 use crate::parse::Text;
 

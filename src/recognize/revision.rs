@@ -1,13 +1,11 @@
 //! What one revision of an object changed, who changed it, and when.
 
-use serde_json::Value;
-
-use super::object::{items, time_at};
+use super::object::time_at;
 use super::{Batch, olm};
-use crate::model::{Action, Cause, Event, Place, Proof, aspect};
+use crate::model::{Action, Cause, Event, Place, Proof, aspect, hash};
 use crate::normalize::change::{self, Change};
-use crate::normalize::message::hash;
 use crate::normalize::secret;
+use crate::parse::tree::Node;
 
 /// Their status follows pods coming and going, and so returns to earlier values in every rollout.
 const WORKLOADS: [&str; 10] = [
@@ -26,23 +24,19 @@ const WORKLOADS: [&str; 10] = [
 /// Fields with these in their names hold a time to come.
 const DEADLINES: [&str; 5] = ["expir", "next", "renew", "notafter", "rotate"];
 const MOST_PATHS: usize = 12;
+/// Each is compared with all the others, and real objects have a few.
+const MOST_COMPARED: usize = 200;
 
-pub fn compare(before: &Value, after: &Value, base: Event<'_>, batch: &mut Batch) {
+pub fn compare(before: Node<'_>, after: Node<'_>, base: Event<'_>, batch: &mut Batch) {
     let changes = change::between(before, after);
     // A watch has no clock of its own, so the time comes from whatever the revision stamped.
     let manager = latest_manager(before, after);
-    let is_deadline = |change: &&Change<'_>| DEADLINES.iter().any(|word| change.path.to_lowercase().contains(word));
-    let in_fields = || {
-        changes
-            .iter()
-            .filter(|change| change.new_time().is_some() && !is_deadline(change))
-            .filter_map(Change::new_time)
-            .max()
-    };
-    let time = base.at.time.or(manager.and_then(|manager| time_at(&manager["time"]))).or_else(in_fields);
+    let is_deadline = |change: &Change<'_>| DEADLINES.iter().any(|word| change.path.to_lowercase().contains(word));
+    let in_fields = || changes.iter().filter_map(|change| change.new_time().filter(|_| !is_deadline(change))).max();
+    let time = base.at.time.or(manager.and_then(|manager| time_at(manager.get("time")))).or_else(in_fields);
     time.into_iter().for_each(|time| batch.facts.include(time));
     let writer =
-        Some(base.writer).filter(|user| !user.is_empty()).or(manager.and_then(|manager| manager["manager"].as_str()));
+        Some(base.writer).filter(|user| !user.is_empty()).or(manager.and_then(|manager| manager.get("manager").text()));
     let base = Event { writer: writer.unwrap_or_default(), at: Place { time, ..base.at }, ..base };
 
     let has_flipped = !matches!(base.subject.kind, Some("Pod" | "Job")) && push_states(before, after, &base, batch);
@@ -52,7 +46,7 @@ pub fn compare(before: &Value, after: &Value, base: Event<'_>, batch: &mut Batch
     if !spec.is_empty() {
         return push_write(&spec, Event { aspect: aspect::SPEC, ..base }, batch);
     }
-    let only_observed_an_edit = changes.is_empty() && before["status"] != after["status"];
+    let only_observed_an_edit = changes.is_empty() && before.get("status") != after.get("status");
     let follows_pods = base.subject.kind.is_some_and(|kind| WORKLOADS.contains(&kind))
         && changes.iter().any(|change| is_status(&change));
     if has_flipped || only_observed_an_edit || follows_pods {
@@ -67,26 +61,31 @@ pub fn compare(before: &Value, after: &Value, base: Event<'_>, batch: &mut Batch
 }
 
 /// True if a phase or a condition changed.
-fn push_states(before: &Value, after: &Value, base: &Event<'_>, batch: &mut Batch) -> bool {
-    let (old, new) = (&before["status"], &after["status"]);
+fn push_states<'a>(before: Node<'a>, after: Node<'a>, base: &Event<'_>, batch: &mut Batch) -> bool {
+    let (old, new) = (before.get("status"), after.get("status"));
     let entries = batch.entries.len();
-    let message = |holder: &Value| holder["message"].as_str().unwrap_or_default().to_owned();
-    if let Some(phase) = new["phase"].as_str().filter(|_| old["phase"] != new["phase"]) {
+    let message = |holder: Node<'a>| holder.get("message").text().unwrap_or_default();
+    if let Some(phase) = new.get("phase").text().filter(|_| old.get("phase") != new.get("phase")) {
         let text = format!("status.phase became {phase}: {}", message(new));
         olm::push_phase(
             Event { proof: Proof::Claimed, at: Place { text: &text, ..base.at }, ..base.clone() },
             phase,
-            &message(new),
+            message(new),
             batch,
         );
     }
-    for condition in items(&new["conditions"]) {
-        let Some((name, status)) = condition["type"].as_str().zip(condition["status"].as_str()) else { continue };
-        if items(&old["conditions"]).iter().any(|earlier| earlier["type"] == name && earlier["status"] != status) {
+    for condition in new.get("conditions").children().filter(|_| old.get("conditions") != new.get("conditions")) {
+        let Some((name, status)) = condition.get("type").text().zip(condition.get("status").text()) else { continue };
+        if old
+            .get("conditions")
+            .children()
+            .take(MOST_COMPARED)
+            .any(|earlier| earlier.get("type").is(name) && !earlier.get("status").is(status))
+        {
             let text = format!("condition {name} became {status}: {}", message(condition));
             let event =
                 Event { action: Action::State, aspect: name, at: Place { text: &text, ..base.at }, ..base.clone() };
-            batch.push(Event { variant: hash(status), label: status, detail: &message(condition), ..event });
+            batch.push(Event { variant: hash(status), label: status, detail: message(condition), ..event });
         }
     }
     batch.entries.len() > entries
@@ -99,27 +98,23 @@ fn push_write(changes: &[&Change<'_>], event: Event<'_>, batch: &mut Batch) {
             paths.push(&change.path);
         }
     }
-    let values = changes.iter().fold(0, |sum, change| hash((sum, change.after)));
+    let values = changes.iter().fold(0, |sum, change| hash((sum, change.after.digest())));
     // Paths say enough about the kinds that hold credentials.
-    let shown = |value: &Value| match value {
-        _ if matches!(event.subject.kind, Some("Secret" | "ConfigMap")) || changes[0].path.contains("env") => {
-            "(hidden)".to_owned()
-        }
-        _ if secret::is_credential(&changes[0].path) => "(hidden)".to_owned(),
-        Value::String(text) => text.clone(),
-        Value::Array(_) | Value::Object(_) => "(a list or map)".to_owned(),
-        other => other.to_string(),
+    let is_hidden = |path: &str| {
+        matches!(event.subject.kind, Some("Secret" | "ConfigMap"))
+            || path.contains("env")
+            || secret::is_credential(path)
     };
-    let (text, replaced, detail) = match changes.first() {
+    let [replaced, detail] = match changes.first() {
+        Some(first) if is_hidden(&first.path) => ["(hidden)"; 2],
+        Some(first) => [first.before, first.after].map(shown),
+        None => [""; 2],
+    };
+    let text = match changes.first() {
         Some(first) => {
-            let brief = |value: &Value| shown(value).chars().take(80).collect::<String>().replace('\n', " ");
-            (
-                format!("{} changed from {} to {}", first.path, brief(first.before), brief(first.after)),
-                shown(first.before),
-                shown(first.after),
-            )
+            [&first.path, " changed from ", brief(replaced), " to ", brief(detail)].concat().replace('\n', " ")
         }
-        None => ("only the resourceVersion changed".to_owned(), String::new(), String::new()),
+        None => "only the resourceVersion changed".to_owned(),
     };
     let fields = paths.join("\n");
     let is_noise = event.aspect == aspect::NOISE;
@@ -130,22 +125,31 @@ fn push_write(changes: &[&Change<'_>], event: Event<'_>, batch: &mut Batch) {
         token: values,
         label: &paths.join(", "),
         fields: &fields,
-        detail: &detail,
-        replaced: &replaced,
+        detail,
+        replaced,
         at: Place { text: &text, ..event.at },
         ..event
     });
 }
 
+fn shown(value: Node<'_>) -> &str {
+    value.text().unwrap_or(if value.exists() { "(a list or map)" } else { "null" })
+}
+
+fn brief(text: &str) -> &str {
+    &text[..text.floor_char_boundary(80)]
+}
+
 /// The `managedFields` entry of whoever made this revision. One who takes a field changes the loser's entry too.
-fn latest_manager<'a>(before: &Value, after: &'a Value) -> Option<&'a Value> {
-    let earlier = items(&before["metadata"]["managedFields"]);
-    let size = |entry: &Value| entry["fieldsV1"].to_string().len();
-    let changed = items(&after["metadata"]["managedFields"]).iter().filter(|entry| !earlier.contains(entry));
+fn latest_manager<'a>(before: Node<'a>, after: Node<'a>) -> Option<Node<'a>> {
+    let managers = |object: Node<'a>| object.get("metadata").get("managedFields").children().take(MOST_COMPARED);
+    let size = |entry: Node<'_>| entry.get("fieldsV1").size();
+    let changed = managers(after).filter(|entry| !managers(before).any(|old| old == *entry));
     changed.max_by_key(|entry| {
-        let is_same = |old: &&Value| ["manager", "operation", "subresource"].iter().all(|key| old[key] == entry[key]);
-        let old = earlier.iter().find(is_same);
-        let is_newer = old.is_none_or(|old| old["time"] != entry["time"]);
-        (is_newer, is_newer || old.is_some_and(|old| size(old) < size(entry)), time_at(&entry["time"]))
+        let is_same =
+            |old: &Node<'_>| ["manager", "operation", "subresource"].iter().all(|key| old.get(key) == entry.get(key));
+        let old = managers(before).find(is_same);
+        let is_newer = old.is_none_or(|old| old.get("time") != entry.get("time"));
+        (is_newer, is_newer || old.is_some_and(|old| size(old) < size(*entry)), time_at(entry.get("time")))
     })
 }

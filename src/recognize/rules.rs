@@ -2,13 +2,12 @@
 
 use std::sync::LazyLock;
 
-use regex::{RegexSet, RegexSetBuilder};
 use serde::Deserialize;
 
+use super::prefilter::Prefilter;
 use super::{Batch, failure, general, generated};
 use crate::config::rules::{MessageRule, RuleAction};
-use crate::model::{Action, Event, Proof, Subject, aspect};
-use crate::normalize::message::hash;
+use crate::model::{Action, Event, Proof, Subject, aspect, hash};
 use crate::parse::{Record, first_line};
 
 /// Compiled on first use, since most runs never see a line that starts like one of them.
@@ -19,38 +18,28 @@ static BUILT_IN: LazyLock<Vec<MessageRule>> = LazyLock::new(|| {
     }
     toml::from_str::<File>(BUILT_IN_TEXT).expect("the built-in rules are valid").rule
 });
-/// With less room, the set of some dozens of rules falls back to an engine that is fifty times slower.
-const DFA_BYTES: usize = 32 << 20;
 const BUILT_IN_TEXT: &str = include_str!("built_in.toml");
 
 #[derive(Clone)]
 pub struct Rules {
     /// A copy for each thread, since a shared expression makes threads wait for its scratch space.
     own: Vec<MessageRule>,
-    /// One pass over a message for all of the user's rules. `None` if they are too large to combine.
-    any_own: Option<RegexSet>,
+    prefilter: Prefilter,
     built_in_starts: Vec<&'static str>,
 }
 
 impl Rules {
     pub fn new(own: Vec<MessageRule>) -> Rules {
-        let any_own = (!own.is_empty())
-            .then(|| {
-                RegexSetBuilder::new(own.iter().map(|rule| rule.pattern.as_str()))
-                    .dfa_size_limit(DFA_BYTES)
-                    .build()
-                    .ok()
-            })
-            .flatten();
+        let prefilter = Prefilter::new(own.iter().map(|rule| rule.pattern.as_str()));
         let patterns = BUILT_IN_TEXT.lines().filter_map(|line| line.strip_prefix("pattern = '^"));
         let built_in_starts =
             patterns.filter_map(|pattern| pattern.split(['(', '[', '.', '\\', '\'']).next()).collect();
-        Rules { own, any_own, built_in_starts }
+        Rules { own, prefilter, built_in_starts }
     }
 
     #[inline]
     pub fn may_be_own(&self, message: &str) -> bool {
-        !self.own.is_empty() && self.any_own.as_ref().is_none_or(|set| set.is_match(message))
+        !self.own.is_empty() && self.own_for(message).any(|rule| rule.pattern.is_match(message))
     }
 
     /// `about` is the object of the Event that the message comes from.
@@ -58,14 +47,15 @@ impl Rules {
     pub fn recognize(&self, record: &Record<'_>, about: Option<Subject<'_>>, batch: &mut Batch) -> bool {
         let message = &*record.message;
         let mut apply = |rule: &MessageRule| apply(rule, record, about, batch).is_some();
-        let is_taught = match &self.any_own {
-            Some(set) => set.is_match(message) && set.matches(message).iter().any(|index| apply(&self.own[index])),
-            None => self.own.iter().any(&mut apply),
-        };
+        let is_taught = !self.own.is_empty() && self.own_for(message).any(&mut apply);
         let first = message.bytes().next();
         let may_be_built_in =
             || self.built_in_starts.iter().any(|start| start.bytes().next() == first && message.starts_with(start));
         is_taught || (may_be_built_in() && BUILT_IN.iter().any(apply))
+    }
+
+    fn own_for(&self, message: &str) -> impl Iterator<Item = &MessageRule> {
+        self.prefilter.candidates(message).into_iter().map(|index| &self.own[index])
     }
 }
 

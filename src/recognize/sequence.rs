@@ -18,7 +18,7 @@ impl Sequence {
         for (line, document) in std::mem::take(&mut batch.documents) {
             match document {
                 Document::Revision(revision) => self.watch.take(revision, line, batch),
-                Document::Event(event) => drop(self.counts.take(recognizer, &event, line, batch)),
+                Document::Event(event) => drop(self.counts.take(recognizer, event.root(), line, batch)),
                 Document::Table(text) => self.table.take(recognizer, &text, batch),
             }
         }

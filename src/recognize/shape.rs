@@ -1,8 +1,7 @@
 //! What the events of one variant have in common, in one allocation. See [`Event`] for the meaning of each part.
 
-use crate::model::{Action, Cause, Event, Proof, Subject};
+use crate::model::{Action, Cause, Event, Proof, Subject, hash};
 use crate::normalize::kind;
-use crate::normalize::message::hash;
 
 const LABEL_BYTES: usize = 240;
 

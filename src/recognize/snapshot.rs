@@ -1,29 +1,30 @@
 //! Objects whose one revision holds history.
 
-use serde_json::Value;
-
-use super::object::{is_copy, items, subject_of, time_at};
+use super::object::{is_copy, time_at};
 use super::{Batch, olm};
-use crate::model::{Cluster, Event, Place};
+use crate::model::{Cluster, Event, Place, Subject};
+use crate::parse::tree::Node;
 
 /// A ClusterVersion names the cluster, and lists its install and upgrades.
-pub fn read_cluster(version: &Value, batch: &mut Batch) {
-    let text = |value: &Value| value.as_str().map(str::to_owned);
-    let status = &version["status"];
-    batch.facts.cluster =
-        Some(Cluster { id: text(&version["spec"]["clusterID"]), version: text(&status["desired"]["version"]) });
-    let rollout = |entry: &Value| Some((time_at(&entry["startedTime"])?, time_at(&entry["completionTime"])));
-    batch.facts.rollouts = items(&status["history"]).iter().filter_map(rollout).collect();
+pub fn read_cluster(version: Node<'_>, batch: &mut Batch) {
+    let text = |value: Node<'_>| value.text().map(str::to_owned);
+    let status = version.get("status");
+    batch.facts.cluster = Some(Cluster {
+        id: text(version.get("spec").get("clusterID")),
+        version: text(status.get("desired").get("version")),
+    });
+    let rollout = |entry: Node<'_>| Some((time_at(entry.get("startedTime"))?, time_at(entry.get("completionTime"))));
+    batch.facts.rollouts = status.get("history").children().filter_map(rollout).collect();
 }
 
 /// A ClusterServiceVersion's conditions are its last twenty changes of phase.
-pub fn push_phase_history(object: &Value, line: u64, batch: &mut Batch) {
-    let Some(subject) = subject_of(object).filter(|subject| subject.kind == Some(olm::CSV) && !is_copy(object)) else {
+pub fn push_phase_history(object: Node<'_>, subject: Subject<'_>, line: u64, batch: &mut Batch) {
+    if !subject.is_kind(olm::CSV) || is_copy(object) {
         return;
-    };
-    for condition in items(&object["status"]["conditions"]) {
-        let text = |key: &str| condition[key].as_str().unwrap_or_default();
-        let time = time_at(&condition["lastTransitionTime"]);
+    }
+    for condition in object.get("status").get("conditions").children() {
+        let text = |key: &str| condition.get(key).text().unwrap_or_default();
+        let time = time_at(condition.get("lastTransitionTime"));
         time.into_iter().for_each(|time| batch.facts.include(time));
         let quote = format!(
             "status.conditions: {} {} ({}): {}",

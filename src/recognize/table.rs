@@ -3,8 +3,8 @@
 use super::kube_event::{self, KubeEvent};
 use super::memory::Memory;
 use super::{Batch, Recognizer, general, generated, olm};
-use crate::model::{Action, Event, Place, Proof, SourceType, Subject, aspect};
-use crate::normalize::message::{fingerprint, hash};
+use crate::model::{Action, Event, Place, Proof, SourceType, Subject, aspect, hash};
+use crate::normalize::message::fingerprint;
 use crate::parse::lines;
 use crate::parse::table::{Header, Row, age};
 
@@ -33,12 +33,14 @@ struct Seen {
 
 pub struct Table {
     header: Option<Header>,
+    /// The kind that the header gives away.
+    kind: Option<&'static str>,
     rows: Memory<Seen>,
 }
 
 impl Default for Table {
     fn default() -> Table {
-        Table { header: None, rows: Memory::new(200_000) }
+        Table { header: None, kind: None, rows: Memory::new(200_000) }
     }
 }
 
@@ -46,6 +48,7 @@ impl Table {
     pub fn take(&mut self, recognizer: &Recognizer, text: &str, batch: &mut Batch) {
         for (line, text) in (1..).zip(lines(text)) {
             if let Some(header) = Header::parse(text) {
+                self.kind = KIND_BY_COLUMN.iter().find(|(column, _)| header.has(column)).map(|(_, kind)| *kind);
                 self.header = Some(header);
             } else if let Some(header) = &self.header {
                 let at = Place { line, text, ..Place::default() };
@@ -53,7 +56,7 @@ impl Table {
                 let found = if header.has("REASON") && header.has("OBJECT") {
                     event_row(recognizer, &row, at, batch)
                 } else {
-                    object_row(header, &row, at, &mut self.rows, batch)
+                    object_row(self.kind, &row, at, &mut self.rows, batch)
                 };
                 if let Some(source_type) = found {
                     batch.facts.mark(source_type);
@@ -90,13 +93,12 @@ fn rapid_repeats(row: &Row<'_>) -> Option<u32> {
 }
 
 fn object_row(
-    header: &Header,
+    by_column: Option<&str>,
     row: &Row<'_>,
     at: Place<'_>,
     rows: &mut Memory<Seen>,
     batch: &mut Batch,
 ) -> Option<SourceType> {
-    let by_column = KIND_BY_COLUMN.iter().find(|(column, _)| header.has(column)).map(|(_, kind)| *kind);
     let cell = row.get("NAME").filter(|name| !name.contains(' '))?;
     let (kind, name) =
         cell.split_once('/').map_or((by_column, cell), |(kind, name)| (by_column.or(kind.split('.').next()), name));
@@ -110,7 +112,8 @@ fn object_row(
         is_going: row.get("STATUS") == Some("Terminating") || row.get("EVENT") == Some("DELETED"),
     };
     let base = Event { subject, proof: Proof::Sent, at, ..Event::default() };
-    let before = rows.get(hash(subject));
+    let key = hash(subject);
+    let before = rows.get(key);
     let is_young = now.age.is_some_and(|age| age <= YOUNG_SECONDS);
     let push_generated = |action: Action, batch: &mut Batch| {
         let event = generated::fold(Event { action, ..base.clone() });
@@ -173,7 +176,7 @@ fn object_row(
             }
         }
     }
-    rows.replace(hash(subject), now);
+    rows.replace(key, now);
     Some(SourceType::Watch)
 }
 

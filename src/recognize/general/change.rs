@@ -3,8 +3,7 @@
 use super::keys::Keys;
 use super::prose::Prose;
 use super::vocabulary;
-use crate::model::{Action, Cause, Event, Place, Proof, Subject};
-use crate::normalize::message::hash;
+use crate::model::{Action, Cause, Event, Place, Proof, Subject, hash};
 use crate::normalize::{diff, kind};
 use crate::parse::{Record, Text, json};
 use crate::recognize::{Batch, generated};

@@ -14,9 +14,9 @@ use self::keys::Keys;
 use self::prose::Prose;
 pub use self::reference::is_state;
 use super::{Batch, failure};
-use crate::model::{Action, Event, Place, Proof, Subject, aspect};
+use crate::model::{Action, Event, Place, Proof, Subject, aspect, hash};
 use crate::normalize::error;
-use crate::normalize::message::{self, hash};
+use crate::normalize::message;
 use crate::parse::{Level, Record, first_line};
 
 /// `given` holds the subject and controller when the message is an Event's.

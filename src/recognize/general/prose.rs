@@ -6,8 +6,7 @@
 use std::cell::RefCell;
 
 use super::{mention, verb, word};
-use crate::model::{Action, Subject, aspect};
-use crate::normalize::message::hash;
+use crate::model::{Action, Subject, aspect, hash};
 use crate::recognize::memo::Memo;
 
 const MOST_BYTES: usize = 256;

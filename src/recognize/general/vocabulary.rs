@@ -1,6 +1,9 @@
 //! The words by which operators say what they are doing.
 
+use std::sync::LazyLock;
+
 use crate::model::Action;
+use crate::normalize::lexicon::Lexicon;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sense {
@@ -27,43 +30,53 @@ pub enum Sense {
     Filler,
 }
 
-/// `word` is in lower case.
-pub fn sense(word: &[u8]) -> Option<Sense> {
-    let change = |action: Action, is_bare: bool| Sense::Change { action, is_bare };
-    Some(match word {
-        b"updating" | b"updated" | b"patching" | b"patched" | b"merge-patching" | b"applying" | b"applied"
-        | b"overwriting" | b"reverting" | b"reverted" | b"restoring" | b"upserting" | b"upserted" | b"replacing"
-        | b"replaced" | b"upgrading" | b"upgraded" | b"restarting" | b"repairing" | b"correcting" => {
-            change(Action::Write, false)
-        }
-        b"update" | b"patch" | b"apply" => change(Action::Write, true),
-        b"creating" | b"created" | b"recreating" | b"recreated" | b"re-creating" => change(Action::Create, false),
-        b"create" => change(Action::Create, true),
-        b"deleting" | b"deleted" => change(Action::Delete, false),
-        b"delete" => change(Action::Delete, true),
-        b"reconcile" | b"reconciling" | b"reconciliation" | b"reconcilation" | b"sync" | b"syncing"
-        | b"synchronizing" | b"resync" | b"resyncing" | b"refreshing" | b"processing" | b"handler" | b"handling"
-        | b"requeue" | b"requeuing" | b"requeueing" | b"requeued" | b"ensuring" | b"enqueuing" | b"enqueueing" => {
-            Sense::Pass
-        }
-        b"reconciled" | b"synced" | b"synchronized" | b"processed" => Sense::PassDone,
-        b"finished" | b"finish" | b"completed" | b"complete" | b"done" | b"ending" | b"ended" | b"end"
-        | b"succeeded" | b"successful" => Sense::Done,
-        b"not" | b"no" | b"nothing" | b"never" | b"skip" | b"skipping" | b"skipped" | b"ignoring" | b"unchanged"
-        | b"already" | b"up-to-date" | b"without" | b"won't" | b"don't" | b"doesn't" | b"would" | b"dry-run"
-        | b"if" | b"whether" | b"checking" | b"waiting" | b"event" | b"received" | b"watch" | b"observed"
-        | b"detected" | b"cache" | b"queue" | b"workqueue" | b"metrics" | b"metric" => Sense::NoChange,
-        b"differs" | b"differ" | b"drift" | b"drifted" | b"mismatch" | b"outdated" => Sense::Drift,
-        b"found" | b"exist" | b"match" | b"equal" | b"desired" | b"same" => Sense::Agreement,
-        b"requested" | b"requesting" | b"performing" | b"forcing" | b"triggering" | b"needs" | b"need" => Sense::Intent,
-        b"failed" | b"error" | b"unable" | b"cannot" | b"couldn't" | b"can't" | b"exception" => Sense::Failure,
-        b"a" | b"an" | b"the" | b"and" | b"or" | b"in" | b"on" | b"of" | b"for" | b"from" | b"to" | b"with" | b"is"
-        | b"was" | b"has" | b"will" | b"status" | b"spec" | b"object" | b"resource" | b"resources"
-        | b"successfully" | b"request" | b"finalizer" | b"condition" | b"ready" | b"exists" | b"changed"
-        | b"starting" | b"started" | b"name" | b"state" | b"instance" | b"user" | b"group" | b"kind" | b"version"
-        | b"get" | b"put" | b"post" | b"using" | b"value" => Sense::Filler,
-        _ => return None,
-    })
+const fn change(action: Action, is_bare: bool) -> Sense {
+    Sense::Change { action, is_bare }
+}
+
+const WORDS: &[(Sense, &str)] = &[
+    (
+        change(Action::Write, false),
+        "updating updated patching patched merge-patching applying applied overwriting reverting reverted \
+         restoring upserting upserted replacing replaced upgrading upgraded restarting repairing correcting",
+    ),
+    (change(Action::Write, true), "update patch apply"),
+    (change(Action::Create, false), "creating created recreating recreated re-creating"),
+    (change(Action::Create, true), "create"),
+    (change(Action::Delete, false), "deleting deleted"),
+    (change(Action::Delete, true), "delete"),
+    (
+        Sense::Pass,
+        "reconcile reconciling reconciliation reconcilation sync syncing synchronizing resync resyncing \
+         refreshing processing handler handling requeue requeuing requeueing requeued ensuring enqueuing \
+         enqueueing",
+    ),
+    (Sense::PassDone, "reconciled synced synchronized processed"),
+    (Sense::Done, "finished finish completed complete done ending ended end succeeded successful"),
+    (
+        Sense::NoChange,
+        "not no nothing never skip skipping skipped ignoring unchanged already up-to-date without won't don't \
+         doesn't would dry-run if whether checking waiting event received watch observed detected cache queue \
+         workqueue metrics metric",
+    ),
+    (Sense::Drift, "differs differ drift drifted mismatch outdated"),
+    (Sense::Agreement, "found exist match equal desired same"),
+    (Sense::Intent, "requested requesting performing forcing triggering needs need"),
+    (Sense::Failure, "failed error unable cannot couldn't can't exception"),
+    (
+        Sense::Filler,
+        "a an the and or in on of for from to with is was has will status spec object resource resources \
+         successfully request finalizer condition ready exists changed starting started name state instance user \
+         group kind version get put post using value",
+    ),
+];
+
+static SENSES: LazyLock<Lexicon<Sense>> =
+    LazyLock::new(|| Lexicon::new(WORDS.iter().flat_map(|(sense, words)| words.split(' ').map(|word| (word, *sense)))));
+
+#[inline]
+pub fn sense(word: &str) -> Option<Sense> {
+    SENSES.get(word)
 }
 
 /// The result of controller-runtime's `CreateOrUpdate`, or of an apply. [`Action::Mention`] is "nothing changed".

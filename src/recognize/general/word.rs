@@ -24,6 +24,7 @@ pub fn split(line: &str) -> ArrayVec<Word<'_>, MOST_WORDS> {
 }
 
 impl<'a> Word<'a> {
+    #[inline]
     fn new(token: &'a str) -> Word<'a> {
         let bytes = token.as_bytes();
         let start = bytes.iter().take_while(|byte| matches!(byte, b'"' | b'\'' | b'`' | b'[' | b'(' | b'\\')).count();
@@ -34,13 +35,7 @@ impl<'a> Word<'a> {
         let is_quoted = matches!(bytes[0], b'"' | b'\'' | b'`' | b'\\');
         let is_plain =
             !is_quoted && !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'\'');
-        let sense = ArrayVec::<u8, 16>::try_from(text.as_bytes())
-            .ok()
-            .filter(|_| !is_quoted && (is_plain || text.len() > 6))
-            .and_then(|mut lower| {
-                lower.make_ascii_lowercase();
-                vocabulary::sense(&lower)
-            });
+        let sense = if is_quoted { None } else { vocabulary::sense(text) };
         Word { text, is_quoted, is_plain, sense }
     }
 

@@ -1,0 +1,22 @@
+//! Telling values apart, cheaply.
+
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::quality::FixedState;
+
+/// A hash that is the same in every run of one build. It is never stored.
+#[inline]
+pub fn hash(value: impl Hash) -> u64 {
+    FixedState::default().hash_one(value)
+}
+
+/// `a == b`, for texts that are often both empty. An empty text points at no memory, and glibc's AVX-512 `memcmp` takes hundreds of cycles to find that out.
+#[inline]
+pub fn same(a: &str, b: &str) -> bool {
+    a.len() == b.len() && (a.is_empty() || a == b)
+}
+
+#[inline]
+pub fn same_if_any(a: Option<&str>, b: Option<&str>) -> bool {
+    a.zip(b).map_or(a.is_none() && b.is_none(), |(a, b)| same(a, b))
+}

@@ -1,0 +1,227 @@
+//! A parsed document in two allocations. Every value has a digest, so comparing revisions skips all that is equal.
+
+use anyhow::{Result, ensure};
+
+use crate::model::{hash, limits};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Null,
+    /// A number or a boolean.
+    Literal,
+    String,
+    List,
+    Map,
+}
+
+/// One value. Those inside it follow it, and so does their text.
+#[derive(Clone, Copy, Debug)]
+struct Cell {
+    digest: u64,
+    /// This cell and all those inside it.
+    cells: u32,
+    key_bytes: u32,
+    /// Where its key begins in the tree's text. A scalar's own text follows that.
+    start: u32,
+    of_type: Type,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tree {
+    cells: Vec<Cell>,
+    text: String,
+}
+
+impl Tree {
+    pub fn root(&self) -> Node<'_> {
+        Node { tree: self, index: 0 }
+    }
+}
+
+/// A value in a tree. One that is missing is null.
+#[derive(Clone, Copy, Debug)]
+pub struct Node<'a> {
+    tree: &'a Tree,
+    index: usize,
+}
+
+impl Default for Node<'_> {
+    fn default() -> Self {
+        static EMPTY: Tree = Tree { cells: Vec::new(), text: String::new() };
+        EMPTY.root()
+    }
+}
+
+/// Equal whatever the order of their maps' keys.
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest() == other.digest()
+    }
+}
+
+impl<'a> Node<'a> {
+    pub fn of_type(self) -> Type {
+        self.cell().of_type
+    }
+
+    pub fn exists(self) -> bool {
+        self.of_type() != Type::Null
+    }
+
+    pub fn digest(self) -> u64 {
+        self.cell().digest
+    }
+
+    /// Its name in the map that holds it.
+    pub fn key(self) -> &'a str {
+        &self.tree.text[self.start()..][..self.cell().key_bytes as usize]
+    }
+
+    /// A string, or a number or boolean as it is written.
+    pub fn text(self) -> Option<&'a str> {
+        matches!(self.of_type(), Type::String | Type::Literal)
+            .then(|| &self.tree.text[self.start() + self.cell().key_bytes as usize..self.next().start()])
+    }
+
+    #[inline]
+    pub fn is(self, text: &str) -> bool {
+        self.text() == Some(text)
+    }
+
+    #[inline(always)]
+    pub fn get(self, key: &str) -> Node<'a> {
+        let is_it = |member: &Node<'_>| {
+            member.cell().key_bytes as usize == key.len()
+                && self.tree.text.as_bytes()[member.start()..].starts_with(key.as_bytes())
+        };
+        self.children().find(is_it).unwrap_or_default()
+    }
+
+    /// The items of a list, or the members of a map.
+    #[inline]
+    pub fn children(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        let end = self.next().index;
+        let inside = move |node: Node<'a>| (node.index < end).then_some(node);
+        std::iter::successors(inside(Node { index: self.index + 1, ..self }), move |child| inside(child.next()))
+    }
+
+    pub fn sorted_members(self) -> Vec<Node<'a>> {
+        let mut members: Vec<Node<'a>> = self.children().collect();
+        members.sort_by_key(|member| member.key());
+        members
+    }
+
+    /// How many values it is made of, and the bytes of their keys and texts.
+    pub fn size(self) -> (usize, usize) {
+        (self.cell().cells as usize, self.next().start() - self.start())
+    }
+
+    pub fn to_tree(self) -> Tree {
+        let cells = self.tree.cells[self.index..self.next().index].iter();
+        Tree {
+            cells: cells.map(|cell| Cell { start: cell.start - self.cell().start, ..*cell }).collect(),
+            text: self.tree.text[self.start()..self.next().start()].to_owned(),
+        }
+    }
+
+    #[inline]
+    fn cell(self) -> &'a Cell {
+        self.tree.cells.get(self.index).unwrap_or(&Cell {
+            digest: 0,
+            cells: 0,
+            key_bytes: 0,
+            start: 0,
+            of_type: Type::Null,
+        })
+    }
+
+    #[inline]
+    fn start(self) -> usize {
+        self.tree.cells.get(self.index).map_or(self.tree.text.len(), |cell| cell.start as usize)
+    }
+
+    /// The place after all that is inside this value.
+    #[inline]
+    fn next(self) -> Node<'a> {
+        Node { index: self.index + self.cell().cells as usize, ..self }
+    }
+}
+
+/// Takes a document's values in order, each with its key. Items of a list and the root have an empty one.
+pub struct Builder {
+    tree: Tree,
+    /// The lists and maps whose end has not come yet.
+    open: Vec<usize>,
+}
+
+impl Builder {
+    pub fn for_source(text: &str) -> Builder {
+        let tree = Tree { cells: Vec::with_capacity(text.len() / 16), text: String::with_capacity(text.len()) };
+        Builder { tree, open: Vec::with_capacity(16) }
+    }
+
+    /// The type of the list or map that takes the next value.
+    pub fn holder(&self) -> Option<Type> {
+        self.open.last().map(|cell| self.tree.cells[*cell].of_type)
+    }
+
+    pub fn depth(&self) -> usize {
+        self.open.len()
+    }
+
+    #[inline]
+    pub fn scalar(&mut self, key: &str, of_type: Type, text: &str) {
+        let (digest, text) = if of_type == Type::Null { (0, "") } else { (hash((of_type as u8, text)), text) };
+        self.push(key, of_type, text, digest);
+        self.add_to_holder(hash(key), digest);
+    }
+
+    pub fn open(&mut self, key: &str, of_type: Type) -> Result<()> {
+        ensure!(self.depth() < limits::DEPTH, "nesting is deeper than the limit of {}", limits::DEPTH);
+        self.open.push(self.tree.cells.len());
+        self.push(key, of_type, "", of_type as u64);
+        Ok(())
+    }
+
+    /// Ends the latest list or map, and returns it.
+    pub fn close(&mut self) -> Node<'_> {
+        let Some(index) = self.open.pop() else { return Node::default() };
+        self.tree.cells[index].cells = (self.tree.cells.len() - index) as u32;
+        let node = Node { tree: &self.tree, index };
+        self.add_to_holder(hash(node.key()), node.digest());
+        Node { tree: &self.tree, index }
+    }
+
+    pub fn copy(&mut self, key: &str, node: Node<'_>) -> Result<()> {
+        match node.of_type() {
+            of_type @ (Type::List | Type::Map) => {
+                self.open(key, of_type)?;
+                node.children().try_for_each(|child| self.copy(child.key(), child))?;
+                self.close();
+            }
+            of_type => self.scalar(key, of_type, node.text().unwrap_or_default()),
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Tree {
+        self.tree
+    }
+
+    #[inline]
+    fn push(&mut self, key: &str, of_type: Type, text: &str, digest: u64) {
+        let (key_bytes, start) = (key.len() as u32, self.tree.text.len() as u32);
+        self.tree.cells.push(Cell { digest, cells: 1, key_bytes, start, of_type });
+        self.tree.text.extend([key, text].into_iter().filter(|part| !part.is_empty()));
+    }
+
+    #[inline]
+    fn add_to_holder(&mut self, key: u64, digest: u64) {
+        if let Some(holder) = self.open.last().map(|cell| &mut self.tree.cells[*cell]) {
+            holder.digest = match holder.of_type {
+                Type::Map => holder.digest.wrapping_add(hash((key, digest))),
+                _ => hash((holder.digest, digest)),
+            };
+        }
+    }
+}
