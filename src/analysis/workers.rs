@@ -92,10 +92,15 @@ pub fn start(request: Request) -> (Arc<Shared>, Receiver<()>) {
     let (jobs, queued) = crossbeam_channel::bounded(threads * 2);
     let (alive, running) = crossbeam_channel::bounded(0);
     for _ in 0..threads {
-        let worker = Worker { shared: shared.clone(), recognizer: recognizer.clone(), jobs: Some(jobs.clone()) };
-        let (queued, alive) = (queued.clone(), alive.clone());
+        let worker = Worker {
+            shared: shared.clone(),
+            recognizer: recognizer.clone(),
+            jobs: Some(jobs.clone()),
+            queued: queued.clone(),
+        };
+        let alive = alive.clone();
         thread::spawn(move || {
-            worker.work(&queued);
+            worker.work();
             drop(alive);
         });
     }
@@ -107,15 +112,16 @@ struct Worker {
     recognizer: Recognizer,
     /// Dropped when this thread has no more files, so that the channel closes after the last one.
     jobs: Option<Sender<Job>>,
+    queued: Receiver<Job>,
 }
 
 impl Worker {
-    fn work(mut self, queued: &Receiver<Job>) {
+    fn work(mut self) {
         let shared = self.shared.clone();
         std::iter::from_fn(|| shared.next_entries()).flatten().for_each(|entry| input::read(entry, &mut self));
         self.jobs = None;
         shared.helpers.fetch_add(1, Relaxed);
-        queued.iter().for_each(|job| self.run(job));
+        self.queued.iter().for_each(|job| self.run(job));
     }
 
     fn register(&self, origin: Origin) -> Arc<Stream> {
@@ -128,7 +134,10 @@ impl Worker {
     /// Hands the job to a helper if one has room for it, and otherwise does it now.
     fn dispatch(&self, job: Job) {
         while job.index > lock(&job.stream.queue).next + AHEAD * self.shared.request.threads.max(1) as u64 {
-            thread::sleep(Duration::from_micros(100));
+            match self.queued.try_recv() {
+                Ok(earlier) => self.run(earlier),
+                Err(_) => thread::sleep(Duration::from_micros(100)),
+            }
         }
         match self.jobs.as_ref().filter(|_| self.shared.helpers.load(Relaxed) > 0) {
             Some(jobs) => jobs.try_send(job).unwrap_or_else(|refused| self.run(refused.into_inner())),

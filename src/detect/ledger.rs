@@ -24,10 +24,10 @@ pub struct Ledger {
     /// Whether the sync cycle under way is a Reconciling one, once a cycle has been seen to begin.
     is_reconciling: Option<bool>,
     untied_tracks: usize,
-    /// The objects, each with its controller, that have a track of mentions.
-    mentioned: HashSet<u64>,
-    /// Mentions that have no track yet, by the key that it would have.
-    lone_mentions: Memory<Sample>,
+    /// Each object, controller and weak action that has a track.
+    tracked: HashSet<u64>,
+    /// Lines that have no track yet, by the key that it would have.
+    lone_lines: Memory<Sample>,
     /// The track and time of the latest end of a pass, by object.
     pass_ends: Memory<(u64, Time)>,
 }
@@ -41,8 +41,8 @@ impl Ledger {
             lines: 0,
             is_reconciling: None,
             untied_tracks: 0,
-            mentioned: HashSet::default(),
-            lone_mentions: Memory::new(LINES_IN_MIND),
+            tracked: HashSet::default(),
+            lone_lines: Memory::new(LINES_IN_MIND),
             pass_ends: Memory::new(LINES_IN_MIND),
         }
     }
@@ -79,8 +79,8 @@ impl Ledger {
     /// Frees what only the next batch would need.
     pub fn close(&mut self) {
         self.tracks.shrink_to_fit();
-        self.mentioned = HashSet::default();
-        (self.lone_mentions, self.pass_ends) = (Memory::new(LINES_IN_MIND), Memory::new(LINES_IN_MIND));
+        self.tracked = HashSet::default();
+        (self.lone_lines, self.pass_ends) = (Memory::new(LINES_IN_MIND), Memory::new(LINES_IN_MIND));
     }
 
     /// Drops the half of the tracks that were heard of longest ago, so that a live run does not grow for ever.
@@ -91,7 +91,7 @@ impl Ledger {
         let cutoff = *lines.select_nth_unstable(middle).1;
         self.tracks.retain(|_, track| last_line(track) >= cutoff || track.count >= 10);
         self.untied_tracks = self.tracks.values().filter(|track| track.shape().action == Action::Untied).count();
-        self.mentioned.clear();
+        self.tracked.clear();
     }
 
     /// An install or upgrade writes by design. Without a cycle's mark, only an update proves a difference.
@@ -109,12 +109,14 @@ impl Ledger {
             (Action::Untied, Some(_)) if self.untied_tracks == UNTIED_TRACKS => return None,
             (Action::Untied, _) => self.untied_tracks += 1,
             // A program has dozens of things to say about each object. The first shows that the object was seen, and
-            // the others matter only if they come back soon.
-            (Action::Mention, Some(burst))
-                if sample.tells_pace() && !self.mentioned.insert(hash((shape.identity, shape.controller()))) =>
+            // the others matter only if they come back. A mention must come back soon.
+            (action, Some(burst))
+                if sample.tells_pace() && !self.tracked.insert(hash((shape.identity, shape.controller(), action))) =>
             {
-                let before = self.lone_mentions.replace(shape.track, sample)?;
-                before.is_within(burst.within, &sample).then(|| track.push(shape, before, Some(burst), || None))?;
+                let before = self.lone_lines.replace(shape.track, sample);
+                let before =
+                    before.filter(|before| action != Action::Mention || before.is_within(burst.within, &sample))?;
+                track.push(shape, before, Some(burst), || None);
             }
             _ => {}
         }

@@ -41,6 +41,7 @@ impl Quote {
 #[derive(Debug)]
 pub struct Variant {
     pub shape: Shape,
+    /// It leaves out plain events that came while all were scattered.
     pub count: u64,
     /// The latest quote, and before it the latest that differed or else the first. There are none while the track's
     /// events are all scattered.
@@ -98,11 +99,15 @@ impl Track {
     ) {
         self.samples.push(sample, burst);
         self.count += u64::from(sample.repeats);
-        let may_be_loop = self.samples.may_be_loop;
+        let (may_be_loop, is_first) = (self.samples.may_be_loop, self.variants.is_empty());
+        if !may_be_loop && !is_first && shape.variant == 0 {
+            return;
+        }
+        let is_round = self.count.is_multiple_of(QUOTE_EVERY);
         let variant = self.variant(shape);
         variant.count += u64::from(sample.repeats);
         // It takes many passes to make a loop, and a few quotes show it.
-        let is_due = !shape.action.is_weak() || variant.quotes.is_empty() || variant.count.is_multiple_of(QUOTE_EVERY);
+        let is_due = !shape.action.is_weak() || variant.quotes.is_empty() || is_round;
         if may_be_loop
             && is_due
             && let Some(texts) = texts()

@@ -17,7 +17,7 @@ pub struct Field<'a> {
     pub form: Form,
 }
 
-/// A whole word, so that a [`Field`] has no padding: copying that just after it was written stalls the processor.
+/// A whole word, so that a [`Field`] has no padding to be copied piecemeal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(usize)]
 pub enum Form {

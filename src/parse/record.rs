@@ -97,27 +97,24 @@ impl<'a> Record<'a> {
 
     /// Keeps a field, unless it is one that every logger has under some name.
     #[inline(always)]
-    fn take(&mut self, field: Field<'a>) {
-        match field.key {
-            "msg" | "message" if self.message.is_empty() => self.message = field.text(),
-            "level" | "severity" | "levelname" | "log.level" => {
-                self.level = header::level(field.raw).unwrap_or(self.level)
-            }
+    fn take(&mut self, Field { key, raw, form }: Field<'a>) {
+        // Made anew where it is used: copying it whole, just after its parts were written, stalls the processor.
+        let field = || Field { key, raw, form };
+        match key {
+            "msg" | "message" if self.message.is_empty() => self.message = field().text(),
+            "level" | "severity" | "levelname" | "log.level" => self.level = header::level(raw).unwrap_or(self.level),
             "ts" | "time" | "timestamp" | "@timestamp" | "asctime" => {
                 if self.at.time.is_none() {
-                    self.at.time =
-                        stamp::dated(field.raw.as_bytes()).map(|(time, _)| time).or_else(|| stamp::epoch(field.raw));
-                    self.utc_offset = if field.raw.ends_with('Z') { 0 } else { stamp::offset_of(field.raw) };
+                    self.at.time = stamp::dated(raw.as_bytes()).map(|(time, _)| time).or_else(|| stamp::epoch(raw));
+                    self.utc_offset = if raw.ends_with('Z') { 0 } else { stamp::offset_of(raw) };
                 }
             }
-            "logger" => self.logger = field.raw,
+            "logger" => self.logger = raw,
             "caller" | "stacktrace" => {}
             // tracing's JSON nests the message and the enclosing span.
-            "fields" | "span" if field.form == fields::Form::Nested && self.fields.len() < 16 => {
-                self.take_nested(field.raw)
-            }
+            "fields" | "span" if form == fields::Form::Nested && self.fields.len() < 16 => self.take_nested(raw),
             _ => {
-                let _ = self.fields.try_push(field);
+                let _ = self.fields.try_push(field());
             }
         }
     }

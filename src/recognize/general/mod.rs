@@ -48,7 +48,7 @@ pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, keeps_everythin
     let error = is_error.then(|| keys.error.map_or(record.message.as_ref().into(), |field| field.text()));
     let in_error = || error::conflicting_object(error.as_deref()?);
     let Some(mut subject) = reconciled
-        .or(keys.subject())
+        .or_else(|| keys.subject())
         .or_else(|| keys.place(prose.subject()))
         .or_else(|| prose.namespace_as_subject().filter(|_| !is_error))
         .or_else(in_error)
