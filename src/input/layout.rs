@@ -1,5 +1,7 @@
 //! What a file's path in a bundle says about it.
 
+use arrayvec::ArrayVec;
+
 use crate::model::Container;
 
 /// What `--artifact-dir` writes. A report quotes its input, so reading it back would count evidence twice.
@@ -11,7 +13,7 @@ const TELLING_RESOURCES: [&str; 3] = ["events", "clusterserviceversions", "clust
 /// True for a file in a folder or an archive that is not worth opening: a report of ours, or one of the thousands of
 /// single snapshots that `oc adm inspect` writes.
 pub fn holds_no_evidence(path: &str) -> bool {
-    let parts: Vec<&str> = path.split('/').collect();
+    let parts = last_parts(path);
     let is_group =
         |group: &str| group.contains('.') || ["core", "apps", "batch", "autoscaling", "policy"].contains(&group);
     match parts[..] {
@@ -41,11 +43,18 @@ fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, file)| file)
 }
 
+/// No layout looks further up than this.
+fn last_parts(path: &str) -> ArrayVec<&str, 9> {
+    let mut parts: ArrayVec<&str, 9> = path.rsplit(['/']).take(9).collect();
+    parts.reverse();
+    parts
+}
+
 pub fn container_of(path: &str) -> Option<Container> {
     let container = |namespace: &str, pod: &str, name: &str| {
         Some(Container { namespace: Some(namespace.to_owned()), pod: pod.to_owned(), name: name.to_owned() })
     };
-    let parts: Vec<&str> = path.split('/').collect();
+    let parts = last_parts(path);
     match parts[..] {
         // must-gather and `oc adm inspect`
         [.., namespace, "pods", pod, name, _, "logs", _]

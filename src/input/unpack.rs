@@ -33,10 +33,13 @@ pub trait Visitor {
 pub fn read(entry: Entry, visitor: &mut dyn Visitor) {
     let is_stdin = entry.path == Path::new("-");
     let name = if is_stdin { "stdin".into() } else { entry.path.to_string_lossy() };
-    let origin = origin(name.replace(MAIN_SEPARATOR, "/"), entry.named);
+    let name = name.replace(MAIN_SEPARATOR, "/");
+    if entry.error.is_none() && !entry.named && layout::holds_no_evidence(&name) {
+        return visitor.skipped();
+    }
+    let origin = origin(name, entry.named);
     let result = match entry.error {
         Some(error) => Err(error),
-        None if !entry.named && layout::holds_no_evidence(&origin.name) => return visitor.skipped(),
         None => if is_stdin { pipe::stdin() } else { File::open(&entry.path) }
             .and_then(|file| read_file(&origin, &file, visitor)),
     };

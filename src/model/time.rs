@@ -21,8 +21,8 @@ const LEAP_DAY: i64 = NaiveDate::from_ymd_opt(NO_YEAR, 2, 29).expect("a leap yea
 const PROGRAM_START: i64 = -3000 * 365 * DAY;
 
 thread_local! {
-    /// A date and its days since the epoch. Nearly every line has the date of the one before.
-    static LATEST_DATE: Cell<((i32, u32, u32), i32)> = const { Cell::new(((1970, 1, 1), 0)) };
+    /// The latest date without a year and with one, and their days since the epoch. Few lines bring a new date.
+    static LATEST_DATES: [Cell<((i32, u32, u32), i32)>; 2] = const { [const { Cell::new(((1970, 1, 1), 0)) }; 2] };
 }
 
 /// How much a logger said about a time.
@@ -42,10 +42,13 @@ impl Time {
     #[inline]
     pub fn from_civil(year: Option<i32>, month: u32, day: u32, since_midnight: i64) -> Option<Time> {
         let date = (year.unwrap_or(NO_YEAR), month, day);
-        if LATEST_DATE.get().0 != date {
-            LATEST_DATE.set((date, NaiveDate::from_ymd_opt(date.0, month, day)?.to_epoch_days()));
-        }
-        Some(Time(i64::from(LATEST_DATE.get().1) * DAY + since_midnight))
+        LATEST_DATES.with(|dates| {
+            let latest = &dates[usize::from(year.is_some())];
+            if latest.get().0 != date {
+                latest.set((date, NaiveDate::from_ymd_opt(date.0, month, day)?.to_epoch_days()));
+            }
+            Some(Time(i64::from(latest.get().1) * DAY + since_midnight))
+        })
     }
 
     pub fn since_start(micros: i64) -> Time {

@@ -5,6 +5,7 @@
 
 use super::name;
 use crate::model::{Cause, hash};
+use crate::parse::{ByteSet, byte_set};
 
 const MASK: &str = "<*>";
 
@@ -54,17 +55,7 @@ pub fn masked(text: &str) -> String {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    const IN_WORD: [bool; 256] = {
-        let mut table = [false; 256];
-        let mut byte = 0;
-        while byte < 256 {
-            table[byte] = byte > 127
-                || (byte as u8).is_ascii_alphanumeric()
-                || matches!(byte as u8, b'-' | b'.' | b':' | b'_' | b'+');
-            byte += 1;
-        }
-        table
-    };
+    const IN_WORD: ByteSet = byte_set(&[b"az", b"AZ", b"0:", b"-.", b"__", b"++", b"\x80\xff"]);
     let bytes = text.as_bytes();
     let mut at = 0;
     std::iter::from_fn(move || {

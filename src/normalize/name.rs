@@ -50,11 +50,10 @@ pub fn without_random_suffix(name: &str) -> &str {
 
 fn strip_random(name: &str, has_length: impl Fn(usize) -> bool) -> &str {
     // apimachinery's rand.String leaves out vowels and look-alike digits, so words rarely match.
-    let is_random = |byte: u8| b"bcdfghjklmnpqrstvwxz2456789".contains(&byte);
-    match name.rsplit_once('-') {
-        Some((stem, suffix)) if !stem.is_empty() && has_length(suffix.len()) && suffix.bytes().all(is_random) => stem,
-        _ => name,
-    }
+    let is_random = |byte: u8| matches!(byte, b'b'..=b'd' | b'f'..=b'h' | b'j'..=b'n' | b'p'..=b't' | b'v'..=b'x' | b'z' | b'2' | b'4'..=b'9');
+    let length = name.bytes().rev().take_while(|byte| is_random(*byte)).count();
+    let stem = name[..name.len() - length].strip_suffix('-');
+    stem.filter(|stem| !stem.is_empty() && has_length(length)).unwrap_or(name)
 }
 
 fn without_version(name: &str) -> &str {

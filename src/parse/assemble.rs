@@ -59,7 +59,7 @@ impl<'a> Assembler<'a> {
         Assembler { is_unsure: true, ..Assembler::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, mut line: Line<'a>, emit: &mut impl FnMut(&Raw<'_>)) {
         // The first line of a block may be the last piece of a split line, whatever it looks like.
         if self.is_unsure && self.leading.last().is_none_or(|before| before.is_partial) {

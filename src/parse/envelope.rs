@@ -51,7 +51,7 @@ pub struct Line<'a> {
 }
 
 /// The line inside its envelope, and its writer if the envelope names one.
-#[inline]
+#[inline(always)]
 pub fn open(physical: &str, number: u64, stern_columns: usize) -> (Option<Writer<'_>>, Line<'_>) {
     let line = |time: Option<Time>, text| Line { number, time, is_partial: false, text: Cow::Borrowed(text) };
     let named = match physical.as_bytes() {
@@ -84,7 +84,7 @@ pub fn open(physical: &str, number: u64, stern_columns: usize) -> (Option<Writer
     }
 }
 
-#[inline]
+#[inline(always)]
 fn timestamped(text: &str, is_stern: bool) -> Option<(Time, &str)> {
     let bytes = text.as_bytes();
     let (time, length) = match bytes.get(10) {
@@ -128,6 +128,7 @@ fn journal(text: &str) -> Option<(Writer<'_>, Time, &str)> {
 }
 
 /// docker's json-file, `stern -o json` and `-o extjson`, and `journalctl -o json`.
+#[inline(never)]
 fn wrapped_in_json(text: &str, number: u64) -> Option<(Writer<'_>, Line<'_>)> {
     let members = json::members(text);
     let raw = |key: &str| fields::find(&members, key).map(|field| field.raw);

@@ -35,7 +35,7 @@ pub struct Header {
 }
 
 /// `has_time` says that the envelope gave a time, which is better than the logger's and saves parsing it.
-#[inline]
+#[inline(always)]
 pub fn parse(text: &str, has_time: bool) -> Option<Header> {
     let whole = |logger: Logger| Some(Header { logger, ..Header::default() });
     match text.as_bytes() {

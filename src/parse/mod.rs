@@ -28,4 +28,4 @@ pub use layout::{Format, Layout, holds_log};
 pub use paste::is_yaml_key;
 pub use record::Record;
 pub use start::starts_anew;
-pub use text::{Text, count_lines, find_any, first_line, lines};
+pub use text::{ByteSet, Text, byte_set, count_lines, find_any, first_line, lines};

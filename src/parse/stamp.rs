@@ -62,10 +62,12 @@ pub fn clock(text: &[u8]) -> Option<(i64, usize)> {
     let mut micros = i64::from(seconds) * SECOND;
     let mut length = 8;
     if let [b'.' | b',', fraction @ ..] = &text[8..] {
-        let digits = fraction.iter().take(9).take_while(|byte| byte.is_ascii_digit()).count();
-        let digit = |place: usize| if place < digits { i64::from(fraction[place] - b'0') } else { 0 };
-        micros += (0..6).fold(0, |value, place| value * 10 + digit(place));
-        length += 1 + digits;
+        length += 1;
+        for (byte, worth) in fraction.iter().zip([100_000, 10_000, 1000, 100, 10, 1, 0, 0, 0]) {
+            let digit @ 0..=9 = byte.wrapping_sub(b'0') else { break };
+            micros += i64::from(digit) * worth;
+            length += 1;
+        }
     }
     Some((micros, length))
 }

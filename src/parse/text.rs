@@ -1,6 +1,6 @@
 //! Searches in short texts. The standard library prepares a table for each search, which costs more than the search.
 
-use memchr::memchr_iter;
+use memchr::{memchr, memchr_iter};
 use wide::u8x16;
 
 /// The first of `needles` from `at` on. Most searches end sooner than a call to `memchr` pays off.
@@ -10,8 +10,10 @@ pub fn find_any<const N: usize>(bytes: &[u8], mut at: usize, needles: [u8; N]) -
         let chunk = u8x16::from_array(*chunk);
         needles.iter().fold(u8x16::splat(0), |hits, needle| hits | chunk.simd_eq(u8x16::splat(*needle))).to_bitmask()
     };
+    let far = at + 64;
     while let Some(chunk) = bytes.get(at..)?.first_chunk() {
         match hits(chunk) {
+            0 if N == 1 && at == far => return memchr(needles[0], &bytes[at..]).map(|found| at + found),
             0 => at += 16,
             found => return Some(at + found.trailing_zeros() as usize),
         }
@@ -87,4 +89,21 @@ pub fn join_lines<'a>(lines: impl Iterator<Item = (&'a str, bool)>) -> String {
 
 pub fn count_lines(text: &str) -> u64 {
     memchr_iter(b'\n', text.as_bytes()).count() as u64
+}
+
+/// True at each byte that belongs to the set.
+pub type ByteSet = [bool; 256];
+
+/// Each range is given by its first and last byte.
+pub const fn byte_set(mut ranges: &[&[u8; 2]]) -> ByteSet {
+    let mut set = [false; 256];
+    while let [[first, last], rest @ ..] = ranges {
+        let mut byte = *first as usize;
+        while byte <= *last as usize {
+            set[byte] = true;
+            byte += 1;
+        }
+        ranges = rest;
+    }
+    set
 }

@@ -2,7 +2,7 @@
 
 use crate::model::Subject;
 use crate::normalize::kind;
-use crate::parse::Text;
+use crate::parse::{ByteSet, Text, byte_set};
 
 /// `ns/name`, `Kind/name`, `Kind/ns/name`, `Kind(ns/name)`, or kube-rs's
 /// `Kind.version.group/name.ns`.
@@ -47,13 +47,12 @@ pub fn type_name(text: &str) -> &str {
 }
 
 pub fn is_name(text: &str) -> bool {
-    let is_allowed = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.' | b':');
+    const IN_NAME: ByteSet = byte_set(&[b"az", b"09", b"-.", b"::"]);
     let is_amount =
         || text.starts_with(|c: char| c.is_ascii_digit()) && text.bytes().filter(u8::is_ascii_lowercase).count() < 3;
-    // Without an early exit, the compiler checks many bytes at a time.
     (1..=253).contains(&text.len())
-        && text.bytes().fold(true, |all, byte| all & is_allowed(byte))
-        && !text.starts_with(['-', '.', ':'])
+        && text.as_bytes()[0].is_ascii_alphanumeric()
+        && text.bytes().all(|byte| IN_NAME[usize::from(byte)])
         && !is_amount()
 }
 
