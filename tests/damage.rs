@@ -84,6 +84,28 @@ fn missing_files_and_links_that_lead_nowhere_are_named() {
 }
 
 #[test]
+fn an_unreadable_file_or_folder_is_named() {
+    let scratch = Scratch::new();
+    for name in ["logs/good.log", "logs/closed.log", "logs/closed/inner.log"] {
+        scratch.write(name, fixture_text(HEALTHY));
+    }
+    // Root reads anything, unless it gives up that right.
+    let run = scratch.shell(
+        "[ $(id -u) != 0 ] || humbly='setpriv --bounding-set=-dac_override,-dac_read_search'
+         chmod 0 logs/closed*; trap 'chmod 700 logs/closed*' EXIT; ${humbly:-} hotloop -o json logs",
+    );
+    assert_eq!(
+        run.exits(2).prints("logs/good.log").prints("Permission denied").damaged(),
+        ["logs/closed", "logs/closed.log"]
+    );
+}
+
+#[test]
+fn tabs_in_yaml_are_named_as_the_cause() {
+    scan(api::to_yaml(&api::tug_of_war()).replace("\n  ", "\n\t")).exits(2).prints("tabs disallowed");
+}
+
+#[test]
 fn a_fifo_in_a_folder_is_not_waited_for() {
     let scratch = Scratch::new();
     scratch.write("logs/good.log", fixture_text(HEALTHY)).shell("mkfifo logs/fifo; hotloop logs").exits(0);

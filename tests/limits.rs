@@ -47,6 +47,13 @@ fn endless_containers_in_one_stream() {
 }
 
 #[test]
+fn endless_objects() {
+    let input = "seq -f 'I0304 10:00:00.000000 1 a.go:1] Syncing a/o%.0f' inf";
+    let run = Scratch::new().shell(&format!("ulimit -d 4000000; ({input} || true) | timeout 300 hotloop --threads 2"));
+    run.exits(2).prints("over the limit of 4000000 tracked objects");
+}
+
+#[test]
 fn archives_inside_archives() {
     let nested =
         |depth| (0..depth).fold(fixture_text("csv-flap.log").into_bytes(), |inner, _| gzip(tar(&[file("a", inner)])));

@@ -45,6 +45,11 @@ fn windows_line_ends_and_byte_order_marks() {
 }
 
 #[test]
+fn bare_carriage_returns() {
+    assert_harmless(inputs(), |text| text.replace('\n', "\r"));
+}
+
+#[test]
 fn colour_codes() {
     assert_harmless(inputs(), |text| each_line(text, |line| format!("\x1b[1;32m{line}\x1b[0m\x1b[K")));
 }
@@ -71,7 +76,71 @@ fn lines_wrapped_in_mid_token() {
     for column in [72, 80, 133] {
         assert_harmless(inputs(), |text| hard_wrap(text, column));
     }
-    assert_harmless(vec![("table", api::csv_table())], |text| hard_wrap(text, 55));
+    for column in [42, 55] {
+        assert_harmless(vec![("table", api::csv_table())], |text| hard_wrap(text, column));
+    }
+}
+
+fn logs() -> Vec<(&'static str, String)> {
+    inputs().into_iter().filter(|(name, _)| name.ends_with(".log")).collect()
+}
+
+#[test]
+fn lines_wrapped_twice() {
+    let looping = logs().into_iter().filter(|(name, _)| !HEALTHY.contains(name)).collect();
+    assert_harmless(looping, |text| hard_wrap(&hard_wrap(text, 100), 72));
+}
+
+#[test]
+fn lines_wrapped_below_wider_prose() {
+    let prose = format!("{}\n", "It never stops. ".repeat(9));
+    assert_harmless(logs(), |text| format!("{prose}{}", hard_wrap(text, 80)));
+}
+
+#[test]
+fn lines_wrapped_between_words_keep_their_loops_and_are_never_clean() {
+    for (name, input) in logs().into_iter().filter(|(name, _)| *name != "audit.log") {
+        for wrap in ["fold -s -w 80", "fold -s -w 76 | sed 's/ $//'", "fmt -s -w 72"] {
+            let run = Scratch::new().write("log", &input).shell(&format!("cat log | {wrap} | hotloop -o json"));
+            // `fmt` also turns spaces into tabs.
+            if !wrap.starts_with("fmt") {
+                assert_eq!(names(&run.json()["findings"]), names(&scan(&input).json()["findings"]), "{name}: {wrap}");
+            }
+            assert_eq!(run.damaged(), ["stdin"], "{name}: {wrap}");
+            run.prints("wrapped between words");
+        }
+    }
+}
+
+#[test]
+fn short_messages_of_two_lines_are_no_sign_of_wrapping() {
+    let line = |second: usize| {
+        let header = format!("I0304 10:{second:02}:00.000000       1 a.go:1]");
+        let advice = ["Check the quota", "See the events", "Try again"][second % 3];
+        format!(
+            "{header} Syncing Widget shop/order-{second} for the first time since it was made\n{header} Note:\n{advice}\n"
+        )
+    };
+    scan((0..30).map(line).collect::<String>()).exits(0);
+}
+
+#[test]
+fn tables_and_yaml_wrapped_between_words_are_never_clean() {
+    let events =
+        api::to_yaml(&[api::list(&api::events())]).replace("is ready", "is ready and has nothing to do for now");
+    for (input, cause) in [
+        (api::csv_table(), "may have been wrapped"),
+        (events.replace(" because", "\nbecause, as ever,"), "a document is broken"),
+    ] {
+        let run = Scratch::new().write("text", input).shell("fold -s -w 58 text | hotloop -o json");
+        assert_eq!(run.prints(cause).damaged(), ["stdin"]);
+    }
+}
+
+#[test]
+fn a_count_in_quotes() {
+    let list = api::to_yaml(&[api::list(&api::events())]);
+    assert_harmless(vec![("events", list)], |text| text.replace("count: 200", "count: \"200\""));
 }
 
 #[test]
@@ -118,8 +187,7 @@ fn no_last_newline() {
 #[test]
 fn nul_and_invalid_bytes() {
     assert_harmless(inputs(), |text| format!("{}{}", "\0".repeat(4096), text.replace('\n', "\n\0\0")));
-    let logs = inputs().into_iter().filter(|(name, _)| name.ends_with(".log")).collect();
-    assert_harmless(logs, |text| [b"\xff\xc3 torn write \x80\n", text.as_bytes(), b"\xe2\x82\n"].concat());
+    assert_harmless(logs(), |text| [b"\xff\xc3 torn write \x80\n", text.as_bytes(), b"\xe2\x82\n"].concat());
 }
 
 #[test]

@@ -190,6 +190,9 @@ impl Visitor for Worker {
             lock(&stream.reducer).give_up();
             return Ok(());
         }
+        if let Some(doubt) = layout.doubt() {
+            lock(&stream.reducer).fail(doubt);
+        }
         for index in 0.. {
             if shared.tracks.load(Relaxed) > limits::TRACKS {
                 lock(&stream.reducer)

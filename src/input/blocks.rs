@@ -73,6 +73,8 @@ pub struct Blocks<'a, 'p> {
     ended: bool,
     /// Something has arrived since the last pause.
     owes_pause: bool,
+    /// Lines end in a bare carriage return.
+    has_bare_returns: bool,
     /// Held back until the bytes before it have been handed out.
     error: Option<io::Error>,
 }
@@ -82,7 +84,17 @@ impl<'a, 'p> Blocks<'a, 'p> {
         let mut pending = pool.take();
         pending.make_room(size.max(SAMPLE_BYTES));
         pending.push(&stream.head);
-        Blocks { stream, pool, size: size.max(1), follow, pending, ended: false, owes_pause: false, error: None }
+        Blocks {
+            stream,
+            pool,
+            size: size.max(1),
+            follow,
+            pending,
+            ended: false,
+            owes_pause: false,
+            has_bare_returns: false,
+            error: None,
+        }
     }
 
     /// The start of the stream. A live pipe's may be short, once it `is_telling`.
@@ -91,7 +103,11 @@ impl<'a, 'p> Blocks<'a, 'p> {
         while !self.ended && self.pending.length < SAMPLE_BYTES && !is_telling(self.pending.bytes()) {
             self.fill(SAMPLE_BYTES, false);
         }
-        &self.pending.bytes()[..self.pending.length.min(SAMPLE_BYTES)]
+        let length = self.pending.length.min(SAMPLE_BYTES);
+        let inner = &self.pending.bytes()[..length.saturating_sub(1)];
+        self.has_bare_returns = !inner.contains(&b'\n') && inner.iter().filter(|byte| **byte == b'\r').count() > 1;
+        self.end_lines_from(0);
+        &self.pending.bytes()[..length]
     }
 
     /// The next block. `cut` says where the last record that is surely whole ends.
@@ -141,13 +157,23 @@ impl<'a, 'p> Blocks<'a, 'p> {
             }
             match self.stream.rest.read(&mut self.pending.buffer[self.pending.length..goal]) {
                 Ok(0) => self.ended = true,
-                Ok(read) => self.pending.length += read,
+                Ok(read) => {
+                    self.pending.length += read;
+                    self.end_lines_from(self.pending.length - read);
+                }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => (self.ended, self.error) = (true, Some(error)),
             }
             has_news = true;
         }
         false
+    }
+
+    fn end_lines_from(&mut self, start: usize) {
+        if self.has_bare_returns {
+            let bytes = &mut self.pending.buffer[start..self.pending.length];
+            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
     }
 
     fn split(&mut self, end: usize) -> Block {

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use memchr::memmem;
 
-use super::paste::{self, Paste};
+use super::paste::Paste;
 use super::start::{starts_anew, starts_json, starts_record, starts_stern_record, starts_table, starts_yaml};
+use super::table::cells;
 use super::text::{join_lines, lines};
 use super::{documents, fields, json};
 
@@ -23,7 +24,9 @@ pub enum Format {
     Yaml,
     /// Indented JSON documents.
     Json,
-    Table,
+    Table {
+        columns: usize,
+    },
     /// Not text that could hold evidence.
     Foreign,
 }
@@ -49,15 +52,20 @@ impl Layout {
         if (is_binary(&text) || text.trim_start().starts_with('<')) && !holds_log(&text) {
             return Layout { format: Format::Foreign, ..layout };
         }
-        layout.paste.margin = paste::margin(&text);
+        layout.paste = Paste::with_margin_of(&text);
         let text = layout.paste.restore(text, PLAIN_LINES);
         layout.format = format(&text);
         if layout.format == Format::Json && opens_with_spread_record(&text) {
             (layout.format, layout.is_spread) = (PLAIN_LINES, true);
         } else {
-            layout.paste.wrap = paste::wrap_column(&text, layout.format);
+            layout.paste.find_wraps(&text, layout.format);
         }
         layout
+    }
+
+    /// Why the text that is read may not be what its program wrote.
+    pub fn doubt(&self) -> Option<String> {
+        self.paste.doubt()
     }
 
     /// False while a live stream has sent only notices, which say nothing about what will follow.
@@ -70,7 +78,7 @@ impl Layout {
     pub fn cut(&self, bytes: &[u8]) -> Option<usize> {
         let is_documents = matches!(self.format, Format::Yaml | Format::Json);
         if !is_documents && !self.is_spread {
-            self.paste.last_whole_line(bytes)
+            self.paste.last_whole_line(bytes, self.format)
         } else if self.paste.margin > 0 {
             None
         } else if self.is_spread {
@@ -110,6 +118,10 @@ fn format(text: &str) -> Format {
     let mut records = [0; 4];
     let mut document = None;
     for (index, line) in lines(text).enumerate().filter(|(_, line)| !line.starts_with(' ')) {
+        // A wrapped `last-applied-configuration` is no log.
+        if document == Some(Format::Yaml) && line.starts_with("{\"apiVersion\"") {
+            continue;
+        }
         if let Some(columns) = starts_record(line).then_some(0).or_else(|| starts_stern_record(line)) {
             records[columns] += 1;
             if records[columns] == LOG_RECORDS {
@@ -118,7 +130,7 @@ fn format(text: &str) -> Format {
         } else if document.is_none() {
             document = (starts_yaml(line).then_some(Format::Yaml))
                 .or(starts_json(line).then_some(Format::Json))
-                .or((index < PREAMBLE_LINES && starts_table(line)).then_some(Format::Table));
+                .or((index < PREAMBLE_LINES && starts_table(line)).then(|| table_from(lines(text).skip(index))));
         }
     }
     let stern_columns = (2..=3).find(|columns| records[*columns] > records[0]).unwrap_or(0);
@@ -131,6 +143,12 @@ fn format(text: &str) -> Format {
     document.filter(is_likely).unwrap_or(Format::Lines { stern_columns })
 }
 
+/// The header may have been wrapped. It is all in capitals, and no row is.
+fn table_from<'a>(lines: impl Iterator<Item = &'a str>) -> Format {
+    let header: String = lines.take_while(|line| !line.contains(char::is_lowercase)).collect();
+    Format::Table { columns: cells(&header).count() }
+}
+
 fn opens_with_spread_record(text: &str) -> bool {
     let gathered = gather_spread_records(text);
     let members = json::members(lines(&gathered).find(|line| line.starts_with('{')).unwrap_or_default());
@@ -139,5 +157,5 @@ fn opens_with_spread_record(text: &str) -> bool {
 }
 
 fn gather_spread_records(text: &str) -> String {
-    join_lines(lines(text).map(|line| (line.trim(), line.starts_with([' ', '\t', '}']))))
+    join_lines(lines(text).map(|line| (line.trim(), line.starts_with([' ', '\t', '}']).then_some(""))))
 }

@@ -19,13 +19,13 @@ mod start;
 pub mod table;
 mod text;
 pub mod tree;
+mod wrap;
 mod yaml;
 
 pub use clean::clean;
 pub use ending::Ending;
 pub use header::Level;
 pub use layout::{Format, Layout, holds_log};
-pub use paste::is_yaml_key;
 pub use record::Record;
-pub use start::starts_anew;
+pub use start::{is_yaml_key, starts_anew};
 pub use text::{ByteSet, Text, byte_set, count_lines, find_any, first_line, lines};

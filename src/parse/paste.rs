@@ -1,17 +1,14 @@
-//! Undoes what pasting does to text: a margin before every line, and long lines broken at one column.
+//! Undoes what pasting does to text: a margin before every line, and long lines broken.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
-use memchr::memrchr;
+use memchr::memrchr_iter;
 
-use super::Format;
 use super::start::{starts_anew, starts_table};
-use super::table::cells;
 use super::text::{join_lines, lines};
+use super::wrap::Wrap;
+use super::{Format, clean, holds_log};
 
-const NARROWEST_WINDOW: usize = 40;
-const WIDEST_WINDOW: usize = 500;
 /// Lines that are searched for a margin.
 const MARGIN_LINES: usize = 200;
 
@@ -19,51 +16,63 @@ const MARGIN_LINES: usize = 200;
 pub struct Paste {
     /// The width of the indent or quote marks.
     pub margin: usize,
-    /// The column, after the margin, at which lines were broken.
-    pub wrap: Option<usize>,
+    /// The last wrapping first. Text that went from a terminal into a mail has two.
+    wraps: [Option<Wrap>; 2],
 }
 
 impl Paste {
+    pub fn with_margin_of(text: &str) -> Paste {
+        Paste { margin: margin(text), ..Paste::default() }
+    }
+
+    /// `text` has no margin any more.
+    pub fn find_wraps(&mut self, text: &str, format: Format) {
+        let last = Wrap::of(text, format);
+        let without_blanks = |text: &str| Vec::from_iter(lines(text).filter(|line| !line.is_empty())).join("\n");
+        // Without headers, any two lines that always come together could pass for one.
+        let is_certain = !matches!(format, Format::Lines { .. }) || holds_log(text);
+        self.wraps = [
+            last,
+            last.filter(|_| is_certain).and_then(|last| Wrap::of(&without_blanks(&last.undo(text, format)), format)),
+        ];
+    }
+
+    /// Why the restored text may differ from the original.
+    pub fn doubt(&self) -> Option<String> {
+        self.wraps.iter().find_map(|wrap| match wrap {
+            Some(Wrap::Before(column)) => Some(format!(
+                "its lines were wrapped between words at column {column}, and joining them is a guess; ask for the file itself"
+            )),
+            _ => None,
+        })
+    }
+
     /// The end of the last line in `bytes` that cannot go on in the next.
-    pub fn last_whole_line(&self, bytes: &[u8]) -> Option<usize> {
-        let mut end = memrchr(b'\n', bytes)?;
-        let Some(column) = self.wrap else { return Some(end + 1) };
+    pub fn last_whole_line(&self, bytes: &[u8], format: Format) -> Option<usize> {
+        let mut ends = memrchr_iter(b'\n', bytes);
+        let Some(wrap) = self.wraps[0] else { return Some(ends.next()? + 1) };
+        let line = |start: Option<usize>, end: usize| clean(&bytes[start.map_or(0, |start| start + 1)..=end]);
+        let (mut next_end, mut end) = (ends.next()?, ends.next()?);
         loop {
-            let start = memrchr(b'\n', &bytes[..end]);
-            let line = super::clean(&bytes[start.map_or(0, |start| start + 1)..end]);
-            if self.without_margin(&line).chars().count() != column {
+            let start = ends.next();
+            let (before, next) = (line(start, end), line(Some(end), next_end));
+            let [before, next] = [&before, &next].map(|line| self.without_margin(line.trim_end_matches('\n')));
+            if wrap.ends_line(before, next, format) && (self.wraps[1].is_none() || starts_anew(next)) {
                 return Some(end + 1);
             }
-            end = start?;
+            (next_end, end) = (end, start?);
         }
     }
 
-    pub fn restore<'a>(&self, text: Cow<'a, str>, format: Format) -> Cow<'a, str> {
-        if *self == Paste::default() {
-            return text;
+    pub fn restore<'a>(&self, mut text: Cow<'a, str>, format: Format) -> Cow<'a, str> {
+        if self.margin > 0 {
+            text = Cow::Owned(join_lines(lines(&text).map(|line| (self.without_margin(line), None))));
         }
-        let mut full_line = None;
-        Cow::Owned(join_lines(lines(&text).map(|line| {
-            let line = self.without_margin(line);
-            let is_continued = full_line.is_some_and(|before| can_continue(before, line, format));
-            full_line = Some(line).filter(|line| self.wrap == Some(line.chars().count()));
-            (line, is_continued)
-        })))
+        self.wraps.iter().flatten().fold(text, |text, wrap| Cow::Owned(wrap.undo(&text, format)))
     }
 
     fn without_margin<'a>(&self, line: &'a str) -> &'a str {
         &line[indent(line).min(self.margin)..]
-    }
-}
-
-fn can_continue(full_line: &str, next: &str, format: Format) -> bool {
-    // A break may fall just before a value that looks like the start of a record: an object, or a quoted time.
-    let opens_object = next.starts_with('{') && full_line.ends_with([':', ',', '[', '=', ' ', '\t']);
-    let opens_string = full_line.ends_with(":\"") || full_line.ends_with("=\"");
-    match format {
-        Format::Table => cells(next).count() <= (cells(full_line).count() / 2).max(1),
-        Format::Yaml | Format::Json if next.starts_with("  ") => false,
-        _ => opens_object || opens_string || !starts_anew(next),
     }
 }
 
@@ -72,7 +81,7 @@ fn indent(line: &str) -> usize {
 }
 
 /// The least indent of the lines that start something, if only prose above and below has less.
-pub fn margin(text: &str) -> usize {
+fn margin(text: &str) -> usize {
     let is_start = |line: &&str| starts_anew(&line[indent(line)..]) || starts_table(&line[indent(line)..]);
     let body = || lines(text).take(MARGIN_LINES).skip_while(|line| !is_start(line));
     match body().next() {
@@ -85,69 +94,4 @@ pub fn margin(text: &str) -> usize {
     let outside = body().filter(|line| !line.trim().is_empty()).map(|line| indent(line) < margin);
     let returns_to_margin = outside.skip_while(|is_outside| !is_outside).any(|is_outside| !is_outside);
     if returns_to_margin { 0 } else { margin }
-}
-
-/// A wrapped paste has many lines of exactly the greatest length, and some of them break where no line would end.
-pub fn wrap_column(text: &str, format: Format) -> Option<usize> {
-    let mut column = 0;
-    for line in lines(text) {
-        if line.len() > column {
-            column = column.max(line.chars().count());
-            if column > WIDEST_WINDOW {
-                return None;
-            }
-        }
-    }
-    let is_full = |line: &str| line.len() >= column && line.chars().count() == column;
-    // In a document one is enough, since little can begin a line there.
-    let least_full = if matches!(format, Format::Yaml | Format::Json) { 1 } else { 2 };
-    if column < NARROWEST_WINDOW || lines(text).filter(|line| is_full(line)).count() < least_full {
-        return None;
-    }
-    let all: Vec<&str> = lines(text).chain([""]).collect();
-    let after_short = all.windows(2).filter(|pair| !is_full(pair[0])).map(|pair| pair[1]);
-    let openers: HashSet<&str> = after_short.chain([all[0]]).map(first_word).filter(|word| !word.is_empty()).collect();
-    let is_broken = |[line, next, after_next]: [&str; 3]| match format {
-        Format::Table => cells(line).count() > 2 && !next.is_empty(),
-        Format::Json => line.starts_with(' ') && next.starts_with(|c| c != '}'),
-        Format::Yaml => {
-            let is_stray = next.starts_with(|c| !matches!(c, '-' | '#' | ' ')) && !next.contains(':');
-            breaks_word(line, next) || (line.starts_with(' ') && is_stray)
-        }
-        _ if line.starts_with("{\"") && !line.trim_end().ends_with('}') => true,
-        // A loop repeats its longest line too. What follows that is a stack frame, or opens as other lines do.
-        _ => breaks_word(line, next) && !openers.contains(first_word(next)) && !is_frame(next, after_next),
-    };
-    let (mut full, mut continued, mut has_break) = (0, 0, false);
-    for &[line, next, after_next] in all.array_windows::<3>().filter(|[line, ..]| is_full(line)) {
-        full += 1;
-        if can_continue(line, next, format) && (format == Format::Table || !next.starts_with("  ")) {
-            continued += 1;
-            has_break |= is_broken([line, next, after_next]);
-        }
-    }
-    (has_break && continued * 4 >= full * 3).then_some(column)
-}
-
-fn breaks_word(line: &str, next: &str) -> bool {
-    line.ends_with(|c: char| c.is_ascii_alphanumeric())
-        && next.starts_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit())
-        && !is_yaml_key(next)
-}
-
-fn first_word(line: &str) -> &str {
-    line.split_once(' ').map_or(line, |(word, _)| word)
-}
-
-/// A Go stack frame is a function's name, and then its file on an indented line.
-fn is_frame(line: &str, next: &str) -> bool {
-    !line.contains(' ') && indent(next) > 0 && next.contains(".go:")
-}
-
-pub fn is_yaml_key(line: &str) -> bool {
-    line.split_once(':').is_some_and(|(key, rest)| {
-        key.starts_with(|c: char| c.is_ascii_lowercase())
-            && key.bytes().all(|byte| byte.is_ascii_alphanumeric())
-            && (rest.is_empty() || rest.starts_with(' '))
-    })
 }

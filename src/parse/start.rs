@@ -28,3 +28,11 @@ pub fn starts_table(line: &str) -> bool {
 pub fn starts_anew(line: &str) -> bool {
     starts_record(line) || starts_yaml(line) || starts_json(line) || starts_stern_record(line).is_some()
 }
+
+pub fn is_yaml_key(line: &str) -> bool {
+    line.split_once(':').is_some_and(|(key, rest)| {
+        key.starts_with(|c: char| c.is_ascii_lowercase())
+            && key.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && (rest.is_empty() || rest.starts_with(' '))
+    })
+}

@@ -7,11 +7,14 @@ const MOST_COLUMNS: usize = 64;
 #[derive(Clone, Debug)]
 pub struct Header {
     columns: Vec<String>,
+    second_column: usize,
 }
 
 /// The cells whose column is certain.
 pub struct Row<'a> {
     pub cells: Vec<(&'a str, &'a str)>,
+    /// It has few cells, and not where the header has them, like the rest of a wrapped row.
+    pub is_misfit: bool,
 }
 
 impl<'a> Row<'a> {
@@ -28,7 +31,10 @@ impl Header {
         {
             return None;
         }
-        let header = Header { columns: cells(line).take(MOST_COLUMNS).map(str::to_owned).collect() };
+        let header = Header {
+            columns: cells(line).take(MOST_COLUMNS).map(str::to_owned).collect(),
+            second_column: first_gap_end(line).unwrap_or(0),
+        };
         (header.columns.len() > 1 && (header.has("NAME") || header.has("OBJECT"))).then_some(header)
     }
 
@@ -58,7 +64,12 @@ impl Header {
             Some(name) if found.len() != columns.len() => name + 1,
             _ => columns.len(),
         };
-        Row { cells: columns.into_iter().zip(found).take(certain).collect() }
+        // An editor may have trimmed the padding from a row that has only a name.
+        let is_name =
+            || line.starts_with(|c: char| c.is_ascii_lowercase()) && !line.contains(' ') && self.columns[0] == "NAME";
+        let is_misfit = found.len() * 2 <= self.columns.len()
+            && first_gap_end(line).map_or_else(|| !is_name(), |end| end < self.second_column);
+        Row { is_misfit, cells: columns.into_iter().zip(found).take(certain).collect() }
     }
 }
 
@@ -72,6 +83,12 @@ pub(super) fn cells(line: &str) -> impl Iterator<Item = &str> {
         (cell, rest) = rest.split_at(end);
         Some(cell.trim_ascii_end()).filter(|cell| !cell.is_empty())
     })
+}
+
+/// Where the second column begins, if the first is filled and the line is a row.
+pub(super) fn first_gap_end(line: &str) -> Option<usize> {
+    let indent = line.len() - line.trim_start().len();
+    if indent > 0 { Some(indent) } else { Some(line.len() - line.split_once("  ")?.1.trim_start().len()) }
 }
 
 /// An `AGE` cell such as `3m17s`, in seconds.

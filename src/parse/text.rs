@@ -71,19 +71,20 @@ pub fn first_line(text: &str) -> &str {
     text.cut_at(b'\n').map_or(text, |(line, _)| line)
 }
 
-/// Appends each line that is marked to the one before it. Blank lines stand in for them, to keep line numbers true.
-pub fn join_lines<'a>(lines: impl Iterator<Item = (&'a str, bool)>) -> String {
+/// Appends each line that has a joint to the one before it. Blank lines stand in for them, to keep line numbers true,
+/// and stay behind the whole line if it is joined again.
+pub fn join_lines<'a>(lines: impl Iterator<Item = (&'a str, Option<&'a str>)>) -> String {
     let mut text = String::new();
-    let mut joined = 0;
-    for (line, is_continued) in lines {
-        if is_continued && text.pop().is_some() {
-            joined += 1;
-        } else {
-            text.extend(std::iter::repeat_n('\n', std::mem::take(&mut joined)));
+    let mut newlines = 0;
+    for (line, joint) in lines {
+        match joint.filter(|_| newlines > 0) {
+            Some(joint) => text.push_str(joint),
+            None => text.extend(std::iter::repeat_n('\n', std::mem::take(&mut newlines))),
         }
-        text.extend([line, "\n"]);
+        text.push_str(line);
+        newlines += 1;
     }
-    text.extend(std::iter::repeat_n('\n', joined));
+    text.extend(std::iter::repeat_n('\n', newlines));
     text
 }
 

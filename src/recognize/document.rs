@@ -148,9 +148,11 @@ fn parse(piece: &Piece<'_>, format: Format, is_snapshot: bool, at_start: bool, a
     let parse = |text: &str| outline::read(text, unread, 2 + usize::from(piece.is_list_item));
     let mut text = piece.text;
     if piece.is_list_item {
-        // The list's own keys follow its last item.
-        let end =
-            lines(text).skip(1).find(|line| !line.is_empty() && !line.starts_with(' ')).map_or(text.len(), offset);
+        // The list's own keys follow its last item, or else prose may.
+        let is_outside = |line: &&str| !line.is_empty() && !line.starts_with(' ');
+        let ends_list =
+            |line: &&str| at_end || ["kind: ", "metadata:", "apiVersion: "].iter().any(|key| line.starts_with(key));
+        let end = lines(text).skip(1).find(is_outside).filter(ends_list).map_or(text.len(), offset);
         return parse(&text[..end]);
     }
     // A prompt or prose may stand above and below a paste.

@@ -113,7 +113,7 @@ impl Recognizer {
     /// Takes a block of YAML, indented JSON or a table.
     pub fn documents(&self, text: &str, format: Format, is_first: bool, is_last: bool, batch: &mut Batch) {
         match format {
-            Format::Table => batch.documents.push((0, Document::Table(text.to_owned()))),
+            Format::Table { .. } => batch.documents.push((0, Document::Table(text.to_owned()))),
             _ => document::recognize_block(text, format, is_first, is_last, batch),
         }
     }

@@ -36,11 +36,33 @@ pub struct Table {
     /// The kind that the header gives away.
     kind: Option<&'static str>,
     rows: Memory<Seen>,
+    misfits: Misfits,
+}
+
+/// Counts the lines between rows that are no rows.
+#[derive(Default)]
+struct Misfits {
+    rows: u64,
+    between_rows: u64,
+    since_last_row: u64,
+}
+
+impl Misfits {
+    /// True once there are too many to trust the table.
+    fn count(&mut self, is_row: bool) -> bool {
+        if is_row {
+            self.rows += 1;
+            self.between_rows += std::mem::take(&mut self.since_last_row);
+        } else {
+            self.since_last_row += 1;
+        }
+        self.between_rows >= (self.rows / 4).max(10)
+    }
 }
 
 impl Default for Table {
     fn default() -> Table {
-        Table { header: None, kind: None, rows: Memory::new(200_000) }
+        Table { header: None, kind: None, rows: Memory::new(200_000), misfits: Misfits::default() }
     }
 }
 
@@ -53,6 +75,9 @@ impl Table {
             } else if let Some(header) = &self.header {
                 let at = Place { line, text, ..Place::default() };
                 let row = header.row(text);
+                if !text.trim_ascii().is_empty() && self.misfits.count(!row.is_misfit) {
+                    batch.facts.damage(line, "many rows do not fit the header; they may have been wrapped".to_owned());
+                }
                 let found = if header.has("REASON") && header.has("OBJECT") {
                     event_row(recognizer, &row, at, batch)
                 } else {

@@ -39,6 +39,17 @@ fn a_rule_teaches_a_state_and_takes_the_object_from_the_keys() {
 }
 
 #[test]
+fn the_first_rule_that_matches_wins_however_its_pattern_begins() {
+    let log = Input::default().klog(6, 0.0, 120.0, |_| "Now: SHIPPED shop/rye".to_owned()).lasting(600.0);
+    let rule = |pattern: &str, action: &str| format!("[[rule]]\npattern = '{pattern}'\naction = '{action}'\n");
+    for pattern in [r"(?i)shipped (?<name>\S+)", r"[A-Z]+ (?<name>\S+)$", r"(SENT|SHIPPED) (?<name>\S+)"] {
+        scan(&(rule(pattern, "write") + &rule("^Now", "ignore")), &log).exits(1);
+        scan(&(rule("^Now", "ignore") + &rule(pattern, "write")), &log).exits(0);
+    }
+    scan(&rule(r"^SHIPPED (?<name>\S+)", "write"), &log).exits(0);
+}
+
+#[test]
 fn a_rule_silences_chatter() {
     let log = Input::default().klog(100, 0.0, 1.0, |_| "Updating in-memory index for shop/rye".to_owned());
     log.finding();

@@ -63,6 +63,37 @@ fn a_controller_that_is_never_idle_loops_at_any_pace() {
 }
 
 #[test]
+fn slow_passes_without_ids_are_paired_with_their_ends() {
+    let busy_for = |seconds: f64| {
+        let log = Input::default().klog(40, 0.0, 90.0, |_| "Syncing Widget shop/cart".to_owned());
+        log.klog(40, seconds, 90.0, |_| "Finished syncing Widget shop/cart".to_owned())
+    };
+    has(&busy_for(89.0).finding(), json!({ "rule": "requeue-storm", "count": 40 }));
+    busy_for(60.0).is_clean();
+}
+
+#[test]
+fn a_burst_stays_exact_among_any_number_of_resyncs() {
+    let with_burst = |count: u32| {
+        let resync = |pass: u32| format!(r#""Reconciling" {}"#, widget("cart", 1000 + pass));
+        passes(count, 3050.0, 0.2).klog(30, 0.0, 100.0, resync).klog(400, 3200.0, 100.0, |pass| resync(30 + pass))
+    };
+    has(&with_burst(200).finding(), json!({ "count": 200, "period_seconds": 0.2, "ongoing": false }));
+    with_burst(100).is_clean();
+}
+
+#[test]
+fn one_of_many_messages_about_an_object_can_be_a_storm() {
+    let with_period = |period: f64| {
+        let others = Input::default()
+            .klog(20, 0.0, 1.0, |index| format!("Widget shop/cart has {}", "x".repeat(index as usize + 1)));
+        others.klog(200, 30.0, period, |_| "Widget shop/cart is late".to_owned())
+    };
+    has(&with_period(0.5).finding(), json!({ "rule": "requeue-storm", "count": 200 }));
+    with_period(30.0).is_clean();
+}
+
+#[test]
 fn flat_gaps_are_a_loop_and_doubling_ones_are_back_off() {
     let flat = errors((0..60).map(|pass| f64::from(pass) * 2.0), |_| r#"secrets \"tls\" is forbidden: no"#.to_owned());
     has(&flat.finding(), json!({ "cause": "forbidden", "error": "secrets \"tls\" is forbidden: no" }));

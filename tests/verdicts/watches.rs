@@ -32,6 +32,39 @@ fn a_timestamp_that_changes_fast_is_a_loop_and_a_heartbeat_is_not() {
 }
 
 #[test]
+fn values_that_move_between_items_are_no_reordering() {
+    let ports = |first: u32| json!({ "spec": { "ports": [{ "name": "a", "port": first }, { "name": "b", "port": 1 - first }] } });
+    has(
+        &watch(10, 1.0, |index, _| ports(index % 2)).finding(),
+        json!({ "cause": null, "fields": ["spec.ports[].port"] }),
+    );
+}
+
+#[test]
+fn the_same_value_in_other_yaml_is_no_change() {
+    let scan = |spellings: &[&str]| {
+        let revision = |(version, spec): (u32, &&str)| {
+            format!(
+                "---\napiVersion: a.io/v1\nkind: Widget\nmetadata:\n  name: cart\n  resourceVersion: \"{version}\"\n{spec}\n"
+            )
+        };
+        findings(&common::pipe(
+            &["-o", "json"],
+            (1..15).zip(spellings.iter().cycle()).map(revision).collect::<String>(),
+        ))
+    };
+    let plain = "spec:\n  args:\n  - --to=a:1\n  - b: 'c d'\n    e: {}\n  note: it's \"x\"\n  size: 2";
+    for other in [
+        "spec: {size: 2, note: 'it''s \"x\"', args: [\"--to=a:1\", {b: c d, e: {}}]}",
+        "spec:\n    args:\n        - --to=a:1 # why\n        -   b: c\n               d\n            e: {}\n    \"note\": |-\n      it's \"x\"\n    size: 2",
+        "spec:\n  # why\n  args:\n  - --to=a:1\n  - b: &one c d\n    e: {}\n  note: \"it's \\\"x\\\"\"\n  size: 2",
+    ] {
+        assert_eq!(scan(&[plain, other]), Vec::<Value>::new(), "{other}");
+    }
+    has(&only(scan(&[plain, &plain.replace("size: 2", "size: \"2\"")])), json!({ "fields": ["spec.size"] }));
+}
+
+#[test]
 fn a_shuffled_list_is_a_loop_and_a_growing_one_is_not() {
     let shuffled = watch(
         10,
