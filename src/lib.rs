@@ -14,3 +14,4 @@ pub mod normalize;
 pub mod parse;
 mod recognize;
 pub mod report;
+mod spread;

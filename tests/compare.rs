@@ -178,3 +178,10 @@ fn a_loop_that_a_filter_hid_is_not_fixed() {
     let filtered = common::pipe(&["-o", "json", "--name", "till"], still_looping).json();
     assert_eq!(missing(&log(&[storm("cart")]), &filtered.to_string()).as_deref(), Some("unfiltered-report"));
 }
+
+#[test]
+fn a_stored_loop_that_only_changed_its_rule_is_not_fixed() {
+    let mut after = report_of(&log_during(AN_HOUR_LATER, &[Storm { seconds: AN_HOUR_LATER, ..storm("cart") }]));
+    after["findings"][0]["rule"] = json!("repeated-update");
+    compare(&log(&[storm("cart")]), &after.to_string(), &["--rule", "requeue-storm"]).exits(2).prints("with a filter");
+}

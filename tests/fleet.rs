@@ -55,6 +55,18 @@ fn the_ranking_is_the_same_on_any_number_of_threads_and_counts_a_file_once() {
 }
 
 #[test]
+fn a_run_whose_filter_hid_a_loop_did_not_watch_for_it() {
+    let filtered = |input: String| common::pipe(&["-o", "json", "--name", "till"], input).json();
+    let looping = report(&log(&[storm("cart")]), "4.18.0");
+    fleet_of(&[looping.clone(), filtered(log(&[storm("cart"), storm("till")]))])
+        .run(&["fleet", "runs", "--name", "cart"])
+        .prints("in 1 of 1 run");
+    fleet_of(&[looping, filtered(log(&[storm("till")]))])
+        .run(&["fleet", "runs", "--name", "cart"])
+        .prints("in 1 of 2 runs");
+}
+
+#[test]
 fn a_fleet_gates_only_when_asked() {
     let scratch = mixed_fleet();
     scratch.run(&["fleet", "runs", "--fail-on", "high"]).exits(1);

@@ -1,6 +1,6 @@
 //! The work on one stream that must be done in order: joining records across blocks, and keeping the ledgers.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -148,8 +148,7 @@ impl Reducer {
     fn hear(&mut self) -> Option<Time> {
         let now = Instant::now();
         let (began, _) = *self.heard.insert((self.heard.map_or(now, |(began, _)| began), now));
-        let since_epoch = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).ok()?;
-        (now - began > BACKLOG).then_some(Time(since_epoch.as_micros() as i64))
+        (now - began > BACKLOG).then(Time::now)
     }
 
     fn lane(&mut self, writer: WriterKey) -> &mut Lane {

@@ -8,9 +8,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 use super::scan::Format;
-
-const FILES: [(&str, Format); 3] =
-    [("junit_hotloop.xml", Format::Junit), ("hotloop-summary.html", Format::Html), ("hotloop.json", Format::Json)];
+use crate::input::OWN_ARTIFACTS;
 
 pub struct ArtifactDir(PathBuf);
 
@@ -19,7 +17,7 @@ impl ArtifactDir {
     pub fn prepare(path: PathBuf) -> Result<ArtifactDir> {
         let dir = ArtifactDir(path);
         fs::create_dir_all(&dir.0).and_then(|()| dir.draft("")).with_context(|| dir.failure())?;
-        for (name, _) in FILES {
+        for name in OWN_ARTIFACTS {
             ensure!(!dir.0.join(name).is_dir(), "{}: {name} is a folder", dir.failure());
         }
         Ok(dir)
@@ -27,8 +25,9 @@ impl ArtifactDir {
 
     /// No file gets its name until all are written whole.
     pub fn write(&self, render: impl Fn(Format) -> String) -> Result<()> {
-        let drafts: io::Result<Vec<_>> = FILES.iter().map(|(_, format)| self.draft(&render(*format))).collect();
-        for (draft, (name, _)) in drafts.with_context(|| self.failure())?.into_iter().zip(FILES) {
+        let drafts: io::Result<Vec<_>> =
+            [Format::Junit, Format::Html, Format::Json].into_iter().map(|format| self.draft(&render(format))).collect();
+        for (draft, name) in drafts.with_context(|| self.failure())?.into_iter().zip(OWN_ARTIFACTS) {
             draft.persist(self.0.join(name)).map_err(io::Error::from).with_context(|| self.failure())?;
         }
         Ok(())

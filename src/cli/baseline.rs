@@ -5,11 +5,11 @@ use std::fs;
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::options::{Inputs, LoopFilters, Settings, Window};
+use super::options::{Inputs, Judging};
 use super::status::Status;
 use super::{console, reading};
 use crate::config::Config;
-use crate::gate::baseline;
+use crate::gate::{allow, baseline};
 
 const STDOUT: &str = "/dev/stdout";
 
@@ -19,23 +19,18 @@ pub struct Options {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    settings: Settings,
-    #[command(flatten)]
-    filters: LoopFilters,
-    #[command(flatten)]
-    window: Window,
+    judging: Judging,
 }
 
 pub fn run(options: Options) -> Result<Status> {
-    let config = options.settings.config()?;
-    let filter = options.window.narrow(options.filters.filter())?;
-    let request = options.settings.request(options.inputs.or_stdin()?, filter, &config);
+    let config = options.judging.settings.config()?;
+    let request = options.judging.request(options.inputs.or_stdin()?, &config)?;
     let mut report = reading::final_report(reading::to_end(request));
 
     let destination = config_behind_stdout();
-    let mut notes = config.allow.apply(&mut report.findings);
+    let mut notes = allow::apply(&config.allow, &mut report.findings);
     if let Some((_, earlier)) = &destination {
-        notes.extend(earlier.allow.apply(&mut report.findings));
+        notes.extend(allow::apply(&earlier.allow, &mut report.findings));
     }
     let entries = baseline::entries(&report.findings)?;
     ensure!(

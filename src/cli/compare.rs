@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use super::options::{ListFormat, LoopFilters, Settings, Window, is_stdin};
+use super::options::{Judging, ListFormat};
 use super::scan::judged;
 use super::status::{FailOn, Status};
 use super::{console, reading};
 use crate::config::Config;
 use crate::gate::compare::compare;
-use crate::gate::{is_partial, stored};
+use crate::gate::stored;
+use crate::input::is_stdin;
 use crate::model::Report;
 use crate::{analysis, report};
 
@@ -33,16 +34,12 @@ pub struct Options {
     #[arg(long, value_name = "SEVERITY", default_value = "medium")]
     fail_on: FailOn,
     #[command(flatten)]
-    settings: Settings,
-    #[command(flatten)]
-    filters: LoopFilters,
-    #[command(flatten)]
-    window: Window,
+    judging: Judging,
 }
 
 pub fn run(options: Options) -> Result<Status> {
     ensure!(!(is_stdin(&options.before) && is_stdin(&options.after)), "only one side can be standard input");
-    let (config, gate) = (options.settings.config()?, options.fail_on.gate());
+    let (config, gate) = (options.judging.settings.config()?, options.fail_on.gate());
     let side = |path| read_side(path, &options, &config).map(|report| judged(report, &config.allow, gate));
     let (before, after) = (side(&options.before)?, side(&options.after)?);
 
@@ -53,7 +50,7 @@ pub fn run(options: Options) -> Result<Status> {
         ListFormat::Markdown => report::compare::markdown(&comparison),
     })?;
     let status =
-        options.fail_on.status(comparison.verdict, is_partial(&before.coverage) || is_partial(&after.coverage));
+        options.fail_on.status(comparison.verdict, before.coverage.is_partial() || after.coverage.is_partial());
     if status == Status::Inconclusive && options.output != ListFormat::Table {
         console::say("not enough evidence for a verdict; the comparison says what is missing");
     }
@@ -61,13 +58,16 @@ pub fn run(options: Options) -> Result<Status> {
 }
 
 fn read_side(path: &Path, options: &Options, config: &Config) -> Result<Report> {
-    let filter = options.window.narrow(options.filters.filter())?;
     let Some(mut report) = read_stored(path).with_context(|| path.display().to_string())? else {
-        let request = options.settings.request(vec![path.to_owned()], filter, config);
+        let request = options.judging.request(vec![path.to_owned()], config)?;
         return Ok(reading::final_report(reading::to_end(request)));
     };
-    ensure!(!options.window.is_set(), "--since and --until need the input itself, and {} is a report", path.display());
-    report.findings.retain(|finding| filter.matches(finding));
+    ensure!(
+        !options.judging.window.is_set(),
+        "--since and --until need the input itself, and {} is a report",
+        path.display()
+    );
+    report.coverage.filtered_out.extend(options.judging.filters.filter().remove_others(&mut report.findings));
     analysis::mask(&mut report);
     Ok(report)
 }
@@ -77,7 +77,5 @@ fn read_stored(path: &Path) -> Result<Option<Report>> {
     if is_stdin(path) || !path.is_file() || !stored::is_report_file(path)? {
         return Ok(None);
     }
-    let mut text = Vec::new();
-    stored::read_into(&mut text, File::open(path)?)?;
-    stored::parse_report(&text).map(Some)
+    stored::parse_report(&stored::read(File::open(path)?)?).map(Some)
 }

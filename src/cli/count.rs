@@ -8,7 +8,6 @@ use super::options::{Inputs, ObjectFilters, Settings, Window};
 use super::status::Status;
 use super::{console, reading};
 use crate::analysis::Request;
-use crate::gate::is_partial;
 use crate::model::{Coverage, SCHEMA, SourceStatus, TallyRow};
 use crate::report;
 
@@ -53,7 +52,7 @@ pub fn run(options: Options) -> Result<Status> {
     let is_recognized = |status| matches!(status, SourceStatus::Read | SourceStatus::TooShort);
     let is_complete = coverage.sources.iter().any(|source| is_recognized(source.status))
         && !rows.is_empty()
-        && !is_partial(&coverage)
+        && !coverage.is_partial()
         && !reading::is_interrupted();
     if !is_complete {
         console::say_each(&coverage.blockers);

@@ -4,22 +4,22 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
-use std::thread;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use walkdir::WalkDir;
 
 use super::console;
-use super::options::{ListFormat, LoopFilters, Settings, is_stdin};
+use super::options::{ListFormat, LoopFilters, Settings};
 use super::status::{FailOn, Status};
 use crate::config::Config;
+use crate::gate::allow;
 use crate::gate::fleet::{Fleet, Ranking};
 use crate::gate::stored::{self, Run};
+use crate::input::is_stdin;
 use crate::model::Verdict;
-use crate::report;
+use crate::{report, spread};
 
 /// Each reader holds one report in memory, and more of them would only wait for the disk.
 const MOST_READERS: usize = 16;
@@ -66,28 +66,19 @@ fn rank(options: &Options, config: &Config) -> Ranking {
     let (candidates, notes) = find_candidates(&options.paths);
     let filter = options.filters.filter();
     let state = Mutex::new((Fleet::new(candidates.len(), config.thresholds), notes));
-    let next = AtomicUsize::new(0);
-    let read_some = || {
+    let numbered = Vec::from_iter((0..).zip(&candidates));
+    spread::map(&numbered, options.settings.threads().min(MOST_READERS), |(number, candidate)| {
         let mut text = Vec::new();
-        loop {
-            let number = next.fetch_add(1, Ordering::Relaxed);
-            let Some(candidate) = candidates.get(number) else { break };
-            let mut outcome = read_run(candidate, &mut text);
-            if let Ok(Some(run)) = &mut outcome {
-                run.findings.retain(|finding| filter.matches(finding));
-                config.allow.apply(&mut run.findings);
-            }
-            let (fleet, notes) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
-            match outcome {
-                Ok(Some(run)) => fleet.add(number as u32, run),
-                Ok(None) => {}
-                Err(error) => notes.push(format!("{}: {error:#}", candidate.path.display())),
-            }
+        let mut outcome = read_run(candidate, &mut text);
+        if let Ok(Some(run)) = &mut outcome {
+            filter.remove_others(&mut run.findings);
+            allow::apply(&config.allow, &mut run.findings);
         }
-    };
-    thread::scope(|scope| {
-        for _ in 0..options.settings.threads().min(MOST_READERS) {
-            scope.spawn(read_some);
+        let (fleet, notes) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
+        match outcome {
+            Ok(Some(run)) => fleet.add(*number, run),
+            Ok(None) => {}
+            Err(error) => notes.push(format!("{}: {error:#}", candidate.path.display())),
         }
     });
 
@@ -133,7 +124,7 @@ fn read_run<'a>(candidate: &Candidate, text: &'a mut Vec<u8>) -> Result<Option<R
     if candidate.is_found && !stored::is_report_file(path)? && fs::metadata(path)?.len() > 0 {
         return Ok(None);
     }
-    if is_stdin(path) { stored::read_into(text, io::stdin()) } else { stored::read_into(text, File::open(path)?) }?;
+    *text = if is_stdin(path) { stored::read(io::stdin()) } else { stored::read(File::open(path)?) }?;
     ensure!(!text.is_empty(), "the file is empty");
     ensure!(stored::looks_like_report(text), "not a report of `hotloop -o json`");
     Run::parse(text).map(Some)

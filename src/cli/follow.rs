@@ -10,9 +10,8 @@ use terminal_size::{Height, Width};
 use super::scan::{Format, judged};
 use super::{console, reading};
 use crate::analysis::{Analysis, Request};
-use crate::gate::allow::AllowList;
+use crate::config::allow::Allowance;
 use crate::gate::changes::{self, Change};
-use crate::gate::now;
 use crate::model::{Finding, Report, Severity, Time};
 use crate::report::live;
 
@@ -30,7 +29,12 @@ pub enum Display {
 }
 
 /// Updates the display until the input ends, a signal arrives or the reader goes away.
-pub fn watch(request: Request, display: &mut Display, allow: &AllowList, gate: Severity) -> Result<&'static Analysis> {
+pub fn watch(
+    request: Request,
+    display: &mut Display,
+    allow: &[Allowance],
+    gate: Severity,
+) -> Result<&'static Analysis> {
     let analysis = reading::start(request);
     let mut hint_due = Some(Instant::now() + reading::HINT_AFTER);
     let mut refresh_due = Instant::now();
@@ -94,7 +98,8 @@ impl Display {
 }
 
 fn print_changes(known: &[Finding], current: &[Finding], line: LineFormat) -> Result<bool> {
-    let lines = changes::between(known, current).into_iter().map(|(change, finding)| line(now(), change, finding));
+    let lines =
+        changes::between(known, current).into_iter().map(|(change, finding)| line(Time::now(), change, finding));
     console::print(&lines.collect::<String>())
 }
 

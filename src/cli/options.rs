@@ -1,7 +1,7 @@
 //! The options that several commands share.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
@@ -42,10 +42,6 @@ impl Inputs {
         );
         Ok(vec!["-".into()])
     }
-}
-
-pub fn is_stdin(path: &Path) -> bool {
-    path.as_os_str() == "-"
 }
 
 #[derive(Args)]
@@ -149,6 +145,23 @@ impl Window {
 
     pub fn is_set(&self) -> bool {
         self.since.is_some() || self.until.is_some()
+    }
+}
+
+/// What the commands that judge input share.
+#[derive(Args)]
+pub struct Judging {
+    #[command(flatten)]
+    pub settings: Settings,
+    #[command(flatten)]
+    pub filters: LoopFilters,
+    #[command(flatten)]
+    pub window: Window,
+}
+
+impl Judging {
+    pub fn request(&self, paths: Vec<PathBuf>, config: &Config) -> Result<Request> {
+        Ok(self.settings.request(paths, self.window.narrow(self.filters.filter())?, config))
     }
 }
 

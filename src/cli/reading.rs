@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanBytes, ProgressBar};
 
 use super::console;
-use super::options::is_stdin;
 use super::status::Status;
 use crate::analysis::{Analysis, Request};
+use crate::input::is_stdin;
 use crate::model::{Coverage, Report};
 use crate::report::words::counted;
 

@@ -7,12 +7,12 @@ use clap::{Args, ValueEnum};
 
 use super::artifacts::ArtifactDir;
 use super::follow::{self, Display};
-use super::options::{Inputs, LoopFilters, Settings, Window};
+use super::options::{Inputs, Judging};
 use super::status::{FailOn, Status};
 use super::{console, reading};
 use crate::analysis::Request;
-use crate::gate::allow::AllowList;
-use crate::gate::is_partial;
+use crate::config::allow::Allowance;
+use crate::gate::allow;
 use crate::model::{Report, Severity};
 use crate::report;
 
@@ -36,11 +36,7 @@ pub struct Options {
     #[arg(long, value_name = "NAME", default_value = "hotloop")]
     junit_suite: String,
     #[command(flatten)]
-    settings: Settings,
-    #[command(flatten)]
-    filters: LoopFilters,
-    #[command(flatten)]
-    window: Window,
+    judging: Judging,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -55,9 +51,8 @@ pub enum Format {
 
 pub fn run(options: Options) -> Result<Status> {
     let Options { output, fail_on, follow, .. } = options;
-    let config = options.settings.config()?;
-    let filter = options.window.narrow(options.filters.filter())?;
-    let request = Request { follow, ..options.settings.request(options.inputs.or_stdin()?, filter, &config) };
+    let config = options.judging.settings.config()?;
+    let request = Request { follow, ..options.judging.request(options.inputs.or_stdin()?, &config)? };
     let artifact_dir = options.artifact_dir.map(ArtifactDir::prepare).transpose()?;
     let gate = fail_on.gate();
 
@@ -68,8 +63,8 @@ pub fn run(options: Options) -> Result<Status> {
     };
     let mut report = judged(reading::final_report(analysis), &config.allow, gate);
     // An entry for something that was filtered out, or not read, is not known to be stale.
-    if !options.filters.is_set() && !options.window.is_set() && report.coverage.blockers.is_empty() {
-        report.coverage.notes.extend(config.allow.stale_note(&report.findings));
+    if !options.judging.filters.is_set() && !options.judging.window.is_set() && report.coverage.blockers.is_empty() {
+        report.coverage.notes.extend(allow::stale_note(&config.allow, &report.findings));
     }
 
     let render = |format| render(&report, format, &options.junit_suite, gate);
@@ -84,7 +79,7 @@ pub fn run(options: Options) -> Result<Status> {
     })?;
     saved?;
 
-    let status = fail_on.status(report.verdict, is_partial(&report.coverage));
+    let status = fail_on.status(report.verdict, report.coverage.is_partial());
     if status == Status::Inconclusive && !matches!(output, Format::Table | Format::Wide) {
         console::say_each(&report.coverage.blockers);
     }
@@ -92,8 +87,8 @@ pub fn run(options: Options) -> Result<Status> {
 }
 
 /// The report with the allow-list applied and the verdict that follows.
-pub fn judged(mut report: Report, allow: &AllowList, gate: Severity) -> Report {
-    report.coverage.notes.extend(allow.apply(&mut report.findings));
+pub fn judged(mut report: Report, allowances: &[Allowance], gate: Severity) -> Report {
+    report.coverage.notes.extend(allow::apply(allowances, &mut report.findings));
     // What fails the run comes first; the sort is stable, so each part stays worst first.
     report.findings.sort_by_key(|finding| !finding.gates(gate));
     report.judge(gate);

@@ -1,5 +1,7 @@
 //! The file that `--config` names.
 
+pub mod allow;
+pub mod pattern;
 pub mod rules;
 pub mod thresholds;
 
@@ -8,12 +10,12 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::gate::allow::{AllowEntry, AllowList, Allowance};
+use crate::input::decoded;
+use allow::{AllowEntry, Allowance};
 use rules::{MessageRule, RuleEntry};
 use thresholds::Thresholds;
 
@@ -21,7 +23,7 @@ use thresholds::Thresholds;
 pub struct Config {
     pub rules: Vec<MessageRule>,
     pub thresholds: Thresholds,
-    pub allow: AllowList,
+    pub allow: Vec<Allowance>,
 }
 
 /// The TOML file that `hotloop --config` reads.
@@ -65,14 +67,9 @@ impl Config {
         Ok(Config {
             rules: rules.collect::<Result<_>>()?,
             thresholds: file.thresholds,
-            allow: AllowList(allowances.collect::<Result<_>>()?),
+            allow: allowances.collect::<Result<_>>()?,
         })
     }
-}
-
-/// Text as Windows editors and PowerShell save it, as UTF-8 without a byte-order mark.
-pub fn decoded(bytes: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).bom_override(true).build(bytes)
 }
 
 fn explain_mistake(text: &str, line: usize, message: &str) -> anyhow::Error {

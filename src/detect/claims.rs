@@ -17,7 +17,7 @@ pub fn demand(claim: &Series<'_>, judge: &Judge<'_>) -> Demand {
 }
 
 fn stands_out(claim: &Series<'_>, judge: &Judge<'_>) -> bool {
-    let objects = &judge.history.objects;
+    let objects = &judge.objects;
     let actor = claim.shape.actor();
     let enough = judge.proven(1).repeats;
     let passes = |all: &[Series<'_>]| {

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use super::clock::Clock;
 use super::history::{Frame, program_of};
-use super::judge::Judge;
+use super::judge::{Demand, Judge};
 use super::series::{Part, Series};
 use super::witness::{View, witnesses};
-use super::{Detector, End, Input, spread};
+use super::{Detector, End, Input};
 use crate::model::{Action, Coverage, SECOND, Severity, Source, SourceStatus, SourceType, aspect, hash};
 use crate::recognize::CVO;
+use crate::spread;
 
 const LEAST_RECORDS: u64 = 20;
 const LEAST_SPAN: i64 = 30 * SECOND;
@@ -27,7 +28,7 @@ pub fn gaps(judge: &Judge<'_>) -> impl Iterator<Item = Gap> {
     let untied = judge.history.general.iter().filter(|series| series.shape.action == Action::Untied);
     let storm = judge.storm(judge.thresholds.writes_per_minute);
     let heavy = untied.filter(move |series| {
-        let demand = super::judge::Demand { repeats: storm.repeats * 2, unclocked: Some(storm.finished), ..storm };
+        let demand = Demand { repeats: storm.repeats * 2, unclocked: Some(storm.finished), ..storm };
         judge.rule(&series.points, series.has_clock, demand).is_some_and(|ruling| ruling.severity > Severity::Low)
     });
     heavy.map(|series| Gap {

@@ -1,7 +1,8 @@
 //! Judges what a controller does once in each sync cycle. Cycles are minutes apart, so no rate would find it.
 
 use super::draft::Draft;
-use super::judge::{Judge, Ruling};
+use super::judge::Judge;
+use super::ruling::Ruling;
 use super::series::Series;
 use crate::model::{Cycles, Rule, Severity};
 

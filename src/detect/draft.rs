@@ -1,6 +1,7 @@
 //! A loop as one rule saw it in one history, before drafts about the same object are merged.
 
-use super::judge::{Judge, Ruling};
+use super::judge::Judge;
+use super::ruling::Ruling;
 use super::series::Series;
 use super::track::Variant;
 use super::witness::{View, witnesses};

@@ -58,8 +58,11 @@ impl Filter {
             && (self.kinds.is_empty() || self.kinds.iter().any(is_kind))
     }
 
-    pub fn matches(&self, finding: &Finding) -> bool {
-        self.matches_loop(&finding.rule, &finding.object, &finding.related)
+    /// Takes the findings that do not match out of a stored report, and returns their objects.
+    pub fn remove_others(&self, findings: &mut Vec<Finding>) -> Vec<Object> {
+        let others =
+            findings.extract_if(.., |finding| !self.matches_loop(&finding.rule, &finding.object, &finding.related));
+        others.map(|finding| finding.object).collect()
     }
 
     /// An object that was folded into another's loop still finds that loop.

@@ -8,10 +8,10 @@ use indexmap::IndexMap;
 use super::Input;
 use super::clock::Clock;
 use super::series::{Part, Series};
-use super::spread;
 use super::track::Track;
 use crate::model::{Action, Container, MINUTE, Proof, SourceType, Subject, Time, aspect};
 use crate::normalize::name;
+use crate::spread;
 
 /// Container names that say nothing about the program in them.
 const GENERIC_CONTAINERS: [&str; 7] = ["manager", "controller", "operator", "main", "app", "server", ""];
@@ -27,10 +27,13 @@ pub struct History<'a> {
     pub lines: u64,
     /// A live source with no clock has said nothing for a good while.
     pub has_gone_quiet: bool,
-    pub objects: IndexMap<Subject<'a>, Vec<Series<'a>>, RandomState>,
     /// Cycles, outages and lines about no object.
     pub general: Vec<Series<'a>>,
+    files: Vec<(&'a Input<'a>, Clock)>,
+    frame: Frame,
 }
+
+pub type Objects<'a> = IndexMap<Subject<'a>, Vec<Series<'a>>, RandomState>;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Key<'a> {
@@ -84,15 +87,6 @@ impl<'a> History<'a> {
         let end = ends.max().map(|end| end.max(frame.gather_time.filter(|_| is_gathered).unwrap_or(end)));
         let extent = starts.min().zip(end).map(|(start, end)| (start.max(frame.since), end.min(frame.until)));
 
-        let mut tracks = tracks_to_judge(inputs);
-        for (input, clock) in inputs.iter().zip(clocks) {
-            for (key, track) in &input.ledger.tracks {
-                tracks
-                    .get_mut(key)
-                    .into_iter()
-                    .for_each(|parts| parts.push(Part { source: &input.ledger.origin.name, clock, track }));
-            }
-        }
         let mut history = History {
             source_type,
             program: inputs.iter().find_map(|input| program_of(input)),
@@ -103,43 +97,67 @@ impl<'a> History<'a> {
                 .is_some_and(|(end, newest)| newest.min(frame.until).0 - end.0 > 60 * MINUTE),
             lines: first.lines,
             has_gone_quiet: inputs.iter().all(|input| input.silence > 10 * MINUTE),
-            objects: IndexMap::default(),
             general: Vec::new(),
+            files: inputs.iter().copied().zip(clocks).collect(),
+            frame,
         };
-        for parts in tracks.values() {
-            let series = Series::new(parts, source_type == SourceType::Audit, (frame.since, frame.until));
-            match series.shape.action {
-                _ if series.count() == 0 => {}
-                Action::Cycle | Action::Outage | Action::Untied => history.general.push(series),
-                _ => history.objects.entry(series.shape.subject()).or_default().push(series),
-            }
-        }
+        history.general = history.series(|track| track.samples.may_be_loop && is_general(track)).collect();
         history
+    }
+
+    /// Made only while the history is judged, since all of a bundle's at once would double its memory.
+    pub fn objects(&self) -> Objects<'a> {
+        let is_claim = |track: &Track| {
+            let shape = track.shape();
+            shape.proof == Proof::Claimed && matches!(shape.action, Action::Write | Action::Create)
+        };
+        // In a log, scattered lines matter only as the neighbours of a claim.
+        let wants_scattered = self.source_type != SourceType::Log
+            || self.tracks().any(|(_, track)| track.samples.may_be_loop && is_claim(track) && self.is_repeated(track));
+        let mut objects = Objects::default();
+        for series in self.series(|track| (wants_scattered || track.samples.may_be_loop) && !is_general(track)) {
+            objects.entry(series.shape.subject()).or_default().push(series);
+        }
+        objects
     }
 
     pub fn cycles(&self) -> Option<&Series<'a>> {
         self.general.iter().find(|series| series.is(Action::Cycle, aspect::RECONCILING))
     }
-}
 
-/// The keys of the tracks that could be a loop or tell about one, each with room for its parts.
-fn tracks_to_judge<'a>(inputs: &[&'a Input<'a>]) -> IndexMap<u64, Vec<Part<'a>>, RandomState> {
-    let all = || inputs.iter().flat_map(|input| &input.ledger.tracks);
-    let is_repeated = |track: &Track| {
+    fn tracks(&self) -> impl Iterator<Item = (&'a u64, &'a Track)> {
+        self.files.iter().flat_map(|(input, _)| &input.ledger.tracks)
+    }
+
+    fn is_repeated(&self, track: &Track) -> bool {
         let shape = track.shape();
         track.count >= if shape.action.is_weak() { 3 } else { 2 }
-            || inputs.len() > 1
+            || self.files.len() > 1
             || shape.aspect() == aspect::NOISE
             || shape.action == Action::Cycle
             || shape.proof == Proof::Cyclic
-    };
-    let is_claim = |track: &Track| {
-        let shape = track.shape();
-        shape.proof == Proof::Claimed && matches!(shape.action, Action::Write | Action::Create) && is_repeated(track)
-    };
-    // In a log, scattered lines matter only as the neighbours of a claim.
-    let wants_scattered = inputs[0].ledger.facts.source_type != SourceType::Log
-        || all().any(|(_, track)| track.samples.may_be_loop && is_claim(track));
-    let wanted = all().filter(|(_, track)| (wants_scattered || track.samples.may_be_loop) && is_repeated(track));
-    wanted.map(|(key, _)| (*key, Vec::with_capacity(1))).collect()
+    }
+
+    /// The tracks that are wanted in one file at least, each joined over all files.
+    fn series(&self, is_wanted: impl Fn(&Track) -> bool) -> impl Iterator<Item = Series<'a>> {
+        let wanted = self.tracks().filter(|(_, track)| is_wanted(track) && self.is_repeated(track));
+        let mut tracks: IndexMap<u64, Vec<Part<'a>>, RandomState> =
+            wanted.map(|(key, _)| (*key, Vec::with_capacity(1))).collect();
+        for &(input, clock) in &self.files {
+            for (key, track) in &input.ledger.tracks {
+                if let Some(parts) = tracks.get_mut(key) {
+                    parts.push(Part { source: &input.ledger.origin.name, clock, track });
+                }
+            }
+        }
+        let (interleave, bounds) = (self.source_type == SourceType::Audit, (self.frame.since, self.frame.until));
+        tracks
+            .into_values()
+            .map(move |parts| Series::new(&parts, interleave, bounds))
+            .filter(|series| series.count() > 0)
+    }
+}
+
+fn is_general(track: &Track) -> bool {
+    matches!(track.shape().action, Action::Cycle | Action::Outage | Action::Untied)
 }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::judge::{Burst, Bursts, is_back_to_back};
+use super::pace::{Burst, Bursts, is_back_to_back};
 use super::samples::Sample;
 use super::track::Track;
 use crate::config::thresholds::Thresholds;
@@ -79,6 +79,7 @@ impl Ledger {
     /// Frees what only the next batch would need.
     pub fn close(&mut self) {
         self.tracks.shrink_to_fit();
+        self.tracks.values_mut().for_each(|track| track.samples.recent.shrink_to_fit());
         self.tracked = HashSet::default();
         (self.lone_lines, self.pass_ends) = (Memory::new(LINES_IN_MIND), Memory::new(LINES_IN_MIND));
     }

@@ -7,7 +7,7 @@ use std::mem::take;
 use foldhash::HashMap;
 
 use super::draft::{Draft, unique};
-use super::judge::Ruling;
+use super::ruling::Ruling;
 use crate::model::{Cause, Object, Rule, Severity, SourceType, Subject, aspect};
 use crate::normalize::kind;
 

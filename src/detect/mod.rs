@@ -16,10 +16,11 @@ mod history;
 mod judge;
 mod ledger;
 mod merge;
+mod pace;
 mod rules;
+mod ruling;
 mod samples;
 mod series;
-mod spread;
 mod tally;
 mod track;
 mod windows;
@@ -38,6 +39,7 @@ use self::windows::Windows;
 use crate::config::thresholds::Thresholds;
 use crate::model::{Basis, Cluster, Coverage, MINUTE, Report, SCHEMA, Severity, TallyRow, Time, Verdict};
 use crate::recognize::Shape;
+use crate::spread;
 
 /// A gather's files are fetched one after another, over about this long.
 const GATHER_LENGTH: i64 = 10 * MINUTE;
@@ -80,7 +82,12 @@ impl Detector<'_> {
             let windows = Windows::of_cluster(group.rollouts, &histories);
             let mut found = Vec::new();
             let judged = spread::map(&histories, self.threads, |history| {
-                let judge = Judge { history, windows: windows.for_history(history), thresholds: self.thresholds };
+                let judge = Judge {
+                    history,
+                    objects: history.objects(),
+                    windows: windows.for_history(history),
+                    thresholds: self.thresholds,
+                };
                 (rules::apply(&judge), Vec::from_iter(coverage::gaps(&judge)))
             });
             for (its_drafts, its_gaps) in judged {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::judge::Burst;
+use super::pace::Burst;
 use crate::model::{SECOND, Time};
 use crate::recognize::Entry;
 

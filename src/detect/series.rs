@@ -44,7 +44,8 @@ pub struct Series<'a> {
 }
 
 impl<'a> Series<'a> {
-    /// Files of one log follow each other and may overlap. With `interleave`, they ran side by side.
+    /// Files of one log follow each other and may overlap. With `interleave`, they are audit logs that ran side by
+    /// side, and one may be given twice.
     pub fn new(parts: &[Part<'a>], interleave: bool, (since, until): (Time, Time)) -> Series<'a> {
         let samples = || parts.iter().flat_map(|part| &part.track.samples.recent);
         let has_clock = samples().filter(|sample| sample.time().is_some()).count() * 3 > samples().count();
@@ -59,6 +60,9 @@ impl<'a> Series<'a> {
         }
         if interleave && parts.len() > 1 {
             points.sort_by_key(|point| (point.at, point.variant));
+            points.dedup_by_key(|point| (point.at, point.variant));
+        }
+        if interleave {
             drop_repeated_requests(&mut points);
         }
         points.retain(|point| !has_clock || (since.0..=until.0).contains(&point.at));
@@ -113,9 +117,8 @@ impl<'a> Series<'a> {
     }
 }
 
-/// A request to an aggregated API is in two servers' logs under one id, and a file may be given twice.
+/// A request to an aggregated API is in two servers' logs under one id.
 fn drop_repeated_requests(points: &mut Vec<Point>) {
-    points.dedup_by_key(|point| (point.at, point.variant));
     let recent = |points: &[Point]| points.iter().filter(|point| !point.is_retired).count() as u64;
     let (mut seen, before) = (foldhash::HashSet::default(), recent(points));
     points.retain(|point| point.wording == 0 || seen.insert(point.wording));

@@ -1,6 +1,6 @@
 //! The bounded history of one thing done to one object, in one source.
 
-use super::judge::Burst;
+use super::pace::Burst;
 use super::samples::{Sample, Samples};
 use crate::recognize::Shape;
 

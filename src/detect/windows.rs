@@ -1,7 +1,7 @@
 //! The times when a cluster is busy for a reason: installs, upgrades and API outages.
 
 use super::history::History;
-use super::judge::hot_runs;
+use super::pace::hot_runs;
 use crate::model::{Action, MINUTE, SECOND, Time, aspect};
 
 /// Controllers catch up for a while after the API comes back.

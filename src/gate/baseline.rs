@@ -3,9 +3,9 @@
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use super::allow::AllowEntry;
+use crate::config::allow::AllowEntry;
 use crate::model::{Finding, Object};
-use crate::normalize::name::{finding_id, stem};
+use crate::normalize::name::{finding_id, stem, telling_group};
 
 /// TOML for the findings that are not allowed yet. It can be appended to a file that lacks a final newline.
 pub fn entries(findings: &[Finding]) -> Result<String> {
@@ -24,9 +24,8 @@ pub fn entries(findings: &[Finding]) -> Result<String> {
 /// Leaves out the rule and the cause, which change with the evidence.
 fn entry_for(object: &Object) -> AllowEntry {
     let literal = |part: &Option<String>| part.as_deref().map(globset::escape);
-    let needs_group = finding_id(object) != finding_id(&Object { group: None, ..object.clone() });
     AllowEntry {
-        group: literal(&object.group).filter(|_| needs_group),
+        group: telling_group(object).map(globset::escape),
         kind: literal(&object.kind),
         namespace: literal(&object.namespace),
         name: Some(globset::escape(stem(object))),

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::compare::counterpart;
+use super::counterparts::Counterparts;
 use crate::model::Finding;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -16,9 +16,10 @@ pub enum Change {
 
 pub fn between<'a>(earlier: &'a [Finding], now: &'a [Finding]) -> Vec<(Change, &'a Finding)> {
     let is_over = |finding: &Finding| finding.ongoing == Some(false);
+    let (known, current) = (Counterparts::among(earlier), Counterparts::among(now));
     let mut changes = Vec::new();
     for finding in now {
-        let steps: &[Change] = match (counterpart(finding, earlier), is_over(finding)) {
+        let steps: &[Change] = match (known.of(finding), is_over(finding)) {
             // A stream's backlog can hold a whole loop; every end still follows a start.
             (None, true) => &[Change::Started, Change::Ended],
             (None, false) => &[Change::Started],
@@ -29,7 +30,7 @@ pub fn between<'a>(earlier: &'a [Finding], now: &'a [Finding]) -> Vec<(Change, &
         };
         changes.extend(steps.iter().map(|change| (*change, finding)));
     }
-    let vanished = earlier.iter().filter(|known| !is_over(known) && counterpart(known, now).is_none());
+    let vanished = earlier.iter().filter(|known| !is_over(known) && current.of(known).is_none());
     changes.extend(vanished.map(|known| (Change::Ended, known)));
     changes
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::is_partial;
+use super::counterparts::Counterparts;
 use super::watched::{Need, Reach, Views};
 use crate::config::thresholds::Thresholds;
 use crate::model::{Finding, Report, SCHEMA, Severity, Source, Verdict};
@@ -64,13 +64,14 @@ pub fn compare(before: &Report, after: &Report, gate: Severity, thresholds: &Thr
         fixed: Vec::new(),
         notes: Vec::new(),
     };
+    let (earlier, later) = (Counterparts::among(&before.findings), Counterparts::among(&after.findings));
     for finding in &after.findings {
-        match counterpart(finding, &before.findings) {
+        match earlier.of(finding) {
             Some(earlier) => comparison.remaining.push(Remaining { after: finding.clone(), before: earlier.clone() }),
             None => comparison.new.push(finding.clone()),
         }
     }
-    for finding in before.findings.iter().filter(|finding| counterpart(finding, &after.findings).is_none()) {
+    for finding in before.findings.iter().filter(|finding| later.of(finding).is_none()) {
         match missing_evidence(finding, before, after, thresholds) {
             Some(missing) => comparison.not_enough_evidence.push(Unproven { before: finding.clone(), missing }),
             None => comparison.fixed.push(finding.clone()),
@@ -83,16 +84,10 @@ pub fn compare(before: &Report, after: &Report, gate: Severity, thresholds: &Thr
     let is_unproven = comparison.not_enough_evidence.iter().any(|unproven| unproven.before.gates(gate));
     if after.findings.iter().any(|finding| finding.gates(gate)) {
         comparison.verdict = Verdict::Loops;
-    } else if is_unproven || has_no_reference || is_partial(&before.coverage) || !after.coverage.blockers.is_empty() {
+    } else if is_unproven || has_no_reference || before.coverage.is_partial() || !after.coverage.blockers.is_empty() {
         comparison.verdict = Verdict::Inconclusive;
     }
     comparison
-}
-
-/// The same loop among the findings of another run, or of another moment.
-pub fn counterpart<'a>(finding: &Finding, others: &'a [Finding]) -> Option<&'a Finding> {
-    let is_same_object = |other: &&Finding| other.object == finding.object;
-    others.iter().find(is_same_object).or_else(|| others.iter().find(|other| same_stem(&other.object, &finding.object)))
 }
 
 fn missing_evidence(finding: &Finding, before: &Report, after: &Report, thresholds: &Thresholds) -> Option<Missing> {

@@ -73,6 +73,8 @@ pub struct Fleet {
     version_of_run: Vec<Option<usize>>,
     runs_by_witness: HashMap<String, Vec<(u32, Reach)>>,
     loops: HashMap<Object, Sightings>,
+    /// By stem, the runs whose own filter hid a loop. They say nothing about it.
+    hidden: HashMap<String, Vec<(u32, Object)>>,
 }
 
 struct Sightings {
@@ -105,12 +107,16 @@ impl Fleet {
             version_of_run: vec![None; runs],
             runs_by_witness: HashMap::default(),
             loops: HashMap::default(),
+            hidden: HashMap::default(),
         }
     }
 
     pub fn add(&mut self, number: u32, mut run: Run) {
         let findings = std::mem::take(&mut run.findings);
         self.version_of_run[number as usize] = Some(self.versions.insert_full(run.cluster.version.take()).0);
+        for object in run.filtered_out() {
+            self.hidden.entry(stem(object).to_owned()).or_default().push((number, object.clone()));
+        }
         let views = run.views();
         for (witness, reach) in views.0.iter().filter_map(|(witness, reach)| Some((*witness, (*reach)?))) {
             match self.runs_by_witness.get_mut(witness) {
@@ -145,6 +151,14 @@ impl Fleet {
         seen.runs.sort_unstable();
         seen.runs.dedup();
         let mut is_counted = vec![false; self.version_of_run.len()];
+        let object = &seen.worst.object;
+        let blind = self
+            .hidden
+            .get(&object.name)
+            .into_iter()
+            .flatten()
+            .filter(|(run, hidden)| hidden.scope_fits(object) && seen.runs.binary_search(run).is_err());
+        blind.for_each(|(run, _)| is_counted[*run as usize] = true);
         let mut shares = vec![(0, 0); self.versions.len()];
         let mut count = |run: u32, has_loop: bool| {
             let is_new = !std::mem::replace(&mut is_counted[run as usize], true);

@@ -9,11 +9,12 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::watched::{Reach, Views};
-use crate::config::decoded;
-use crate::model::{Cluster, Finding, Report, SCHEMA, SourceStatus, Time};
+use crate::input::decoded;
+use crate::model::{Cluster, Finding, Object, Report, SCHEMA, SourceStatus, Time};
 
 /// Enough of a file to tell a report from other JSON.
 const HEAD_BYTES: u64 = 1024;
+const USUAL_BYTES: usize = 64 << 10;
 
 pub fn is_report_file(path: &Path) -> io::Result<bool> {
     let mut head = Vec::with_capacity(HEAD_BYTES as usize);
@@ -33,10 +34,10 @@ pub fn looks_like_report(head: &[u8]) -> bool {
             || has_keys(&["cluster", "coverage", "blockers"]))
 }
 
-/// Replaces the contents of `text`, so that one buffer serves many files.
-pub fn read_into(text: &mut Vec<u8>, file: impl Read) -> io::Result<()> {
-    text.clear();
-    decoded(file).read_to_end(text).map(drop)
+pub fn read(file: impl Read) -> io::Result<Vec<u8>> {
+    let mut text = Vec::with_capacity(USUAL_BYTES);
+    decoded(file).read_to_end(&mut text)?;
+    Ok(text)
 }
 
 pub fn parse_report(text: &[u8]) -> Result<Report> {
@@ -65,6 +66,7 @@ pub struct Run<'a> {
 struct RunCoverage<'a> {
     #[serde(borrow)]
     sources: Vec<RunSource<'a>>,
+    filtered_out: Vec<Object>,
 }
 
 #[derive(Deserialize)]
@@ -84,6 +86,10 @@ struct Witness<'a>(#[serde(borrow)] Cow<'a, str>);
 impl<'a> Run<'a> {
     pub fn parse(text: &'a [u8]) -> Result<Run<'a>> {
         parse(text, |run: &Run| run.schema)
+    }
+
+    pub(super) fn filtered_out(&self) -> &[Object] {
+        &self.coverage.filtered_out
     }
 
     pub(super) fn views(&self) -> Views<'_> {

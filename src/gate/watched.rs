@@ -24,12 +24,8 @@ pub struct Reach {
 impl Reach {
     /// `None` for a source that was not read to its end: the loop may be in the rest.
     pub fn of(status: SourceStatus, span: Option<(Time, Time)>, records: u64, cycles: Option<u64>) -> Option<Reach> {
-        let records = match status {
-            SourceStatus::Damaged | SourceStatus::Interrupted => return None,
-            SourceStatus::Read => records,
-            SourceStatus::TooShort | SourceStatus::Empty | SourceStatus::Unrecognized => 0,
-        };
-        Some(Reach {
+        let records = if status == SourceStatus::Read { records } else { 0 };
+        (!status.is_partial()).then(|| Reach {
             seconds: span.map_or(0, |(first, last)| last.seconds_since(first).ceil() as u32),
             records: records.try_into().unwrap_or(u32::MAX),
             cycles: cycles.map(|cycles| cycles.try_into().unwrap_or(u16::MAX)),

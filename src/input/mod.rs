@@ -10,6 +10,6 @@ mod unpack;
 mod walk;
 
 pub use blocks::{Block, Blocks, BufferPool};
-pub use layout::{is_gather_time, is_kind_version};
-pub use unpack::{Stream, Visitor, read};
-pub use walk::{Entry, walk};
+pub use layout::{OWN_ARTIFACTS, is_gather_time, is_kind_version};
+pub use unpack::{Stream, Visitor, decoded, read};
+pub use walk::{Entry, is_stdin, walk};

@@ -2,12 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::MAIN_SEPARATOR;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::gzip::Gzip;
 use super::pipe::{self, Pipe};
+use super::walk::is_stdin;
 use super::{Entry, archive, dump, layout};
 use crate::model::{Origin, limits};
 
@@ -31,7 +32,7 @@ pub trait Visitor {
 }
 
 pub fn read(entry: Entry, visitor: &mut dyn Visitor) {
-    let is_stdin = entry.path == Path::new("-");
+    let is_stdin = is_stdin(&entry.path);
     let name = if is_stdin { "stdin".into() } else { entry.path.to_string_lossy() };
     let name = name.replace(MAIN_SEPARATOR, "/");
     if entry.error.is_none() && !entry.named && layout::holds_no_evidence(&name) {
@@ -46,6 +47,11 @@ pub fn read(entry: Entry, visitor: &mut dyn Visitor) {
     if let Err(error) = result {
         visitor.damaged(origin, error);
     }
+}
+
+/// Text as Windows editors and PowerShell save it, as UTF-8 without a byte-order mark.
+pub fn decoded(bytes: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).bom_override(true).build(bytes)
 }
 
 fn origin(name: String, named: bool) -> Origin {
@@ -118,8 +124,7 @@ impl Unpacker<'_> {
                 archive::tar(&mut whole(head, rest), &mut |path, content| self.member(origin, path, content))
             }
             [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-                let mut decoder = DecodeReaderBytesBuilder::new();
-                self.open(origin, &mut decoder.utf8_passthru(true).strip_bom(true).build(whole(head, rest)))
+                self.open(origin, &mut decoded(whole(head, rest)))
             }
             _ if dump::is_dump(&head) => dump::split(origin, &mut whole(head, rest), self.visitor),
             _ => self.visitor.stream(Stream { origin: origin.clone(), head, rest, pipe }),

@@ -14,12 +14,16 @@ pub struct Entry {
     pub error: Option<io::Error>,
 }
 
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
 /// Lazy, so that reading can begin while a large tree is still being listed.
 pub fn walk(mut paths: Vec<PathBuf>) -> impl Iterator<Item = Entry> + Send {
     let mut seen = HashSet::new();
     paths.retain(|path| seen.insert(real_path(path)));
     paths.into_iter().flat_map(|path| {
-        let is_folder = path != Path::new("-") && path.is_dir();
+        let is_folder = !is_stdin(&path) && path.is_dir();
         let mut files = is_folder.then(|| files_under(path.clone())).into_iter().flatten().peekable();
         let error = is_folder.then(|| io::Error::other("the folder holds no files"));
         files.peek().is_none().then_some(Entry { path, named: true, error }).into_iter().chain(files)

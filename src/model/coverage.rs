@@ -20,6 +20,11 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    /// True when some input was damaged, or was still being read.
+    pub fn is_partial(&self) -> bool {
+        self.sources.iter().any(|source| source.status.is_partial())
+    }
+
     /// Adds a reason why "clean" would be a guess.
     pub fn block(&mut self, reason: String) {
         self.notes.insert(self.blockers.len().min(self.notes.len()), reason.clone());
@@ -71,4 +76,11 @@ pub enum SourceStatus {
     Damaged,
     /// Still being read when the report was made.
     Interrupted,
+}
+
+impl SourceStatus {
+    /// The source was not read to its end.
+    pub fn is_partial(self) -> bool {
+        matches!(self, SourceStatus::Damaged | SourceStatus::Interrupted)
+    }
 }

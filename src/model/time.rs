@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt;
 use std::str::FromStr;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use chrono::{DateTime, Datelike, NaiveDate, SecondsFormat, Utc};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -20,9 +21,12 @@ const LEAP_DAY: i64 = NaiveDate::from_ymd_opt(NO_YEAR, 2, 29).expect("a leap yea
 /// Stands in for the start of a program whose logger counts from there. It is long before `NO_YEAR`.
 const PROGRAM_START: i64 = -3000 * 365 * DAY;
 
+/// Year, month and day.
+type Date = (i32, u32, u32);
+
 thread_local! {
     /// The latest date without a year and with one, and their days since the epoch. Few lines bring a new date.
-    static LATEST_DATES: [Cell<((i32, u32, u32), i32)>; 2] = const { [const { Cell::new(((1970, 1, 1), 0)) }; 2] };
+    static LATEST_DATES: [Cell<(Date, i32)>; 2] = const { [const { Cell::new(((1970, 1, 1), 0)) }; 2] };
 }
 
 /// How much a logger said about a time.
@@ -49,6 +53,11 @@ impl Time {
             }
             Some(Time(i64::from(latest.get().1) * DAY + since_midnight))
         })
+    }
+
+    /// The wall clock, for expiry dates and live streams. Nothing else depends on it.
+    pub fn now() -> Time {
+        Time(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_micros() as i64))
     }
 
     pub fn since_start(micros: i64) -> Time {

@@ -77,7 +77,8 @@ fn differing_members<'a>(before: Node<'a>, after: Node<'a>) -> Vec<(&'a str, Nod
     // Nearly always both have the same keys in the same order.
     while let Some((was, is)) = old.peek().copied().zip(new.peek().copied()).filter(|(was, is)| was.key() == is.key()) {
         differing.extend((was != is).then(|| (is.key(), was, is)));
-        (old.next(), new.next());
+        old.next();
+        new.next();
     }
     let mut gone: foldhash::HashMap<&str, Node<'a>> = old.map(|was| (was.key(), was)).collect();
     differing.extend(new.map(|is| (is.key(), gone.remove(is.key()).unwrap_or_default(), is)));

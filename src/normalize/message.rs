@@ -49,8 +49,14 @@ pub fn masked(text: &str) -> String {
         copied = start + word.len();
     }
     result.push_str(&text[copied..]);
-    let mut line = String::with_capacity(result.len());
-    line.extend(result.split_whitespace().flat_map(|word| [" ", word]).skip(1));
+    one_line(&result)
+}
+
+/// Every run of white space and control characters as one space.
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let mut line = String::with_capacity(text.len());
+    line.extend(words.flat_map(|word| [" ", word]).skip(1));
     line
 }
 

@@ -25,13 +25,17 @@ pub fn same_stem(a: &Object, b: &Object) -> bool {
     stem(a) == stem(b) && a.scope_fits(b)
 }
 
+/// The group, if it takes that to tell the object from others.
+pub fn telling_group(object: &Object) -> Option<&str> {
+    let kind = object.kind.as_deref().unwrap_or_default();
+    let may_collide = kind.is_empty() || (COLLIDING_KINDS.contains(&kind) && object.name == "cluster");
+    object.group.as_deref().filter(|group| may_collide && !group.is_empty())
+}
+
 /// The id of a finding about this object. Users store it, so its inputs and hash never change.
 pub fn finding_id(object: &Object) -> String {
     let kind = object.kind.as_deref().unwrap_or_default();
-    let group = object
-        .group
-        .as_deref()
-        .filter(|_| kind.is_empty() || (COLLIDING_KINDS.contains(&kind) && object.name == "cluster"));
+    let group = telling_group(object);
     let namespace = object.namespace.as_deref().unwrap_or_default();
     let identity = format!("{}\n{}\n{namespace}\n{}", group.unwrap_or_default(), kind.to_lowercase(), stem(object));
     format!("{:016x}", xxh3_64(identity.as_bytes()))

@@ -73,6 +73,27 @@ impl Header {
     }
 }
 
+/// Counts the lines between rows that are no rows.
+#[derive(Default)]
+pub struct Misfits {
+    rows: u64,
+    between_rows: u64,
+    since_last_row: u64,
+}
+
+impl Misfits {
+    /// True once there are too many to trust the table.
+    pub fn count(&mut self, is_row: bool) -> bool {
+        if is_row {
+            self.rows += 1;
+            self.between_rows += std::mem::take(&mut self.since_last_row);
+        } else {
+            self.since_last_row += 1;
+        }
+        self.between_rows >= (self.rows / 4).max(10)
+    }
+}
+
 pub(super) fn cells(line: &str) -> impl Iterator<Item = &str> {
     let mut rest = line;
     std::iter::from_fn(move || {

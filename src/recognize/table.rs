@@ -2,11 +2,12 @@
 
 use super::kube_event::{self, KubeEvent};
 use super::memory::Memory;
+use super::watch::SHORT_LIFE_SECONDS;
 use super::{Batch, Recognizer, general, generated, olm};
 use crate::model::{Action, Event, Place, Proof, SourceType, Subject, aspect, hash};
 use crate::normalize::message::fingerprint;
 use crate::parse::lines;
-use crate::parse::table::{Header, Row, age};
+use crate::parse::table::{Header, Misfits, Row, age};
 
 /// Columns that only one kind prints.
 const KIND_BY_COLUMN: [(&str, &str); 9] = [
@@ -22,7 +23,6 @@ const KIND_BY_COLUMN: [(&str, &str); 9] = [
 ];
 const NOT_CONTENT: [&str; 6] = ["EVENT", "NAMESPACE", "NAME", "AGE", "SINCE", "LAST SEEN"];
 const YOUNG_SECONDS: u64 = 5;
-const SHORT_LIFE_SECONDS: u64 = 600;
 
 struct Seen {
     age: Option<u64>,
@@ -37,27 +37,6 @@ pub struct Table {
     kind: Option<&'static str>,
     rows: Memory<Seen>,
     misfits: Misfits,
-}
-
-/// Counts the lines between rows that are no rows.
-#[derive(Default)]
-struct Misfits {
-    rows: u64,
-    between_rows: u64,
-    since_last_row: u64,
-}
-
-impl Misfits {
-    /// True once there are too many to trust the table.
-    fn count(&mut self, is_row: bool) -> bool {
-        if is_row {
-            self.rows += 1;
-            self.between_rows += std::mem::take(&mut self.since_last_row);
-        } else {
-            self.since_last_row += 1;
-        }
-        self.between_rows >= (self.rows / 4).max(10)
-    }
 }
 
 impl Default for Table {
@@ -158,7 +137,7 @@ fn object_row(
         }
         Some(before) if now.is_going => {
             let has_finished = row.get("STATUS") == Some("Completed");
-            if !before.is_going && !has_finished && now.age.is_some_and(|age| age < SHORT_LIFE_SECONDS) {
+            if !before.is_going && !has_finished && now.age.is_some_and(|age| (age as f64) < SHORT_LIFE_SECONDS) {
                 push_generated(Action::Delete, batch);
             }
         }

@@ -12,7 +12,7 @@ use crate::parse::tree::{Node, Tree};
 
 const LOCK_ANNOTATION: &str = "control-plane.alpha.kubernetes.io/leader";
 /// A generated object that lives longer than this was replaced in a rollout, not in a loop.
-const SHORT_LIFE_SECONDS: f64 = 600.0;
+pub const SHORT_LIFE_SECONDS: f64 = 600.0;
 
 /// An object as a watch or an audited request showed it. All that needs no earlier revision is worked out at once,
 /// since revisions are taken one by one.

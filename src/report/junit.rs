@@ -7,7 +7,7 @@ use super::layout::without_colour;
 use super::words::counted;
 use super::{overview, wide};
 use crate::model::{Finding, Object, Report, Rule, Severity};
-use crate::normalize::name::{finding_id, stem};
+use crate::normalize::name::{stem, telling_group};
 
 const CLASS: &str = "hotloop";
 
@@ -44,11 +44,9 @@ pub fn render(report: &Report, suite: &str, gate: Severity) -> String {
 }
 
 fn test_name(object: &Object) -> String {
-    let mut stable = Object { group: None, ..object.clone() };
-    if finding_id(&stable) != finding_id(object) {
-        stable.kind = object.kind.iter().zip(&object.group).map(|(kind, group)| format!("{kind}.{group}")).next();
-    }
-    stable.name = stem(object).to_owned();
+    let group = telling_group(object).map(|group| format!(".{group}")).unwrap_or_default();
+    let kind = object.kind.as_ref().map(|kind| format!("{kind}{group}"));
+    let stable = Object { kind, name: stem(object).to_owned(), ..object.clone() };
     format!("{stable} should settle")
 }
 

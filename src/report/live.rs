@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::layout::{DIM, paint, without_colour};
-use super::{table, words};
+use super::{json, table, words};
 use crate::gate::changes::Change;
 use crate::model::{Finding, Report, Severity, Time};
+use crate::normalize::message::one_line;
 
 /// The table so far, cut to leave a terminal of this size a line for the cursor.
 pub fn frame(mut report: Report, gate: Severity, columns: usize, rows: usize) -> String {
@@ -41,7 +42,7 @@ pub fn line(at: Time, change: Change, finding: &Finding) -> String {
     };
     let pace = words::period(finding).map(|period| format!(", {period}")).unwrap_or_default();
     let allowed = finding.allowed.as_ref().map(|reason| format!(", allowed: {reason}")).unwrap_or_default();
-    let (summary, repeats) = (words::one_line(&finding.summary), words::repeats(finding));
+    let (summary, repeats) = (one_line(&finding.summary), words::repeats(finding));
     format!("{at} {change:<7} {:<6} {summary} ({repeats}{pace}{allowed})\n", finding.severity)
 }
 
@@ -53,7 +54,7 @@ pub fn json_line(at: Time, change: Change, finding: &Finding) -> String {
         #[serde(flatten)]
         finding: &'a Finding,
     }
-    compact(&Line { event: change, at, finding })
+    json::line(&Line { event: change, at, finding })
 }
 
 /// The last JSON line of a stream.
@@ -64,9 +65,5 @@ pub fn json_report(report: &Report) -> String {
         #[serde(flatten)]
         report: &'a Report,
     }
-    compact(&Line { event: "report", report })
-}
-
-fn compact(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("reports hold no map whose keys are not strings") + "\n"
+    json::line(&Line { event: "report", report })
 }

@@ -6,6 +6,7 @@ use super::overview::{self, Caveats};
 use super::story::{self, Form, Story};
 use super::words::{self, Calendar, clip, counted};
 use crate::model::{Finding, Report};
+use crate::normalize::message::one_line;
 
 /// The bytes that the table and each list of notes may take. The stories get the rest.
 const TABLE_ROOM: usize = LIMIT / 3;
@@ -71,7 +72,7 @@ fn tell(finding: &Finding, calendar: Calendar) -> String {
         out += &format!("\n**Evidence**\n\n{}", block("text", &lines.collect::<String>()));
     }
     if let Some(fix) = story.fix {
-        out += &format!("\n**Usual fix:** {}\n", words::one_line(fix));
+        out += &format!("\n**Usual fix:** {}\n", one_line(fix));
     }
     if let Some(step) = &story.next_step {
         out += &format!("\n**Next:** {}\n\n{}", step.purpose, block("sh", &step.command));

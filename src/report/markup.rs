@@ -1,6 +1,6 @@
 //! Markdown's building blocks: they keep text from the input inert, and a page within a tracker's limit.
 
-use super::words::one_line;
+use crate::normalize::message::one_line;
 
 /// The most that a Jira field holds. Lengths are taken in bytes, which no way of counting characters exceeds.
 pub const LIMIT: usize = 32_767;

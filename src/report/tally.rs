@@ -1,7 +1,7 @@
 //! `hotloop count`: one line a row and no header, like `uniq -c`.
 
-use super::words::one_line;
 use crate::model::TallyRow;
+use crate::normalize::message::one_line;
 
 pub fn render(rows: &[TallyRow]) -> String {
     rows.iter().map(line).collect()

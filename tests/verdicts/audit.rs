@@ -128,7 +128,12 @@ fn a_request_that_two_servers_logged_counts_once() {
         };
         let scratch = common::Scratch::new();
         scratch.write("first.log", log(0.0, "a").text()).write("second.log", log(0.01, ids).text());
-        only(findings(&scratch.run(&["-o", "json", "first.log", "second.log"])))
+        let apart = only(findings(&scratch.run(&["-o", "json", "first.log", "second.log"])));
+        assert_eq!(
+            only(findings(&scratch.shell("cat first.log second.log | hotloop -o json")))["count"],
+            apart["count"]
+        );
+        apart
     };
     has(&with_second_server("a"), json!({ "count": 60 }));
     has(&with_second_server("b"), json!({ "count": 120 }));

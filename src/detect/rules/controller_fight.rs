@@ -2,7 +2,7 @@
 //!
 //! Writes to the status are left out: a controller that reports on a fight is no party to it.
 
-use crate::detect::draft::Draft;
+use crate::detect::draft::{Draft, unique};
 use crate::detect::judge::{Demand, Judge};
 use crate::detect::series::{Point, Series};
 use crate::model::{Action, Proof, Rule, aspect};
@@ -24,7 +24,7 @@ pub fn find(series: &Series<'_>, _: &[Series<'_>], judge: &Judge<'_>) -> Option<
         |name: &str| turns.iter().filter(|(writer, _)| *writer == name).count() as u64 + 1 >= demand.repeats;
     let parties: Vec<_> =
         series.variants.iter().copied().filter(|(_, variant)| takes_part(variant.shape.writer())).collect();
-    let writers = crate::detect::draft::unique(parties.iter().map(|(_, variant)| variant.shape.writer()));
+    let writers = unique(parties.iter().map(|(_, variant)| variant.shape.writer()));
     if writers.len() < 2 {
         return None;
     }

@@ -19,7 +19,7 @@ const RULES: [Find; 5] =
 
 pub fn apply(judge: &Judge<'_>) -> Vec<Draft> {
     let mut drafts = Vec::new();
-    for (object, all) in &judge.history.objects {
+    for (object, all) in &judge.objects {
         let found = all.iter().flat_map(|series| RULES.iter().filter_map(|find| find(series, all, judge)));
         drafts.extend(found.filter(|_| !is_lock(*object, judge)));
     }
@@ -30,7 +30,7 @@ pub fn apply(judge: &Judge<'_>) -> Vec<Draft> {
 fn is_lock(object: Subject<'_>, judge: &Judge<'_>) -> bool {
     let has_lease = || {
         let lease = Subject { group: Some("coordination.k8s.io"), kind: Some("Lease"), ..object };
-        judge.history.objects.contains_key(&lease)
+        judge.objects.contains_key(&lease)
     };
     let is_named_so = || {
         ["-lock", "leader", "election"].iter().any(|word| object.name.contains(word))

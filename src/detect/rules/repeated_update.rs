@@ -1,7 +1,9 @@
 //! An object is written again and again, and the writes never make it settle.
 
 use crate::detect::draft::Draft;
-use crate::detect::judge::{Demand, Judge, Ruling, latest_gaps};
+use crate::detect::judge::{Demand, Judge};
+use crate::detect::pace::latest_gaps;
+use crate::detect::ruling::Ruling;
 use crate::detect::series::{Point, Series, count};
 use crate::detect::{claims, cycles};
 use crate::model::{Action, Cause, MINUTE, Proof, Rule, SECOND, Severity, SourceType, aspect};

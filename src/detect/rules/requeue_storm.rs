@@ -2,7 +2,9 @@
 
 use crate::detect::cycles;
 use crate::detect::draft::Draft;
-use crate::detect::judge::{Demand, Judge, Ruling, is_back_to_back, latest_gaps, span};
+use crate::detect::judge::{Demand, Judge};
+use crate::detect::pace::{is_back_to_back, latest_gaps, span};
+use crate::detect::ruling::Ruling;
 use crate::detect::series::{Point, Series};
 use crate::model::{Action, Cause, MINUTE, Proof, Rule, SECOND, Severity, SourceType, aspect};
 use crate::normalize::error;

@@ -10,7 +10,7 @@ use super::overview::{self, Caveats};
 use super::paths::Root;
 use super::story::{self, Form, Story};
 use super::words::{self, Calendar};
-use crate::model::{Finding, Object, Report, Rule, Severity, Source, SourceStatus, Verdict};
+use crate::model::{Finding, Object, Report, Rule, Severity, Source, Verdict};
 
 /// The findings, sources or notes in one list. A browser would stall on all that a report can hold.
 const ROWS_SHOWN: usize = 1000;
@@ -90,14 +90,10 @@ fn filters(findings: &[Finding], names: impl Iterator<Item = String>, class: fn(
     names.map(filter).filter(|filter| filter.count > 0).collect()
 }
 
-fn is_broken(source: &Source) -> bool {
-    matches!(source.status, SourceStatus::Damaged | SourceStatus::Interrupted)
-}
-
 /// Broken sources first, then the largest.
 fn most_telling(sources: &[Source]) -> Vec<&Source> {
     let mut sources: Vec<_> = sources.iter().collect();
-    sources.sort_by_key(|source| std::cmp::Reverse((is_broken(source), source.records)));
+    sources.sort_by_key(|source| std::cmp::Reverse((source.status.is_partial(), source.records)));
     sources.truncate(ROWS_SHOWN);
     sources
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Finding, MINUTE, SECOND, Source, Time};
+use crate::model::{DAY, Finding, MINUTE, SECOND, Source, Time};
 use crate::report::overview;
 use crate::report::words::Calendar;
 
@@ -14,7 +14,6 @@ const LOWEST_BAR: f64 = 5.0;
 
 const MOST_TICKS: i64 = 6;
 const HOUR: i64 = 60 * MINUTE;
-const DAY: i64 = 24 * HOUR;
 
 pub struct Axis<'a> {
     start: Time,
