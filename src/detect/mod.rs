@@ -80,6 +80,7 @@ impl Detector<'_> {
         for group in &groups {
             let histories = history::build(&group.inputs, self.frame(&group.inputs), self.threads);
             let windows = Windows::of_cluster(group.rollouts, &histories);
+            let has_containers = histories.iter().any(|history| history.container.is_some());
             let mut found = Vec::new();
             let judged = spread::map(&histories, self.threads, |history| {
                 let judge = Judge {
@@ -88,7 +89,9 @@ impl Detector<'_> {
                     windows: windows.for_history(history),
                     thresholds: self.thresholds,
                 };
-                (rules::apply(&judge), Vec::from_iter(coverage::gaps(&judge)))
+                // Beside its containers, a bundle holds the logs of the tools that gathered it.
+                let is_of_interest = history.container.is_some() || !has_containers;
+                (rules::apply(&judge), Vec::from_iter(coverage::gaps(&judge).filter(|_| is_of_interest)))
             });
             for (its_drafts, its_gaps) in judged {
                 found.extend(its_drafts);

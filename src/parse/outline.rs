@@ -12,7 +12,8 @@ use crate::model::limits;
 /// `unread` names keys to pass over in the top `levels`.
 pub fn read(text: &str, unread: &[&str], levels: usize) -> Result<Tree> {
     let outline = || {
-        let body = text.strip_prefix("---\n").unwrap_or(text);
+        // A carriage return ends a line in YAML.
+        let body = Some(text.strip_prefix("---\n").unwrap_or(text)).filter(|body| !body.contains('\r'))?;
         let mut lines = lines(body).filter_map(Line::new).collect::<Vec<_>>().into_iter();
         let mut reader = Reader { body, line: lines.next(), lines, tree: Builder::for_source(text), unread, levels };
         reader.collection("")?;
@@ -149,7 +150,7 @@ fn plain_length(text: &str) -> Option<usize> {
         return None;
     }
     let mut at = 0;
-    while let Some(found) = find_any(bytes, at, [b':', b'#', b'\t', b'\r']) {
+    while let Some(found) = find_any(bytes, at, [b':', b'#', b'\t']) {
         match bytes[found..] {
             [b':'] | [b':', b' ', ..] => return Some(found),
             [b':', ..] => at = found + 1,
