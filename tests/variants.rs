@@ -86,6 +86,15 @@ fn logs() -> Vec<(&'static str, String)> {
 }
 
 #[test]
+fn tabs_may_count_for_their_width() {
+    let log = fixture_text("deleted-object.log");
+    assert_eq!(
+        Scratch::new().write("log", &log).shell("fold -w 100 log | hotloop -o json").outcome(),
+        scan(log).outcome()
+    );
+}
+
+#[test]
 fn lines_wrapped_twice() {
     let looping = logs().into_iter().filter(|(name, _)| !HEALTHY.contains(name)).collect();
     assert_harmless(looping, |text| hard_wrap(&hard_wrap(text, 100), 72));
@@ -122,6 +131,34 @@ fn short_messages_of_two_lines_are_no_sign_of_wrapping() {
         )
     };
     scan((0..30).map(line).collect::<String>()).exits(0);
+}
+
+#[test]
+fn other_output_between_records_of_one_width_is_no_sign_of_wrapping() {
+    let line = |second: usize| {
+        let output = ["GET /healthz 200", "PUT /x 200", "Release \"cart\" is deployed"][second % 3];
+        format!(
+            "I0304 10:{:02}:{:02}.000000       1 a.go:1] Reconciling Widget shop/cart\n{output}\n",
+            second / 60,
+            second % 60
+        )
+    };
+    let run = scan((0..300).map(line).collect::<String>());
+    assert_eq!((&run.finding()["count"], run.damaged().len()), (&300.into(), 0));
+}
+
+#[test]
+fn text_between_tables_and_long_messages_are_no_sign_of_wrapping() {
+    let poll =
+        |age: u32| format!("Thu Mar 12 10:00:00 UTC 2026\nNAME   READY   URL   AGE\ncart   True          {age}m\n");
+    scan((1..30).map(poll).collect::<String>()).exits(0);
+    let event = |pod: u32| format!("5m          Warning   Unhealthy   pod/a{pod}   Probe failed:\ntimed out\n");
+    scan(
+        (1..30)
+            .map(event)
+            .fold("LAST SEEN   TYPE      REASON      OBJECT   MESSAGE\n".to_owned(), |all, row| all + &row),
+    )
+    .exits(0);
 }
 
 #[test]

@@ -16,8 +16,8 @@ pub use mask::mask;
 use self::workers::Shared;
 use crate::config::rules::MessageRule;
 use crate::config::thresholds::Thresholds;
-use crate::detect::Detector;
 pub use crate::detect::{Bound, Filter};
+use crate::detect::{Bursts, Detector, Purpose};
 use crate::model::{Coverage, Report, Severity, TallyRow};
 
 /// Large enough to make the hand-over cheap, and small enough to stay in a core's own cache.
@@ -34,6 +34,16 @@ pub struct Request {
     pub thresholds: Thresholds,
     /// Keep every line, for [`Analysis::tally`].
     pub tally: bool,
+}
+
+impl Request {
+    fn purpose(&self) -> Purpose {
+        match self.filter.since.or(self.filter.until) {
+            _ if self.tally => Purpose::Tally,
+            Some(_) => Purpose::Window,
+            None => Purpose::Whole(Bursts::new(&self.thresholds)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -176,7 +176,7 @@ impl Lane {
                 batch.facts.include(arrival);
             }
         }
-        self.ledger.absorb(batch, lines_before, (!request.tally).then_some(&request.thresholds));
+        self.ledger.absorb(batch, lines_before, request.purpose());
         if request.follow && self.ledger.tracks.len() > LIVE_TRACKS {
             self.ledger.forget_stalest();
         }

@@ -22,6 +22,7 @@ pub struct Gap {
     count: u64,
     source: String,
     message: String,
+    template: u64,
 }
 
 pub fn gaps(judge: &Judge<'_>) -> impl Iterator<Item = Gap> {
@@ -38,6 +39,7 @@ pub fn gaps(judge: &Judge<'_>) -> impl Iterator<Item = Gap> {
             .container
             .map_or_else(|| series.variants[0].0.to_owned(), |found| format!("{} in {}", found.name, found.pod)),
         message: series.shape.label().to_owned(),
+        template: series.shape.template,
     })
 }
 
@@ -100,8 +102,8 @@ pub fn describe(detector: &Detector<'_>, frame: Frame, mut gaps: Vec<Gap>, shows
         coverage.notes.push("The input gives no year, so the year in these times is a stand-in.".to_owned());
     }
     gaps.sort_by(|a, b| (b.count, &a.source, &a.message).cmp(&(a.count, &b.source, &b.message)));
-    gaps.dedup_by(|a, b| a.source == b.source);
-    coverage.notes.extend(gaps.iter().take(3).map(|Gap { count, source, message }| {
+    gaps.dedup_by(|a, b| a.source == b.source || a.template == b.template);
+    coverage.notes.extend(gaps.iter().take(3).map(|Gap { count, source, message, .. }| {
         format!("{source} repeats a line about no known object {count} times, which could not be judged (see `hotloop count`): {message}")
     }));
     coverage

@@ -7,14 +7,24 @@ use indexmap::IndexMap;
 use super::pace::{Burst, Bursts, is_back_to_back};
 use super::samples::Sample;
 use super::track::Track;
-use crate::config::thresholds::Thresholds;
-use crate::model::{Action, Origin, Proof, Time, aspect, hash};
+use crate::model::{Action, Origin, Proof, SourceType, Time, aspect, hash};
 use crate::recognize::{Batch, Facts, Memory, Shape};
 
 /// Kinds of line about no object that are counted, outside `hotloop count`.
 const UNTIED_TRACKS: usize = 500;
 /// Far more lines than a program logs between two repeats of a storm.
 const LINES_IN_MIND: usize = 8192;
+
+/// What a ledger must be able to answer.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    /// How often each thing happened. It needs every event, and no quotes.
+    Tally,
+    /// A verdict on a stretch of time that is not known until all is read.
+    Window,
+    /// A verdict on the whole. Passes outside a burst need only be counted.
+    Whole(Bursts),
+}
 
 pub struct Ledger {
     pub origin: Origin,
@@ -23,6 +33,8 @@ pub struct Ledger {
     pub lines: u64,
     /// Whether the sync cycle under way is a Reconciling one, once a cycle has been seen to begin.
     is_reconciling: Option<bool>,
+    /// Time has gone backwards, as in an unsorted export, so a gap between two events tells nothing.
+    is_unsorted: bool,
     untied_tracks: usize,
     /// Each object, controller and weak action that has a track.
     tracked: HashSet<u64>,
@@ -40,6 +52,7 @@ impl Ledger {
             tracks: IndexMap::default(),
             lines: 0,
             is_reconciling: None,
+            is_unsorted: false,
             untied_tracks: 0,
             tracked: HashSet::default(),
             lone_lines: Memory::new(LINES_IN_MIND),
@@ -47,24 +60,30 @@ impl Ledger {
         }
     }
 
-    /// Takes the next batch, whose line numbers start after `lines_before`. With `thresholds`, it keeps only what a
-    /// verdict by them needs. Without, it counts every event and quotes none.
-    pub fn absorb(&mut self, mut batch: Batch, lines_before: u64, thresholds: Option<&Thresholds>) {
+    /// Takes the next batch, whose line numbers start after `lines_before`.
+    pub fn absorb(&mut self, mut batch: Batch, lines_before: u64, purpose: Purpose) {
         self.facts.extend(std::mem::take(&mut batch.facts), lines_before);
         // In a loop of their own, the lookups wait for memory side by side.
         let mut indexes: Vec<Option<usize>> =
             batch.shapes.iter().map(|shape| self.tracks.get_index_of(&shape.track)).collect();
-        let bursts = thresholds.map(Bursts::new);
+        let is_tally = matches!(purpose, Purpose::Tally);
         for entry in &batch.entries {
             let shape = &batch.shapes[entry.shape];
-            if thresholds.is_some() && self.is_expected(shape) {
+            if !is_tally && self.is_expected(shape) {
                 continue;
             }
-            let burst = bursts.and_then(|bursts| bursts.of(shape.action));
+            let burst = match purpose {
+                Purpose::Whole(bursts) if !self.is_unsorted && self.facts.source_type == SourceType::Log => {
+                    bursts.of(shape.action)
+                }
+                _ => None,
+            };
             let sample = Sample::new(entry, shape.variant, lines_before + entry.line);
             let known = indexes[entry.shape].or_else(|| self.tracks.get_index_of(&shape.track));
-            let Some(index) = known.or_else(|| self.open_track(shape, sample, burst)) else { continue };
+            let Some(index) = known.or_else(|| self.open_track(shape, sample, burst, is_tally)) else { continue };
             indexes[entry.shape] = Some(index);
+            let burst = burst
+                .filter(|burst| self.stays_sorted(self.tracks[index].samples.recent.back().copied(), sample, *burst));
             match shape.action {
                 Action::Pass if !self.begins_pass(index, shape, sample) => continue,
                 Action::PassEnd if let Some(time) = sample.time() => {
@@ -72,7 +91,7 @@ impl Ledger {
                 }
                 _ => {}
             }
-            self.tracks[index].push(shape, sample, burst, || thresholds.map(|_| batch.texts(entry)));
+            self.tracks[index].push(shape, sample, burst, || (!is_tally).then(|| batch.texts(entry)));
         }
     }
 
@@ -103,11 +122,18 @@ impl Ledger {
         shape.proof == Proof::Cyclic && !self.is_reconciling.unwrap_or(shape.action == Action::Write)
     }
 
+    fn stays_sorted(&mut self, before: Option<Sample>, sample: Sample, burst: Burst) -> bool {
+        let times = before.and_then(|before| before.time()).zip(sample.time());
+        self.is_unsorted |=
+            times.is_some_and(|(before, now)| now.basis() == before.basis() && before.0 - now.0 > burst.within);
+        !self.is_unsorted
+    }
+
     /// The index of a new track for this event, if it is worth one.
-    fn open_track(&mut self, shape: &Shape, sample: Sample, burst: Option<Burst>) -> Option<usize> {
+    fn open_track(&mut self, shape: &Shape, sample: Sample, burst: Option<Burst>, is_tally: bool) -> Option<usize> {
         let mut track = Track::default();
         match (shape.action, burst) {
-            (Action::Untied, Some(_)) if self.untied_tracks == UNTIED_TRACKS => return None,
+            (Action::Untied, _) if !is_tally && self.untied_tracks == UNTIED_TRACKS => return None,
             (Action::Untied, _) => self.untied_tracks += 1,
             // A program has dozens of things to say about each object. The first shows that the object was seen, and
             // the others matter only if they come back. A mention must come back soon.
@@ -115,9 +141,11 @@ impl Ledger {
                 if sample.tells_pace() && !self.tracked.insert(hash((shape.identity, shape.controller(), action))) =>
             {
                 let before = self.lone_lines.replace(shape.track, sample);
-                let before =
-                    before.filter(|before| action != Action::Mention || before.is_within(burst.within, &sample))?;
-                track.push(shape, before, Some(burst), || None);
+                let burst = Some(burst).filter(|burst| self.stays_sorted(before, sample, *burst));
+                let before = before.filter(|before| {
+                    action != Action::Mention || burst.is_none_or(|burst| before.is_within(burst.within, &sample))
+                })?;
+                track.push(shape, before, burst, || None);
             }
             _ => {}
         }

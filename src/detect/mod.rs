@@ -28,7 +28,8 @@ mod witness;
 
 pub use filter::{Bound, Filter};
 use foldhash::HashSet;
-pub use ledger::Ledger;
+pub use ledger::{Ledger, Purpose};
+pub use pace::Bursts;
 
 use self::clock::Clock;
 use self::draft::Draft;

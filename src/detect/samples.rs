@@ -93,7 +93,7 @@ pub struct Samples {
     undecided: u16,
     /// Spans with a pause shorter than this many doublings of ten seconds are joined.
     coarseness: u8,
-    /// Some samples are not scattered.
+    /// Some samples are kept for good.
     pub may_be_loop: bool,
 }
 

@@ -5,11 +5,13 @@ use std::cmp::Reverse;
 use super::clock::Clock;
 use super::samples::{Sample, Span};
 use super::track::{Track, Variant};
-use crate::model::{Action, Time, same};
+use crate::model::{Action, SECOND, Time, same};
 use crate::recognize::Shape;
 
 /// A span or an Event's count is spread evenly over this many points, since the times between are unknown.
 const SPREAD: u64 = 32;
+/// Two servers finish one request within this time, by their own clocks.
+const TWIN_GAP: i64 = SECOND / 2;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Point {
@@ -54,7 +56,7 @@ impl<'a> Series<'a> {
         let (mut points, mut scattered): (Vec<Point>, u64) = (Vec::new(), 0);
         for mut run in runs {
             let covered = points.last().filter(|_| !interleave).map_or(i64::MIN, |point| point.at);
-            scattered += run.scattered_within(since.0.max(covered + 1), until.0);
+            scattered += run.scattered_after(covered);
             run.points.retain(|point| point.at > covered);
             if points.is_empty() { points = run.points } else { points.append(&mut run.points) }
         }
@@ -120,8 +122,11 @@ impl<'a> Series<'a> {
 /// A request to an aggregated API is in two servers' logs under one id.
 fn drop_repeated_requests(points: &mut Vec<Point>) {
     let recent = |points: &[Point]| points.iter().filter(|point| !point.is_retired).count() as u64;
-    let (mut seen, before) = (foldhash::HashSet::default(), recent(points));
-    points.retain(|point| point.wording == 0 || seen.insert(point.wording));
+    let (mut seen, before) = (foldhash::HashMap::default(), recent(points));
+    // A scrubbed log may have one id for all, so the time must agree too.
+    points.retain(|point| {
+        point.wording == 0 || seen.insert(point.wording, point.at).is_none_or(|at| point.at - at > TWIN_GAP)
+    });
     // Of the older requests only the number is known, so they are taken to be doubled as often.
     let (after, mut owed) = (recent(points), 0);
     for point in points.iter_mut().filter(|point| point.is_retired && before > 0) {
@@ -137,8 +142,15 @@ pub fn count(points: &[Point]) -> u64 {
 /// The events of one part.
 struct Run {
     points: Vec<Point>,
-    /// The first and last time of the scattered events, and their number.
-    scattered: Option<(i64, i64, u64)>,
+    scattered: Option<Stretch>,
+}
+
+/// A [`Span`] on the axis of the points.
+#[derive(Clone, Copy)]
+struct Stretch {
+    first: i64,
+    last: i64,
+    repeats: u64,
 }
 
 impl Run {
@@ -152,10 +164,10 @@ impl Run {
                 true => span.has_clock().then(|| span.times.map(|time| part.clock.resolve(time).0))?,
                 false => span.lines.map(i64::from),
             };
-            Some((a.min(b), a.max(b), span.repeats))
+            Some(Stretch { first: a.min(b), last: a.max(b), repeats: span.repeats })
         };
         let mut points = Vec::with_capacity(samples.recent.len());
-        for (first, last, repeats) in samples.spans.iter().filter_map(ends) {
+        for Stretch { first, last, repeats } in samples.spans.iter().filter_map(ends) {
             spread(Point { at: last, repeats, is_retired: true, ..Point::default() }, last - first, &mut points);
         }
         // A revision that moves no timestamp came in the same second as the one before it.
@@ -173,14 +185,14 @@ impl Run {
     }
 
     fn start(&self) -> Option<i64> {
-        self.points.first().map(|point| point.at).into_iter().chain(self.scattered.map(|(first, ..)| first)).min()
+        self.points.first().map(|point| point.at).into_iter().chain(self.scattered.map(|stretch| stretch.first)).min()
     }
 
-    /// Scattered events are taken to be spread evenly.
-    fn scattered_within(&self, from: i64, to: i64) -> u64 {
-        self.scattered.map_or(0, |(first, last, repeats)| {
-            let share = (i128::from(last.min(to)) - i128::from(first.max(from)) + 1).max(0);
-            (i128::from(repeats) * share / i128::from(last - first + 1)) as u64
+    /// Where two files overlap, scattered events are taken to be spread evenly.
+    fn scattered_after(&self, covered: i64) -> u64 {
+        self.scattered.map_or(0, |Stretch { first, last, repeats }| {
+            let share = (last - first.max(covered + 1) + 1).max(0) as u128;
+            (u128::from(repeats) * share / (last - first + 1) as u128) as u64
         })
     }
 }

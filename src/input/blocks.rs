@@ -172,7 +172,10 @@ impl<'a, 'p> Blocks<'a, 'p> {
     fn end_lines_from(&mut self, start: usize) {
         if self.has_bare_returns {
             let bytes = &mut self.pending.buffer[start..self.pending.length];
-            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+            // A line feed shows that they were only a progress bar's.
+            self.has_bare_returns = !bytes.contains(&b'\n');
+            let bare = bytes.iter_mut().take_while(|byte| **byte != b'\n').filter(|byte| **byte == b'\r');
+            bare.for_each(|byte| *byte = b'\n');
         }
     }
 

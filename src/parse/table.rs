@@ -7,14 +7,22 @@ const MOST_COLUMNS: usize = 64;
 #[derive(Clone, Debug)]
 pub struct Header {
     columns: Vec<String>,
-    second_column: usize,
 }
 
 /// The cells whose column is certain.
 pub struct Row<'a> {
     pub cells: Vec<(&'a str, &'a str)>,
-    /// It has few cells, and not where the header has them, like the rest of a wrapped row.
-    pub is_misfit: bool,
+    pub fit: Fit,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Fit {
+    #[default]
+    Whole,
+    /// It has fewer cells than the header.
+    Short,
+    /// It is no row.
+    Scrap,
 }
 
 impl<'a> Row<'a> {
@@ -31,10 +39,7 @@ impl Header {
         {
             return None;
         }
-        let header = Header {
-            columns: cells(line).take(MOST_COLUMNS).map(str::to_owned).collect(),
-            second_column: first_gap_end(line).unwrap_or(0),
-        };
+        let header = Header { columns: cells(line).take(MOST_COLUMNS).map(str::to_owned).collect() };
         (header.columns.len() > 1 && (header.has("NAME") || header.has("OBJECT"))).then_some(header)
     }
 
@@ -67,30 +72,30 @@ impl Header {
         // An editor may have trimmed the padding from a row that has only a name.
         let is_name =
             || line.starts_with(|c: char| c.is_ascii_lowercase()) && !line.contains(' ') && self.columns[0] == "NAME";
-        let is_misfit = found.len() * 2 <= self.columns.len()
-            && first_gap_end(line).map_or_else(|| !is_name(), |end| end < self.second_column);
-        Row { is_misfit, cells: columns.into_iter().zip(found).take(certain).collect() }
+        let fit = match found.len() {
+            1 if first_gap_end(line.trim_start()).is_none() && !is_name() => Fit::Scrap,
+            cells if cells < self.columns.len() => Fit::Short,
+            _ => Fit::Whole,
+        };
+        Row { fit, cells: columns.into_iter().zip(found).take(certain).collect() }
     }
 }
 
-/// Counts the lines between rows that are no rows.
+/// Counts the rows whose end stands on a line of its own, before the next row.
 #[derive(Default)]
-pub struct Misfits {
+pub struct TornRows {
     rows: u64,
-    between_rows: u64,
-    since_last_row: u64,
+    torn: u64,
+    latest: [Fit; 2],
 }
 
-impl Misfits {
-    /// True once there are too many to trust the table.
-    pub fn count(&mut self, is_row: bool) -> bool {
-        if is_row {
-            self.rows += 1;
-            self.between_rows += std::mem::take(&mut self.since_last_row);
-        } else {
-            self.since_last_row += 1;
-        }
-        self.between_rows >= (self.rows / 4).max(10)
+impl TornRows {
+    /// Takes the next line of a table. True once too many are torn to trust it.
+    pub fn count(&mut self, fit: Fit) -> bool {
+        self.rows += u64::from(fit != Fit::Scrap);
+        self.torn += u64::from(self.latest == [Fit::Short, Fit::Scrap] && fit != Fit::Scrap);
+        self.latest = [self.latest[1], fit];
+        self.torn >= (self.rows / 4).max(10)
     }
 }
 

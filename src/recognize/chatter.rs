@@ -6,7 +6,7 @@ use crate::parse::Text;
 pub enum Chatter {
     /// What a healthy cluster-version-operator repeats for every manifest or status check.
     Cvo,
-    /// client-go, gRPC and Go's HTTP server, in any program.
+    /// client-go and gRPC, in any program.
     Library,
 }
 
@@ -44,7 +44,6 @@ pub fn classify(message: &str) -> Option<Chatter> {
         b'm' => (starts(&["merge into existing history "]), false),
         b'T' => (false, starts(&["Throttling request took ", "Trace["])),
         b'"' => (false, starts(&["\"HTTP\" verb=", "\"Waited before sending request\""])),
-        b'h' => (false, starts(&["http: TLS handshake error from "])),
         b'c' | b'p' => (false, starts(&["ccResolverWrapper: ", "parsed scheme: ", "pickfirstBalancer: "])),
         _ => (false, false),
     };

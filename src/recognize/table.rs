@@ -7,7 +7,7 @@ use super::{Batch, Recognizer, general, generated, olm};
 use crate::model::{Action, Event, Place, Proof, SourceType, Subject, aspect, hash};
 use crate::normalize::message::fingerprint;
 use crate::parse::lines;
-use crate::parse::table::{Header, Misfits, Row, age};
+use crate::parse::table::{Header, Row, TornRows, age};
 
 /// Columns that only one kind prints.
 const KIND_BY_COLUMN: [(&str, &str); 9] = [
@@ -36,12 +36,12 @@ pub struct Table {
     /// The kind that the header gives away.
     kind: Option<&'static str>,
     rows: Memory<Seen>,
-    misfits: Misfits,
+    torn_rows: TornRows,
 }
 
 impl Default for Table {
     fn default() -> Table {
-        Table { header: None, kind: None, rows: Memory::new(200_000), misfits: Misfits::default() }
+        Table { header: None, kind: None, rows: Memory::new(200_000), torn_rows: TornRows::default() }
     }
 }
 
@@ -51,10 +51,11 @@ impl Table {
             if let Some(header) = Header::parse(text) {
                 self.kind = KIND_BY_COLUMN.iter().find(|(column, _)| header.has(column)).map(|(_, kind)| *kind);
                 self.header = Some(header);
+                self.torn_rows = TornRows::default();
             } else if let Some(header) = &self.header {
                 let at = Place { line, text, ..Place::default() };
                 let row = header.row(text);
-                if !text.trim_ascii().is_empty() && self.misfits.count(!row.is_misfit) {
+                if !text.trim_ascii().is_empty() && self.torn_rows.count(row.fit) {
                     batch.facts.damage(line, "many rows do not fit the header; they may have been wrapped".to_owned());
                 }
                 let found = if header.has("REASON") && header.has("OBJECT") {

@@ -30,6 +30,11 @@ fn the_same_resource_version_twice_proves_an_idle_write() {
 }
 
 #[test]
+fn a_scrubbed_id_is_no_sign_of_one_request() {
+    has(&storm(|_, event| event["auditID"] = "scrubbed".into()).finding(), json!({ "count": 60 }));
+}
+
+#[test]
 fn routine_requests_stay_quiet() {
     let edits: [fn(&mut Value); 8] = [
         |event| event["objectRef"]["resource"] = "leases".into(),

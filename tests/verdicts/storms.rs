@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Input, has, widget};
+use crate::{Input, common, findings, has, only, widget};
 
 fn passes(count: u32, start: f64, period: f64) -> Input {
     Input::default().klog(count, start, period, |pass| format!(r#""Reconciling" {}"#, widget("cart", pass)))
@@ -80,6 +80,27 @@ fn a_burst_stays_exact_among_any_number_of_resyncs() {
     };
     has(&with_burst(200).finding(), json!({ "count": 200, "period_seconds": 0.2, "ongoing": false }));
     with_burst(100).is_clean();
+}
+
+#[test]
+fn a_storm_is_found_in_an_unsorted_export() {
+    let shuffled = |period: f64| {
+        let text = passes(200, 0.0, period).text();
+        let lines: Vec<&str> = text.split_inclusive('\n').collect();
+        findings(&common::pipe(&["-o", "json"], (0..200).map(|index| lines[index * 77 % 200]).collect::<String>()))
+    };
+    has(&only(shuffled(2.0)), json!({ "rule": "requeue-storm", "severity": "high" }));
+    assert!(shuffled(30.0).is_empty());
+}
+
+#[test]
+fn a_window_sees_slow_passes_however_those_before_it_were_spread() {
+    let with_passes = |log: Input, count: u32, start: f64, period: f64, length: f64| {
+        let log = log.klog(count, start, period, |_| "Syncing Widget shop/cart".to_owned());
+        log.klog(count, start + length, period, |_| "Finished syncing Widget shop/cart".to_owned())
+    };
+    let log = with_passes(with_passes(Input::default(), 200, 0.0, 30.0, 0.1), 60, 10_000.0, 60.0, 59.0);
+    has(&only(findings(&common::pipe(&["-o", "json", "--since", "2h"], log.text()))), json!({ "count": 60 }));
 }
 
 #[test]

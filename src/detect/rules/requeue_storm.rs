@@ -41,8 +41,12 @@ fn never_idle(starts: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Opt
     if starts.shape.action != Action::Pass || !starts.has_clock || starts.points.len() < BACK_TO_BACK {
         return None;
     }
-    let is_its_end =
-        |other: &&Series<'_>| other.shape.action == Action::PassEnd && other.count().abs_diff(starts.count()) <= 2;
+    let is_its_end = |other: &&Series<'_>| {
+        // Where files overlap, only the numbers of points are exact.
+        let difference =
+            other.count().abs_diff(starts.count()).min(other.points.len().abs_diff(starts.points.len()) as u64);
+        other.shape.action == Action::PassEnd && difference <= 2
+    };
     let ends = all
         .iter()
         .filter(is_its_end)
