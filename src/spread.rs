@@ -1,26 +1,28 @@
 //! Shares independent work among threads.
 
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-/// `work` on every item, with the results in the items' order. Items differ widely in cost, so each thread takes the
-/// next one when it is free.
-pub fn map<T: Sync, R: Send + Sync>(items: &[T], threads: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        let indexes = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-        for index in indexes.take_while(|index| *index < items.len()) {
-            results[index].get_or_init(|| work(&items[index]));
-        }
-    };
+/// Items differ widely in cost, so each thread takes a few at a time.
+const TURNS_PER_THREAD: usize = 256;
+
+/// `work` on every item.
+pub fn for_each<T: Send>(items: &mut [T], threads: usize, work: impl Fn(&mut T) + Sync) {
+    let threads = threads.clamp(1, items.len().max(1));
+    let turns = Mutex::new(items.chunks_mut(items.len() / (threads * TURNS_PER_THREAD) + 1));
+    let next_turn = || turns.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let take_turns = || std::iter::from_fn(next_turn).flatten().for_each(&work);
     thread::scope(|scope| {
-        for _ in 1..threads.min(items.len()) {
+        for _ in 1..threads {
             scope.spawn(take_turns);
         }
         take_turns();
     });
-    results.into_iter().filter_map(OnceLock::into_inner).collect()
+}
+
+/// `work` on every item, with the results in the items' order.
+pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let mut results: Vec<(&T, Option<R>)> = items.iter().map(|item| (item, None)).collect();
+    for_each(&mut results, threads, |(item, result)| *result = Some(work(item)));
+    results.into_iter().filter_map(|(_, result)| result).collect()
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::model::{Coverage, Finding, Object, Report, TallyRow};
 use crate::normalize::secret::{self, MASK};
+use crate::spread;
 
 pub fn mask(report: &mut Report) {
     report.findings.iter_mut().for_each(mask_finding);
@@ -11,14 +12,14 @@ pub fn mask(report: &mut Report) {
     [&mut report.cluster.id, &mut report.cluster.version].into_iter().flatten().for_each(name);
 }
 
-pub(super) fn mask_tally(rows: &mut [TallyRow], coverage: &mut Coverage) {
-    for row in rows {
+pub(super) fn mask_tally(rows: &mut [TallyRow], coverage: &mut Coverage, threads: usize) {
+    spread::for_each(rows, threads, |row| {
         if let Some(object) = &mut row.object {
             hide_secret_content(object, &mut row.message);
             mask_object(object);
         }
         sentence(&mut row.message);
-    }
+    });
     mask_coverage(coverage);
 }
 

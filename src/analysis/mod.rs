@@ -87,7 +87,7 @@ impl Analysis {
         let is_done = self.wait(Duration::ZERO);
         let (mut rows, mut coverage) = self.detect(|detector| detector.tally());
         self.note_early_end(is_done, &mut coverage);
-        mask::mask_tally(&mut rows, &mut coverage);
+        mask::mask_tally(&mut rows, &mut coverage, self.shared.request.threads);
         (rows, coverage)
     }
 

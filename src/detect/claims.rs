@@ -7,9 +7,6 @@ use super::judge::{Demand, Judge};
 use super::series::Series;
 use crate::model::{Action, MINUTE};
 
-/// A sample of the neighbours is enough, and keeps the cost linear in the number of objects.
-const NEIGHBOURS: usize = 200;
-
 pub fn demand(claim: &Series<'_>, judge: &Judge<'_>) -> Demand {
     let storm = judge.storm(judge.thresholds.writes_per_minute);
     let slow = Demand { gap: 60 * MINUTE, finished: storm.finished, unclocked: None, ..judge.proven(2) };
@@ -27,14 +24,16 @@ fn stands_out(claim: &Series<'_>, judge: &Judge<'_>) -> bool {
             .max()
     };
     // A status follows the world, and a line that comes on few passes has its own reasons.
-    let is_habit = objects.get(&actor).and_then(|all| passes(all)).is_none_or(|passes| claim.count() * 4 >= passes);
+    let is_habit = passes(&objects.series(actor)).is_none_or(|passes| claim.count() * 4 >= passes);
     let label = claim.shape.label().to_lowercase();
     // "Adding or updating" is said before looking at what is there, so it claims no write.
     if !is_habit || label.contains("status") || label.contains(" or updat") {
         return false;
     }
     let (mut alike, mut reconciled) = (0, 0);
-    for (object, all) in objects.iter().take(NEIGHBOURS).filter(|(object, _)| **object != actor) {
+    for (object, all) in
+        objects.sample().iter().map(|all| (all[0].shape.subject(), all)).filter(|(object, _)| *object != actor)
+    {
         let says_the_same = |series: &Series<'_>| {
             series.shape.template == claim.shape.template && series.count() >= enough && series.shape.actor() != actor
         };

@@ -57,7 +57,7 @@ impl Draft {
         let common: Vec<(&str, &Variant)> = variants
             .iter()
             .copied()
-            .filter(|(_, variant)| variant.count * 4 >= main.count && variant.last_line().is_some())
+            .filter(|(_, variant)| variant.count * 4 >= main.count && variant.last_line.is_some())
             .collect();
         let mut evidence = Vec::new();
         for (source, variant) in common.iter().take(MOST_VARIANTS) {

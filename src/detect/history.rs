@@ -1,4 +1,4 @@
-//! One controller's, or one API source's, whole past: its files joined, and its tracks grouped by object.
+//! One controller's, or one API source's, whole past: its files joined.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use super::Input;
 use super::clock::Clock;
 use super::series::{Part, Series};
 use super::track::Track;
-use crate::model::{Action, Container, MINUTE, Proof, SourceType, Subject, Time, aspect};
+use crate::model::{Action, Container, MINUTE, Proof, SourceType, Time, aspect};
 use crate::normalize::name;
 use crate::spread;
 
@@ -32,8 +32,6 @@ pub struct History<'a> {
     files: Vec<(&'a Input<'a>, Clock)>,
     frame: Frame,
 }
-
-pub type Objects<'a> = IndexMap<Subject<'a>, Vec<Series<'a>>, RandomState>;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Key<'a> {
@@ -101,32 +99,13 @@ impl<'a> History<'a> {
             files: inputs.iter().copied().zip(clocks).collect(),
             frame,
         };
-        history.general = history.series(|track| track.samples.may_be_loop && is_general(track)).collect();
+        let general = history.joined_tracks(|track| track.samples.may_be_loop && track.is_general());
+        history.general = general.filter_map(|parts| history.series(&parts)).collect();
         history
-    }
-
-    /// Made only while the history is judged, since all of a bundle's at once would double its memory.
-    pub fn objects(&self) -> Objects<'a> {
-        let is_claim = |track: &Track| {
-            let shape = track.shape();
-            shape.proof == Proof::Claimed && matches!(shape.action, Action::Write | Action::Create)
-        };
-        // In a log, scattered lines matter only as the neighbours of a claim.
-        let wants_scattered = self.source_type != SourceType::Log
-            || self.tracks().any(|(_, track)| track.samples.may_be_loop && is_claim(track) && self.is_repeated(track));
-        let mut objects = Objects::default();
-        for series in self.series(|track| (wants_scattered || track.samples.may_be_loop) && !is_general(track)) {
-            objects.entry(series.shape.subject()).or_default().push(series);
-        }
-        objects
     }
 
     pub fn cycles(&self) -> Option<&Series<'a>> {
         self.general.iter().find(|series| series.is(Action::Cycle, aspect::RECONCILING))
-    }
-
-    fn tracks(&self) -> impl Iterator<Item = (&'a u64, &'a Track)> {
-        self.files.iter().flat_map(|(input, _)| &input.ledger.tracks)
     }
 
     fn is_repeated(&self, track: &Track) -> bool {
@@ -138,11 +117,16 @@ impl<'a> History<'a> {
             || shape.proof == Proof::Cyclic
     }
 
-    /// The tracks that are wanted in one file at least, each joined over all files.
-    fn series(&self, is_wanted: impl Fn(&Track) -> bool) -> impl Iterator<Item = Series<'a>> {
-        let wanted = self.tracks().filter(|(_, track)| is_wanted(track) && self.is_repeated(track));
+    /// The wanted tracks of all files, each with its key.
+    pub fn repeated_tracks(&self, is_wanted: impl Fn(&Track) -> bool) -> impl Iterator<Item = (&'a u64, &'a Track)> {
+        let tracks = self.files.iter().flat_map(|(input, _)| &input.ledger.tracks);
+        tracks.filter(move |(_, track)| is_wanted(track) && self.is_repeated(track))
+    }
+
+    /// The tracks that are wanted in one file at least, each with its parts in all files.
+    pub fn joined_tracks(&self, is_wanted: impl Fn(&Track) -> bool) -> impl Iterator<Item = Vec<Part<'a>>> {
         let mut tracks: IndexMap<u64, Vec<Part<'a>>, RandomState> =
-            wanted.map(|(key, _)| (*key, Vec::with_capacity(1))).collect();
+            self.repeated_tracks(is_wanted).map(|(key, _)| (*key, Vec::with_capacity(1))).collect();
         for &(input, clock) in &self.files {
             for (key, track) in &input.ledger.tracks {
                 if let Some(parts) = tracks.get_mut(key) {
@@ -150,14 +134,12 @@ impl<'a> History<'a> {
                 }
             }
         }
-        let (interleave, bounds) = (self.source_type == SourceType::Audit, (self.frame.since, self.frame.until));
-        tracks
-            .into_values()
-            .map(move |parts| Series::new(&parts, interleave, bounds))
-            .filter(|series| series.count() > 0)
+        tracks.into_values()
     }
-}
 
-fn is_general(track: &Track) -> bool {
-    matches!(track.shape().action, Action::Cycle | Action::Outage | Action::Untied)
+    /// `None` if none of its events lie in the frame.
+    pub fn series(&self, parts: &[Part<'a>]) -> Option<Series<'a>> {
+        let series = Series::new(parts, self.source_type == SourceType::Audit, (self.frame.since, self.frame.until));
+        Some(series).filter(|series| series.count() > 0)
+    }
 }

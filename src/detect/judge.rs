@@ -2,7 +2,8 @@
 
 use std::num::NonZeroU32;
 
-use super::history::{History, Objects};
+use super::history::History;
+use super::objects::Objects;
 use super::pace::{gap_at, hot_runs, mean_gap, span, stride, usual_pause};
 use super::ruling::{Ruling, period};
 use super::series::{Point, count};

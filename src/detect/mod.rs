@@ -16,6 +16,7 @@ mod history;
 mod judge;
 mod ledger;
 mod merge;
+mod objects;
 mod pace;
 mod rules;
 mod ruling;
@@ -35,6 +36,7 @@ use self::clock::Clock;
 use self::draft::Draft;
 use self::history::Frame;
 use self::judge::Judge;
+use self::objects::Objects;
 use self::track::Track;
 use self::windows::Windows;
 use crate::config::thresholds::Thresholds;
@@ -86,13 +88,16 @@ impl Detector<'_> {
             let judged = spread::map(&histories, self.threads, |history| {
                 let judge = Judge {
                     history,
-                    objects: history.objects(),
+                    objects: Objects::of(history),
                     windows: windows.for_history(history),
                     thresholds: self.thresholds,
                 };
                 // Beside its containers, a bundle holds the logs of the tools that gathered it.
                 let is_of_interest = history.container.is_some() || !has_containers;
-                (rules::apply(&judge), Vec::from_iter(coverage::gaps(&judge).filter(|_| is_of_interest)))
+                (
+                    rules::apply(&judge, self.threads / histories.len()),
+                    Vec::from_iter(coverage::gaps(&judge).filter(|_| is_of_interest)),
+                )
             });
             for (its_drafts, its_gaps) in judged {
                 found.extend(its_drafts);
@@ -127,7 +132,7 @@ impl Detector<'_> {
     }
 
     pub fn tally(&self) -> (Vec<TallyRow>, Coverage) {
-        let mut rows = tally::rows(self.inputs, self.frame(&self.inputs.iter().collect::<Vec<_>>()));
+        let mut rows = tally::rows(self.inputs, self.frame(&Vec::from_iter(self.inputs)), self.threads);
         rows.retain(|row| {
             row.object.as_ref().map_or(!self.filter.picks_objects(), |object| self.filter.matches_object(object))
         });

@@ -70,8 +70,7 @@ impl<'a> Series<'a> {
         points.retain(|point| !has_clock || (since.0..=until.0).contains(&point.at));
         let mut variants: Vec<(&str, &Variant)> =
             parts.iter().flat_map(|part| part.track.variants.iter().map(|variant| (part.source, variant))).collect();
-        variants
-            .sort_by_key(|(_, variant)| Reverse((variant.last_line().is_some(), variant.count, variant.last_line())));
+        variants.sort_by_key(|(_, variant)| Reverse((variant.last_line.is_some(), variant.count, variant.last_line)));
         Series { shape: parts[0].track.shape(), points, scattered, has_clock, variants }
     }
 

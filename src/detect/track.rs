@@ -2,6 +2,7 @@
 
 use super::pace::Burst;
 use super::samples::{Sample, Samples};
+use crate::model::Action;
 use crate::recognize::Shape;
 
 const VARIANTS: usize = 12;
@@ -46,6 +47,8 @@ pub struct Variant {
     /// The latest quote, and before it the latest that differed or else the first. There are none while the track's
     /// events are all scattered.
     quotes: Vec<Quote>,
+    /// The line of the latest quote.
+    pub last_line: Option<u32>,
 }
 
 impl Variant {
@@ -58,11 +61,8 @@ impl Variant {
         &self.quotes
     }
 
-    pub fn last_line(&self) -> Option<u64> {
-        self.quotes.last().map(|quote| quote.line)
-    }
-
     fn quote(&mut self, sample: Sample, texts: [&str; 3]) {
+        self.last_line = Some(sample.line);
         match &mut self.quotes[..] {
             [earlier, last] if last.token != sample.token => std::mem::swap(earlier, last),
             [_, _] => {}
@@ -87,6 +87,11 @@ impl Track {
     /// Any variant's shape tells what the track is of.
     pub fn shape(&self) -> &Shape {
         &self.variants[0].shape
+    }
+
+    /// It is about no object.
+    pub fn is_general(&self) -> bool {
+        matches!(self.shape().action, Action::Cycle | Action::Outage | Action::Untied)
     }
 
     /// `texts` gives the event's evidence, its detail and the value that the detail replaced, if they are to be quoted.
@@ -120,7 +125,7 @@ impl Track {
         if let Some(known) = self.variants.iter().position(|variant| variant.shape.variant == shape.variant) {
             return &mut self.variants[known];
         }
-        let rarity = |index: &usize| (self.variants[*index].count, self.variants[*index].last_line());
+        let rarity = |index: &usize| (self.variants[*index].count, self.variants[*index].last_line);
         let mut quotes = Vec::new();
         if self.variants.len() == VARIANTS
             && let Some(rarest) = (0..VARIANTS).min_by_key(rarity)
@@ -129,6 +134,6 @@ impl Track {
             quotes.clear();
         }
         self.variants.reserve_exact(1);
-        self.variants.push_mut(Variant { shape: shape.clone(), count: 0, quotes })
+        self.variants.push_mut(Variant { shape: shape.clone(), count: 0, quotes, last_line: None })
     }
 }

@@ -31,7 +31,7 @@ fn idle_message(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> O
     let points = series.select(|point| series.variant(point).is_some_and(|variant| variant.shape.cause == *cause));
     let ruling = if *cause == Some(Cause::MESSAGE_REORDERED) {
         // No healthy controller shuffles a message, so in an excerpt that shows nothing else, one change is a sign.
-        let is_excerpt = series.shape.action == Action::Write && judge.objects.len() == 1 && all.len() == 1;
+        let is_excerpt = series.shape.action == Action::Write && judge.objects.all().len() == 1 && all.len() == 1;
         let thin =
             || (is_excerpt && !points.is_empty()).then(|| Ruling::of(&points, series.has_clock, Severity::Low, None));
         judge.rule(&points, series.has_clock, Demand { span: judge.sustained(), ..judge.proven(1) }).or_else(thin)
