@@ -39,7 +39,7 @@ pub struct Request {
 impl Request {
     fn purpose(&self) -> Purpose {
         match self.filter.since.or(self.filter.until) {
-            _ if self.tally => Purpose::Tally,
+            bound if self.tally => Purpose::Tally { has_window: bound.is_some() },
             Some(_) => Purpose::Window,
             None => Purpose::Whole(Bursts::new(&self.thresholds)),
         }

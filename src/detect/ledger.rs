@@ -19,7 +19,7 @@ const LINES_IN_MIND: usize = 8192;
 #[derive(Clone, Copy)]
 pub enum Purpose {
     /// How often each thing happened. It needs every event, and no quotes.
-    Tally,
+    Tally { has_window: bool },
     /// A verdict on a stretch of time that is not known until all is read.
     Window,
     /// A verdict on the whole. Passes outside a burst need only be counted.
@@ -66,7 +66,9 @@ impl Ledger {
         // In a loop of their own, the lookups wait for memory side by side.
         let mut indexes: Vec<Option<usize>> =
             batch.shapes.iter().map(|shape| self.tracks.get_index_of(&shape.track)).collect();
-        let is_tally = matches!(purpose, Purpose::Tally);
+        let is_tally = matches!(purpose, Purpose::Tally { .. });
+        // Cycles aside, a tally needs times only for a window, or to find where the files of a container overlap.
+        let needs_times = !matches!(purpose, Purpose::Tally { has_window: false }) || self.origin.container.is_some();
         for entry in &batch.entries {
             let shape = &batch.shapes[entry.shape];
             if !is_tally && self.is_expected(shape) {
@@ -90,6 +92,9 @@ impl Ledger {
                     self.pass_ends.replace(shape.identity, (shape.track, time));
                 }
                 _ => {}
+            }
+            if !needs_times && shape.action != Action::Cycle {
+                self.tracks[index].samples.recent.clear();
             }
             self.tracks[index].push(shape, sample, burst, || (!is_tally).then(|| batch.texts(entry)));
         }
