@@ -3,13 +3,17 @@
 use memchr::{memchr, memchr_iter};
 use wide::u8x16;
 
+/// One bit for each byte that is one of `needles`.
+#[inline(always)]
+fn hits<const N: usize>(chunk: &[u8; 16], needles: [u8; N]) -> u32 {
+    let chunk = u8x16::from_array(*chunk);
+    needles.iter().fold(u8x16::splat(0), |hits, needle| hits | chunk.simd_eq(u8x16::splat(*needle))).to_bitmask()
+}
+
 /// The first of `needles` from `at` on. Most searches end sooner than a call to `memchr` pays off.
 #[inline(always)]
 pub fn find_any<const N: usize>(bytes: &[u8], mut at: usize, needles: [u8; N]) -> Option<usize> {
-    let hits = |chunk: &[u8; 16]| {
-        let chunk = u8x16::from_array(*chunk);
-        needles.iter().fold(u8x16::splat(0), |hits, needle| hits | chunk.simd_eq(u8x16::splat(*needle))).to_bitmask()
-    };
+    let hits = |chunk: &[u8; 16]| hits(chunk, needles);
     let far = at + 64;
     while let Some(chunk) = bytes.get(at..)?.first_chunk() {
         match hits(chunk) {
@@ -53,16 +57,25 @@ impl Text for str {
     }
 }
 
-/// The lines of `text`, without their newlines.
+/// The lines of `text`, without their newlines. One scan of 64 bytes serves all the short lines in them.
 #[inline]
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    let mut ends = memchr_iter(b'\n', text.as_bytes());
+    let (chunks, tail) = text.as_bytes().as_chunks::<64>();
+    let mut padded = [0; 64];
+    padded[..tail.len()].copy_from_slice(tail);
+    let (mut start, mut chunks_read, mut newlines) = (0, 0, 0u64);
     std::iter::from_fn(move || {
-        let end = ends.next().or((start < text.len()).then_some(text.len()))?;
-        let line = &text[start..end];
-        start = end + 1;
-        Some(line)
+        while newlines == 0 && chunks_read <= chunks.len() {
+            let quarters = chunks.get(chunks_read).unwrap_or(&padded).as_chunks::<16>().0;
+            newlines = quarters.iter().rfold(0, |all, quarter| all << 16 | u64::from(hits(quarter, [b'\n'])));
+            chunks_read += 1;
+        }
+        let end = match newlines {
+            0 => (start < text.len()).then_some(text.len())?,
+            _ => (chunks_read - 1) * 64 + newlines.trailing_zeros() as usize,
+        };
+        newlines &= newlines.wrapping_sub(1);
+        Some(&text[std::mem::replace(&mut start, end + 1)..end])
     })
 }
 

@@ -1,5 +1,6 @@
 //! Tells wrapping from many lines of one length.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::{NARROWEST_WINDOW, can_continue, fills, first_word, is_frame};
@@ -26,8 +27,10 @@ pub fn find(text: &str, format: Format) -> Option<usize> {
         return None;
     }
     let all: Vec<&str> = lines(text).chain([""]).collect();
-    let after_short = all.windows(2).filter(|pair| !is_full(pair[0])).map(|pair| pair[1]);
-    let openers: HashSet<&str> = after_short.chain([all[0]]).map(first_word).filter(|word| !word.is_empty()).collect();
+    let openers = LazyCell::new(|| {
+        let after_short = all.windows(2).filter(|pair| !is_full(pair[0])).map(|pair| pair[1]);
+        HashSet::<&str>::from_iter(after_short.chain([all[0]]).map(first_word).filter(|word| !word.is_empty()))
+    });
     let is_broken = |[line, next, after_next]: [&str; 3]| match format {
         Format::Table { .. } => cells(line).count() > 2 && !next.is_empty(),
         Format::Json => line.starts_with(' ') && next.starts_with(|c| c != '}'),

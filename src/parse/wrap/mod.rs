@@ -6,7 +6,7 @@ mod torn;
 use super::Format;
 use super::start::starts_anew;
 use super::table::{cells, first_gap_end};
-use super::text::{join_lines, lines};
+use super::text::{Text, join_lines, lines};
 
 const NARROWEST_WINDOW: usize = 40;
 
@@ -20,7 +20,7 @@ pub enum Wrap {
 
 impl Wrap {
     pub fn of(text: &str, format: Format) -> Option<Wrap> {
-        let records = torn::narrow_records(text).filter(|_| matches!(format, Format::Lines { .. }));
+        let records = matches!(format, Format::Lines { .. }).then(|| torn::narrow_records(text)).flatten();
         let by_column = || column::find(text, format).or_else(|| column::find(records?, format)).map(Wrap::At);
         records.and_then(|records| torn::find(records, format)).or_else(by_column)
     }
@@ -66,7 +66,7 @@ fn leaves_no_room(line: &str, next: &str, column: usize) -> bool {
 
 /// Some programs count a tab as one column, and some as it shows.
 fn fills(line: &str, column: usize) -> bool {
-    (line.len() >= column && line.chars().count() == column) || (line.contains('\t') && width(line) == column)
+    (line.len() >= column && line.chars().count() == column) || (line.cut_at(b'\t').is_some() && width(line) == column)
 }
 
 fn width(line: &str) -> usize {
@@ -88,7 +88,7 @@ fn can_continue(full_line: &str, next: &str, format: Format) -> bool {
 }
 
 fn first_word(line: &str) -> &str {
-    line.split_once(' ').map_or(line, |(word, _)| word)
+    line.cut_at(b' ').map_or(line, |(word, _)| word)
 }
 
 /// A Go stack frame is a function's name, and then its file on an indented line.
