@@ -269,3 +269,10 @@ fn its_own_artifacts_are_not_read_back() {
     let after = scratch.run(&["-o", "json", "bundle"]).omits("bundle/out");
     assert_eq!(after.json()["findings"], before.json()["findings"]);
 }
+
+#[test]
+fn a_nodes_hardware_dumps_are_skipped_and_its_journal_is_read() {
+    let looping = log(Envelope::Bare, &loggers::looping(START));
+    scan_folder(&vec![file("nodes/n1/dmesg", looping.clone())]).exits(2);
+    scan_folder(&vec![file("nodes/n1/n1_logs_kubelet", looping.clone())]).exits(1);
+}

@@ -10,13 +10,17 @@ pub const OWN_ARTIFACTS: [&str; 3] = ["junit_hotloop.xml", "hotloop-summary.html
 /// The resources whose snapshots hold history, or tell about the cluster.
 const TELLING_RESOURCES: [&str; 3] = ["events", "clusterserviceversions", "clusterversions"];
 
-/// True for a file in a folder or an archive that is not worth opening: a report of ours, or one of the thousands of
-/// single snapshots that `oc adm inspect` writes.
+/// The larger of the files in which must-gather describes a node's hardware. The kubelet's journal lies beside them.
+const HARDWARE_DUMPS: [&str; 4] = ["dmesg", "sysinfo.log", "cpu_affinities.json", "pods_info.json"];
+
+/// True for a file in a folder or an archive that is not worth opening: a report of ours, a hardware dump, or one
+/// of the thousands of single snapshots that `oc adm inspect` writes.
 pub fn holds_no_evidence(path: &str) -> bool {
     let parts = last_parts(path);
     let is_group =
         |group: &str| group.contains('.') || ["core", "apps", "batch", "autoscaling", "policy"].contains(&group);
     match parts[..] {
+        [.., "nodes", _, file] if HARDWARE_DUMPS.contains(&file) => true,
         [.., file] if !file.ends_with(".yaml") => OWN_ARTIFACTS.contains(&file),
         [.., "namespaces", _, "pods", pod, file] => file.strip_suffix(".yaml") == Some(pod),
         [.., "cluster-scoped-resources", group, resource]

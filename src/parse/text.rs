@@ -64,19 +64,22 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     let mut padded = [0; 64];
     padded[..tail.len()].copy_from_slice(tail);
     let (mut start, mut chunks_read, mut newlines) = (0, 0, 0u64);
-    std::iter::from_fn(move || {
-        while newlines == 0 && chunks_read <= chunks.len() {
-            let quarters = chunks.get(chunks_read).unwrap_or(&padded).as_chunks::<16>().0;
-            newlines = quarters.iter().rfold(0, |all, quarter| all << 16 | u64::from(hits(quarter, [b'\n'])));
-            chunks_read += 1;
-        }
-        let end = match newlines {
-            0 => (start < text.len()).then_some(text.len())?,
-            _ => (chunks_read - 1) * 64 + newlines.trailing_zeros() as usize,
-        };
-        newlines &= newlines.wrapping_sub(1);
-        Some(&text[std::mem::replace(&mut start, end + 1)..end])
-    })
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while newlines == 0 && chunks_read <= chunks.len() {
+                let quarters = chunks.get(chunks_read).unwrap_or(&padded).as_chunks::<16>().0;
+                newlines = quarters.iter().rfold(0, |all, quarter| all << 16 | u64::from(hits(quarter, [b'\n'])));
+                chunks_read += 1;
+            }
+            let end = match newlines {
+                0 => (start < text.len()).then_some(text.len())?,
+                _ => (chunks_read - 1) * 64 + newlines.trailing_zeros() as usize,
+            };
+            newlines &= newlines.wrapping_sub(1);
+            Some(&text[std::mem::replace(&mut start, end + 1)..end])
+        },
+    )
 }
 
 #[inline]

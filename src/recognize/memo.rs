@@ -1,6 +1,6 @@
 //! Remembers the latest results of a pure function, because programs repeat themselves.
 
-const SLOTS: usize = 4096;
+const SLOTS: usize = 8192;
 
 /// One result for each slot, found by a hash of the argument. A newer argument simply takes the slot.
 pub struct Memo<T>(Vec<(u64, T)>);

@@ -23,9 +23,9 @@ struct Cursor<'w, 'a> {
     at: usize,
 }
 
-impl<'a> Cursor<'_, 'a> {
-    fn back(self, steps: usize) -> Option<Word<'a>> {
-        self.at.checked_sub(steps).map(|earlier| self.words[earlier])
+impl<'w, 'a> Cursor<'w, 'a> {
+    fn back(self, steps: usize) -> Option<&'w Word<'a>> {
+        self.words.get(self.at.wrapping_sub(steps))
     }
 
     fn text(self, steps_back: usize) -> &'a str {
@@ -81,6 +81,10 @@ fn namespace<'a>(cursor: Cursor<'_, 'a>) -> Option<&'a str> {
 
 fn object<'a>(cursor: Cursor<'_, 'a>) -> Option<Subject<'a>> {
     let word = cursor.words[cursor.at];
+    // Any word could follow a kind. A name ends the phrase.
+    if word.is_plain && cursor.next_text().is_some_and(|next| next != "in") {
+        return None;
+    }
     let is_linked = matches!(cursor.text(1), "from" | "for" | "named") || cursor.text(1).starts_with("Namespace=");
     let before = cursor.back(if is_linked { 2 } else { 1 });
     // `on node a` and `in route b` say where something else is.
@@ -89,13 +93,11 @@ fn object<'a>(cursor: Cursor<'_, 'a>) -> Option<Subject<'a>> {
     let is_sure = |kind: &str| kind::lookup(kind).is_some() || kind.chars().skip(1).any(char::is_uppercase);
     let is_located = cursor.next_text() == Some("in");
     if word.is_plain {
-        // Any word could follow a kind. A name ends the phrase.
-        let ends_phrase =
-            (is_located || cursor.next_text().is_none()) && is_name(word.text) && !word.text.ends_with("ed");
+        let may_be_name = is_name(word.text) && !word.text.ends_with("ed");
         let is_reconciled = cursor.back(2).is_some_and(|verb| verb.sense == Some(Sense::Pass));
         let is_meant =
             |kind: &&str| !kind::is_hint(kind) && (is_located || is_reconciled || kind::lookup(kind).is_some());
-        return ends_phrase.then(kind)?.filter(is_meant).map(|kind| Subject::from_key(Some(kind), word.text));
+        return may_be_name.then(kind)?.filter(is_meant).map(|kind| Subject::from_key(Some(kind), word.text));
     }
     // The Java Operator SDK's `ResourceID{name='a', namespace='b'}`.
     if let Some(name) = word.text.strip_prefix("ResourceID{name='") {

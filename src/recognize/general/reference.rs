@@ -14,7 +14,7 @@ pub fn parse(text: &str) -> Option<Subject<'_>> {
     } else if left.starts_with(['*', '&']) {
         Subject::from_key(Some(type_name(left)), right)
     } else if kind::is_hint(left)
-        && (right.contains('/')
+        && (right.cut_at(b'/').is_some()
             || kind::lookup(left)
                 .is_none_or(|kind| !kind.is_cluster_scoped && kind.name != "Deployment" && kind.name != "Pod"))
     {

@@ -5,6 +5,7 @@ use arrayvec::ArrayVec;
 use super::reference::type_name;
 use super::vocabulary::{self, Sense};
 use crate::normalize::kind;
+use crate::parse::find_any;
 
 /// A message says what it is about in its first words. The rest is data.
 const MOST_WORDS: usize = 28;
@@ -20,11 +21,19 @@ pub struct Word<'a> {
 }
 
 pub fn split(line: &str) -> ArrayVec<Word<'_>, MOST_WORDS> {
-    line.split_ascii_whitespace().take(MOST_WORDS).map(Word::new).collect()
+    let (mut words, mut start) = (ArrayVec::new(), 0);
+    while start < line.len() && !words.is_full() {
+        let end = find_any(line.as_bytes(), start, [b' ', b'\t', b'\r']).unwrap_or(line.len());
+        if end > start {
+            words.push(Word::new(&line[start..end]));
+        }
+        start = end + 1;
+    }
+    words
 }
 
 impl<'a> Word<'a> {
-    #[inline]
+    #[inline(always)]
     fn new(token: &'a str) -> Word<'a> {
         let bytes = token.as_bytes();
         let start = bytes.iter().take_while(|byte| matches!(byte, b'"' | b'\'' | b'`' | b'[' | b'(' | b'\\')).count();
