@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-/// Parsing YAML and JSON documents is mostly allocation, and their values are freed on other threads.
+/// Batches and documents are freed on another thread than made them, which the system allocator is slow at.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -65,6 +65,24 @@ pub fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
+/// The end of the first object or list from `at` on. An unfinished one ends with its line.
+#[inline(always)]
+pub fn nested_end(bytes: &[u8], mut at: usize) -> usize {
+    let mut depth = 0usize;
+    while let Some(byte) = bytes.get(at) {
+        match byte {
+            b'"' => at = closing_quote(bytes, at + 1).unwrap_or(bytes.len()),
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' if depth <= 1 => return at + 1,
+            b'}' | b']' => depth -= 1,
+            b'\n' => return at,
+            _ => {}
+        }
+        at += 1;
+    }
+    bytes.len()
+}
+
 /// Undoes one layer of JSON or Go `%q` escapes. Escapes that name no character become U+FFFD.
 #[inline]
 pub fn unescape(raw: &str) -> Cow<'_, str> {

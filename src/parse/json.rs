@@ -3,59 +3,40 @@
 use anyhow::Result;
 use jiter::{Jiter, Peek};
 
-use super::fields::{Field, Fields, Form, closing_quote, find, split_quoted};
+use super::fields::{Field, Fields, Form, closing_quote, find, nested_end, split_quoted};
+use super::find_any;
 use super::tree::{Builder, Tree, Type};
 
-/// Calls `visit` with each member, up to the end of the object or the first error. True if it was whole.
+/// Calls `visit` with each member, up to the end of the object or the first error.
 #[inline]
-pub fn each_member<'a>(text: &'a str, mut visit: impl FnMut(Field<'a>)) -> bool {
+pub fn each_member<'a>(text: &'a str, mut visit: impl FnMut(Field<'a>)) {
     let bytes = text.as_bytes();
-    let Some(mut at) = after(bytes, 0, b'{') else { return false };
+    let Some(mut at) = after(bytes, 0, b'{') else { return };
     while let Some(key_start) = after(bytes, at, b'"') {
-        let Some(key_end) = closing_quote(bytes, key_start) else { return false };
-        let Some(value) = after(bytes, key_end + 1, b':') else { return false };
-        let Some((raw, form, end)) = value_at(text, value) else { return false };
+        let Some(key_end) = closing_quote(bytes, key_start) else { return };
+        let Some(value) = after(bytes, key_end + 1, b':') else { return };
+        let Some((raw, form, end)) = value_at(text, value) else { return };
         visit(Field { key: &text[key_start..key_end], raw, form });
-        match after(bytes, end, b',') {
-            Some(next) => at = next,
-            None => return after(bytes, end, b'}').is_some(),
-        }
+        let Some(next) = after(bytes, end, b',') else { return };
+        at = next;
     }
-    after(bytes, at, b'}').is_some()
 }
 
-/// The value that starts at `at`, and where it ends. Strings are most of a log, and finding their ends is much
-/// cheaper than the decoding that a parser does to skip them.
+/// The value that starts at `at`, and where it ends. Finding the ends of values is much cheaper than the checking and
+/// decoding that a parser does to skip them.
 #[inline(always)]
-fn value_at(text: &str, at: usize) -> Option<(&str, Form, usize)> {
+fn value_at(text: &str, mut at: usize) -> Option<(&str, Form, usize)> {
     let bytes = text.as_bytes();
     if let Some(start) = after(bytes, at, b'"') {
         let end = closing_quote(bytes, start)?;
         return Some((&text[start..end], Form::Quoted, end + 1));
     }
-    if let Some(end) = flat_object_end(bytes, at) {
-        return Some((&text[at..end], Form::Nested, end));
-    }
-    let mut parser = Jiter::new(&bytes[at..]);
-    let peek = parser.peek().ok()?;
-    let start = at + parser.current_index();
-    parser.known_skip(peek).ok()?;
-    let end = at + parser.current_index();
-    Some((&text[start..end], if matches!(peek, Peek::Object | Peek::Array) { Form::Nested } else { Form::Bare }, end))
-}
-
-/// The end of a compact object of strings, which is how loggers refer to a Kubernetes object.
-#[inline(always)]
-fn flat_object_end(bytes: &[u8], mut at: usize) -> Option<usize> {
-    let mut opening = *b"{\"";
-    while bytes.get(at..at + 2)? == opening {
-        at = closing_quote(bytes, at + 2)? + 1;
-        if opening[0] == b':' && bytes.get(at) == Some(&b'}') {
-            return Some(at + 1);
-        }
-        opening[0] = if opening[0] == b':' { b',' } else { b':' };
-    }
-    None
+    at = bytes.len() - bytes[at..].trim_ascii_start().len();
+    let (form, end) = match bytes.get(at)? {
+        b'{' | b'[' => (Form::Nested, nested_end(bytes, at)),
+        _ => (Form::Bare, find_any(bytes, at, [b',', b'}', b' '])?),
+    };
+    Some((&text[at..end], form, end))
 }
 
 /// The position after `expected`, if only white space comes before it.

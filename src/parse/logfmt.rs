@@ -1,6 +1,6 @@
 //! `key=value` pairs, as logrus, slog and structured klog write them.
 
-use super::fields::{Field, Form, split_quoted};
+use super::fields::{Field, Form, nested_end, split_quoted};
 use super::{Text, find_any};
 
 /// Reads pairs to the end of the line, and on through any `key=<` block.
@@ -33,24 +33,8 @@ fn split_value(text: &str) -> (&str, Form, &str) {
         return (raw, Form::Block, rest);
     }
     let (end, form) = match text.as_bytes() {
-        [b'{' | b'[', ..] | [b'&', b'{', ..] => (nested_length(text), Form::Nested),
+        [b'{' | b'[', ..] | [b'&', b'{', ..] => (nested_end(text.as_bytes(), 0), Form::Nested),
         bytes => (find_any(bytes, 0, [b' ', b'\n']).unwrap_or(text.len()), Form::Bare),
     };
     (&text[..end], form, &text[end..])
-}
-
-fn nested_length(text: &str) -> usize {
-    let (mut depth, mut at) = (0usize, 0);
-    while let Some(byte) = text.as_bytes().get(at) {
-        match byte {
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' if depth <= 1 => return at + 1,
-            b'}' | b']' => depth -= 1,
-            b'"' => at = text.len() - split_quoted(&text[at..]).map_or(0, |(_, rest)| rest.len()) - 1,
-            b'\n' => return at,
-            _ => {}
-        }
-        at += 1;
-    }
-    text.len()
 }

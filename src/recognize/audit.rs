@@ -79,7 +79,7 @@ impl<'a> Request<'a> {
             "userAgent" => self.agent = field.raw,
             "responseObject" => self.response = field.raw,
             "user" | "impersonatedUser" => self.user = json::first_string(field.raw, "username").unwrap_or_default(),
-            "objectRef" | "responseStatus" => drop(json::each_member(field.raw, |member| match member.key {
+            "objectRef" | "responseStatus" => json::each_member(field.raw, |member| match member.key {
                 "resource" => self.subject.kind = Some(member.raw),
                 "apiGroup" => self.subject.group = Some(member.raw),
                 "namespace" => self.subject.namespace = Some(member.raw),
@@ -89,7 +89,7 @@ impl<'a> Request<'a> {
                 "code" => self.code = member.raw,
                 "message" => self.message = member.raw,
                 _ => {}
-            })),
+            }),
             _ => {}
         });
         self.subject.group = self.subject.group.or(Some(""));

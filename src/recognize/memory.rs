@@ -1,9 +1,9 @@
-//! The last thing known about each object in a stream, for as long as there is room.
+//! The last thing known about each key in a stream, for as long as there is room.
 
 use foldhash::HashMap;
 
-/// Forgets the objects that were heard of longest ago once it holds twice `capacity`, so that a watch that runs for
-/// days does not grow. A forgotten object's next revision only sets its baseline again.
+/// Forgets the keys that were heard of longest ago once it holds twice `capacity`, so that a stream that runs for
+/// days does not grow. A forgotten key counts as new.
 pub struct Memory<T> {
     recent: HashMap<u64, T>,
     older: HashMap<u64, T>,
