@@ -44,9 +44,10 @@ pub struct Variant {
     pub shape: Shape,
     /// It leaves out plain events that came while all were scattered.
     pub count: u64,
-    /// The latest quote, and before it the latest that differed or else the first. There are none while the track's
-    /// events are all scattered.
+    /// The latest that differed or else the first, and then the latest. There are none while the track's events are all
+    /// scattered.
     quotes: Vec<Quote>,
+    first_line: u32,
     /// The line of the latest quote.
     pub last_line: Option<u32>,
 }
@@ -56,7 +57,6 @@ impl Variant {
         self.shape.variant as u32
     }
 
-    /// The earlier one first.
     pub fn quotes(&self) -> &[Quote] {
         &self.quotes
     }
@@ -109,7 +109,7 @@ impl Track {
             return;
         }
         let is_round = self.count.is_multiple_of(QUOTE_EVERY);
-        let variant = self.variant(shape);
+        let variant = self.variant(shape, sample.line);
         variant.count += u64::from(sample.repeats);
         // It takes many passes to make a loop, and a few quotes show it.
         let is_due = !shape.action.is_weak() || variant.quotes.is_empty() || is_round;
@@ -121,19 +121,18 @@ impl Track {
         }
     }
 
-    fn variant(&mut self, shape: &Shape) -> &mut Variant {
+    fn variant(&mut self, shape: &Shape, line: u32) -> &mut Variant {
         if let Some(known) = self.variants.iter().position(|variant| variant.shape.variant == shape.variant) {
             return &mut self.variants[known];
         }
-        let rarity = |index: &usize| (self.variants[*index].count, self.variants[*index].last_line);
-        let mut quotes = Vec::new();
-        if self.variants.len() == VARIANTS
-            && let Some(rarest) = (0..VARIANTS).min_by_key(rarity)
-        {
-            quotes = self.variants.remove(rarest).quotes;
-            quotes.clear();
+        let variant = Variant { shape: shape.clone(), count: 0, quotes: Vec::new(), first_line: line, last_line: None };
+        if self.variants.len() < VARIANTS {
+            self.variants.reserve_exact(1);
+            return self.variants.push_mut(variant);
         }
-        self.variants.reserve_exact(1);
-        self.variants.push_mut(Variant { shape: shape.clone(), count: 0, quotes, last_line: None })
+        let rarity = |known: &Variant| (known.count, known.last_line, known.first_line);
+        let rarest = (0..VARIANTS).min_by_key(|index| rarity(&self.variants[*index])).unwrap_or_default();
+        self.variants[rarest] = variant;
+        &mut self.variants[rarest]
     }
 }

@@ -1,6 +1,6 @@
 //! Telling values apart, cheaply.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::quality::FixedState;
 
@@ -10,7 +10,16 @@ pub fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 
-/// `a == b`, for texts that are often both empty. An empty text points at no memory, and glibc's AVX-512 `memcmp` takes hundreds of cycles to find that out.
+/// Adds a text to a hash, in half the steps that [`hash`] takes for the pair.
+#[inline(always)]
+pub fn hash_on(seed: u64, text: &str) -> u64 {
+    let mut hasher = FixedState::with_seed(seed).build_hasher();
+    hasher.write(text.as_bytes());
+    hasher.finish()
+}
+
+/// `a == b`, for texts that are often both empty. An empty text points at no memory, and glibc's AVX-512 `memcmp` takes
+/// hundreds of cycles to find that out.
 #[inline]
 pub fn same(a: &str, b: &str) -> bool {
     a.len() == b.len() && (a.is_empty() || a == b)

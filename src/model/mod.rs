@@ -10,7 +10,7 @@ mod origin;
 mod report;
 mod time;
 
-pub use compare::{hash, same, same_if_any};
+pub use compare::{hash, hash_on, same, same_if_any};
 pub use coverage::{Coverage, Source, SourceStatus, SourceType};
 pub use event::{Action, Event, Place, Proof, Subject, aspect};
 pub use finding::{Activity, Cause, Cycles, Evidence, Finding, Rule, Severity};

@@ -16,6 +16,9 @@ const BOOKKEEPING: [&str; 7] = [
     "status.conditions[].observedGeneration",
 ];
 
+/// A key, with its old and its new value.
+type Pair<'a> = (&'a str, Node<'a>, Node<'a>);
+
 pub struct Change<'a> {
     pub path: String,
     pub before: Node<'a>,
@@ -31,7 +34,7 @@ impl Change<'_> {
 }
 
 pub fn between<'a>(before: Node<'a>, after: Node<'a>) -> Vec<Change<'a>> {
-    let mut changes = Vec::new();
+    let mut changes = Vec::with_capacity(4);
     compare(before, after, &mut String::with_capacity(128), &mut changes);
     changes
 }
@@ -71,25 +74,38 @@ fn compare<'a>(before: Node<'a>, after: Node<'a>, path: &mut String, changes: &m
 }
 
 /// Each key whose values differ, with both. They are sorted, and the keys that are gone come last.
-fn differing_members<'a>(before: Node<'a>, after: Node<'a>) -> Vec<(&'a str, Node<'a>, Node<'a>)> {
-    let mut differing = Vec::new();
-    let (mut old, mut new) = (before.children().peekable(), after.children().peekable());
+fn differing_members<'a>(before: Node<'a>, after: Node<'a>) -> Vec<Pair<'a>> {
+    let mut differing = Vec::with_capacity(8);
+    let (mut old, mut new) = (before.children(), after.children());
     // Nearly always both have the same keys in the same order.
-    while let Some((was, is)) = old.peek().copied().zip(new.peek().copied()).filter(|(was, is)| was.key() == is.key()) {
-        differing.extend((was != is).then(|| (is.key(), was, is)));
-        old.next();
-        new.next();
+    loop {
+        match (old.next(), new.next()) {
+            (None, None) => break,
+            (Some(was), Some(is)) if was == is => {}
+            (Some(was), Some(is)) if was.key() == is.key() => differing.push((is.key(), was, is)),
+            (was, is) => {
+                pair_by_key(was.into_iter().chain(old), is.into_iter().chain(new), &mut differing);
+                break;
+            }
+        }
     }
-    let mut gone: foldhash::HashMap<&str, Node<'a>> = old.map(|was| (was.key(), was)).collect();
-    differing.extend(new.map(|is| (is.key(), gone.remove(is.key()).unwrap_or_default(), is)));
-    differing.extend(gone.into_iter().map(|(key, was)| (key, was, Node::default())));
-    differing.sort_by_key(|(key, _, is)| (!is.exists(), *key));
+    differing.sort_by(|(a, _, a_is), (b, _, b_is)| b_is.exists().cmp(&a_is.exists()).then_with(|| a.cmp(b)));
     differing
+}
+
+fn pair_by_key<'a>(
+    old: impl Iterator<Item = Node<'a>>,
+    new: impl Iterator<Item = Node<'a>>,
+    pairs: &mut Vec<Pair<'a>>,
+) {
+    let mut gone: foldhash::HashMap<&str, Node<'a>> = old.map(|was| (was.key(), was)).collect();
+    pairs.extend(new.map(|is| (is.key(), gone.remove(is.key()).unwrap_or_default(), is)));
+    pairs.extend(gone.into_iter().map(|(key, was)| (key, was, Node::default())));
 }
 
 fn idle_text(old: &str, new: &str) -> Option<Cause> {
     match stamp::whole(old).and_then(|_| stamp::whole(new)) {
         Some(_) => Some(Cause::TIMESTAMP_ONLY),
-        None => message::idle_difference(message::fingerprint(old), message::fingerprint(new)),
+        None => message::idle_difference(old, new),
     }
 }

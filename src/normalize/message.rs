@@ -8,6 +8,7 @@ use crate::model::{Cause, hash};
 use crate::parse::{ByteSet, byte_set};
 
 const MASK: &str = "<*>";
+const IN_WORD: ByteSet = byte_set(&[b"az", b"AZ", b"0:", b"-.", b"__", b"++", b"\x80\xff"]);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Fingerprint {
@@ -29,7 +30,8 @@ pub fn fingerprint(text: &str) -> Fingerprint {
 }
 
 /// Why two texts that say the same thing differ. `None` if they are equal, or say different things.
-pub fn idle_difference(before: Fingerprint, after: Fingerprint) -> Option<Cause> {
+pub fn idle_difference(before: &str, after: &str) -> Option<Cause> {
+    let [before, after] = without_shared_ends(before, after).map(fingerprint);
     if before.raw == after.raw || before.normal != after.normal {
         None
     } else if before.wording == after.wording {
@@ -37,6 +39,17 @@ pub fn idle_difference(before: Fingerprint, after: Fingerprint) -> Option<Cause>
     } else {
         Some(Cause::VOLATILE_MESSAGE)
     }
+}
+
+/// Two texts less the words that both begin with and both end with.
+fn without_shared_ends<'a>(a: &'a str, b: &'a str) -> [&'a str; 2] {
+    let is_gap = |byte: u8| !IN_WORD[usize::from(byte)];
+    let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let start = a.bytes().take(shared).rposition(is_gap).unwrap_or(0);
+    let (a, b) = (&a[start..], &b[start..]);
+    let shared = a.bytes().rev().zip(b.bytes().rev()).take_while(|(a, b)| a == b).count();
+    let end = a.bytes().rev().take(shared).rposition(is_gap).map_or(0, |last| last + 1);
+    [&a[..a.len() - end], &b[..b.len() - end]]
 }
 
 /// The text on one line, with volatile words masked.
@@ -61,7 +74,6 @@ pub fn one_line(text: &str) -> String {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    const IN_WORD: ByteSet = byte_set(&[b"az", b"AZ", b"0:", b"-.", b"__", b"++", b"\x80\xff"]);
     let bytes = text.as_bytes();
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -82,11 +94,10 @@ fn is_volatile(word: &str) -> bool {
     let is_duration = || word.ends_with(['s', 'm', 'h']) && word.chars().all(|c| "0123456789.+hmsunµ".contains(c));
     let is_time_or_address = || word.contains(':') || word.matches('.').count() == 3;
     let is_id = || {
-        word.split(['-', '_', ':', '.']).any(|part| {
-            let switches =
-                part.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
-            part.len() >= 8 && (switches >= 4 || part.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        })
+        let switches =
+            |part: &[u8]| part.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
+        let mut parts = word.as_bytes().split(|byte| matches!(byte, b'-' | b'_' | b':' | b'.'));
+        parts.any(|part| part.len() >= 8 && (part.iter().all(u8::is_ascii_hexdigit) || switches(part) >= 4))
     };
     (starts_with_digit && (digits >= 4 || is_duration() || is_time_or_address()))
         || word.starts_with("0x")

@@ -1,5 +1,6 @@
 //! What follows a capture's last log record, and shows that the capture cannot be judged as it is.
 
+use super::clip;
 use super::start::{starts_record, starts_stern_record};
 
 /// What kubectl says when it fails, which lands in a capture made with `2>&1`.
@@ -26,7 +27,7 @@ impl Ending {
     pub fn of(text: &str, is_log: bool) -> Ending {
         let lines = text.trim_end().rsplit('\n');
         let failure = lines.clone().next().filter(|line| FAILURES.iter().any(|start| line.starts_with(start)));
-        let failure = failure.map(|line| line[..line.floor_char_boundary(300)].to_owned());
+        let failure = failure.map(|line| clip(line, 300).to_owned());
         let mut ending = Ending { failure, ..Ending::default() };
         for line in lines.take_while(|_| is_log) {
             if line.starts_with("  ") {

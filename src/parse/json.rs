@@ -72,7 +72,7 @@ pub fn first_string<'a>(text: &'a str, key: &str) -> Option<&'a str> {
 pub fn parse(text: &str) -> Result<Tree> {
     let (mut parser, mut tree) = (Jiter::new(text.as_bytes()), Builder::for_source(text));
     let first = parser.peek()?;
-    build(&mut parser, first, "", &mut tree, text)?;
+    build(&mut parser, first, &mut tree, text)?;
     Ok(tree.finish())
 }
 
@@ -81,26 +81,25 @@ pub fn is_unfinished(error: &anyhow::Error, text: &str) -> bool {
     error.downcast_ref::<jiter::JiterError>().is_some_and(|error| error.index >= text.len())
 }
 
-fn build(parser: &mut Jiter<'_>, peek: Peek, key: &str, tree: &mut Builder, text: &str) -> Result<()> {
+fn build(parser: &mut Jiter<'_>, peek: Peek, tree: &mut Builder, text: &str) -> Result<()> {
     match peek {
-        Peek::String => tree.scalar(key, Type::String, parser.known_str()?),
+        Peek::String => tree.scalar(Type::String, parser.known_str()?),
         Peek::Object => {
-            tree.open(key, Type::Map)?;
-            let mut key = String::new();
+            tree.open(Type::Map)?;
             let mut next = parser.known_object()?;
-            while let Some(borrowed) = next {
-                borrowed.clone_into(&mut key);
+            while let Some(key) = next {
+                tree.key(key);
                 let peek = parser.peek()?;
-                build(parser, peek, &key, tree, text)?;
+                build(parser, peek, tree, text)?;
                 next = parser.next_key()?;
             }
             tree.close();
         }
         Peek::Array => {
-            tree.open(key, Type::List)?;
+            tree.open(Type::List)?;
             let mut next = parser.known_array()?;
             while let Some(peek) = next {
-                build(parser, peek, "", tree, text)?;
+                build(parser, peek, tree, text)?;
                 next = parser.array_step()?;
             }
             tree.close();
@@ -109,7 +108,7 @@ fn build(parser: &mut Jiter<'_>, peek: Peek, key: &str, tree: &mut Builder, text
             let start = parser.current_index();
             parser.known_skip(peek)?;
             let of_type = if peek == Peek::Null { Type::Null } else { Type::Literal };
-            tree.scalar(key, of_type, &text[start..parser.current_index()]);
+            tree.scalar(of_type, &text[start..parser.current_index()]);
         }
     }
     Ok(())

@@ -7,7 +7,7 @@ use memchr::memmem;
 use super::paste::Paste;
 use super::start::{starts_anew, starts_json, starts_record, starts_stern_record, starts_table, starts_yaml};
 use super::table::cells;
-use super::text::{join_lines, lines};
+use super::text::{clip, join_lines, lines};
 use super::{documents, fields, json};
 
 /// How many lines of prompt, title or prose may stand above a table.
@@ -104,7 +104,7 @@ impl Layout {
 }
 
 fn is_binary(text: &str) -> bool {
-    let start = &text[..text.floor_char_boundary(2048)];
+    let start = clip(text, 2048);
     let odd = start.chars().filter(|&c| c == '\u{fffd}' || (c < ' ' && !matches!(c, '\n' | '\t' | '\r'))).count();
     odd > 16 && odd * 16 > start.len()
 }

@@ -28,4 +28,4 @@ pub use header::Level;
 pub use layout::{Format, Layout, holds_log};
 pub use record::Record;
 pub use start::{is_yaml_key, starts_anew};
-pub use text::{ByteSet, Text, byte_set, count_lines, find_any, first_line, lines};
+pub use text::{ByteSet, Text, byte_set, clip, count_lines, find_any, first_line, lines};

@@ -4,19 +4,20 @@
 //! its indentation does not tell its structure. So the parser alone decides what is broken.
 
 use anyhow::Result;
+use memchr::memchr;
 
 use super::tree::{Builder, Tree, Type};
-use super::{find_any, lines, yaml};
+use super::{Text, find_any, yaml};
 use crate::model::limits;
 
 /// `unread` names keys to pass over in the top `levels`.
 pub fn read(text: &str, unread: &[&str], levels: usize) -> Result<Tree> {
     let outline = || {
+        let body = text.strip_prefix("---\n").unwrap_or(text);
         // A carriage return ends a line in YAML.
-        let body = Some(text.strip_prefix("---\n").unwrap_or(text)).filter(|body| !body.contains('\r'))?;
-        let mut lines = lines(body).filter_map(Line::new).collect::<Vec<_>>().into_iter();
-        let mut reader = Reader { body, line: lines.next(), lines, tree: Builder::for_source(text), unread, levels };
-        reader.collection("")?;
+        let line = Line::first_in(body).filter(|_| memchr(b'\r', body.as_bytes()).is_none());
+        let mut reader = Reader { line, tree: Builder::for_source(text), unread, levels };
+        reader.collection()?;
         reader.line.is_none().then(|| reader.tree.finish())
     };
     outline().map_or_else(|| yaml::parse(text, limits::ALIAS_NODES), Ok)
@@ -25,17 +26,29 @@ pub fn read(text: &str, unread: &[&str], levels: usize) -> Result<Tree> {
 #[derive(Clone, Copy)]
 struct Line<'a> {
     indent: usize,
-    text: &'a str,
+    /// From the end of the indent to the end of the document, so that reading a line also finds its end.
+    rest: &'a str,
 }
 
 impl<'a> Line<'a> {
-    fn new(line: &'a str) -> Option<Line<'a>> {
-        let indent = line.bytes().position(|byte| byte != b' ')?;
-        Some(Line { indent, text: &line[indent..] })
+    /// The first line that is not blank.
+    #[inline(always)]
+    fn first_in(mut text: &'a str) -> Option<Line<'a>> {
+        loop {
+            let indent = text.bytes().position(|byte| byte != b' ')?;
+            match text[indent..].strip_prefix('\n') {
+                Some(following) => text = following,
+                None => return Some(Line { indent, rest: &text[indent..] }),
+            }
+        }
+    }
+
+    fn next(&self) -> Option<Line<'a>> {
+        Line::first_in(self.rest.cut_at(b'\n')?.1)
     }
 
     fn is_item(self) -> bool {
-        self.text.starts_with("- ")
+        self.rest.starts_with("- ")
     }
 
     /// A list's dashes may stand at the indent of its key.
@@ -45,117 +58,134 @@ impl<'a> Line<'a> {
 }
 
 struct Reader<'a> {
-    body: &'a str,
     /// The first line that has not been read.
     line: Option<Line<'a>>,
-    lines: std::vec::IntoIter<Line<'a>>,
     tree: Builder,
     unread: &'a [&'a str],
     levels: usize,
 }
 
 impl<'a> Reader<'a> {
-    fn collection(&mut self, key: &str) -> Option<()> {
-        let first = self.line?;
-        self.tree.open(key, if first.is_item() { Type::List } else { Type::Map }).ok()?;
-        while let Some(line) = self.line.filter(|line| line.indent == first.indent && line.is_item() == first.is_item())
-        {
-            if line.is_item() { self.item(line) } else { self.member(line) }?;
+    fn collection(&mut self) -> Option<()> {
+        let (indent, is_list) = self.line.map(|first| (first.indent, first.is_item()))?;
+        self.tree.open(if is_list { Type::List } else { Type::Map }).ok()?;
+        while let Some(line) = self.line.filter(|line| line.indent == indent && line.is_item() == is_list) {
+            if is_list { self.item(line) } else { self.member(line) }?;
         }
         self.tree.close();
         Some(())
     }
 
     fn item(&mut self, line: Line<'a>) -> Option<()> {
-        let content = Line { indent: line.indent + 2, text: &line.text[2..] };
-        if split_key(content.text).is_some() {
+        let content = Line { indent: line.indent + 2, rest: &line.rest[2..] };
+        if split_key(content.rest).is_some() {
             self.line = Some(content);
-            return self.collection("");
+            return self.collection();
         }
-        self.line = self.lines.next();
-        self.value(line, "", content.text)
+        self.value(line, "", content.rest)
     }
 
     fn member(&mut self, line: Line<'a>) -> Option<()> {
-        self.line = self.lines.next();
-        let Some((key, value)) = split_key(line.text) else {
-            return line.text.starts_with(['"', '\'']).then(|| self.parse_entry(line))?;
+        let Some((key, rest)) = split_key(line.rest) else {
+            return line.rest.starts_with(['"', '\'']).then(|| self.parse_entry(line))?;
         };
-        let opens_collection =
-            |next: Line<'_>| next.is_inside(line) && (next.is_item() || split_key(next.text).is_some());
         if self.tree.depth() <= self.levels && self.unread.contains(&key) {
             self.skip_entry(line);
-            Some(())
-        } else if value.is_empty() && self.line.is_some_and(opens_collection) {
-            self.collection(key)
-        } else {
-            self.value(line, key, value)
+            return Some(());
+        }
+        let opens_collection = |next: &Line<'_>| next.is_inside(line) && (next.is_item() || starts_plain(next.rest));
+        match rest.strip_prefix('\n').and_then(Line::first_in).filter(opens_collection) {
+            Some(first) => {
+                self.line = Some(first);
+                self.tree.key(key);
+                self.collection()
+            }
+            None => self.value(line, key, rest),
         }
     }
 
-    fn value(&mut self, line: Line<'a>, key: &str, value: &str) -> Option<()> {
-        match simple_value(value).filter(|_| !self.line.is_some_and(|next| next.is_inside(line))) {
-            Some((of_type @ (Type::List | Type::Map), _)) => {
-                self.tree.open(key, of_type).ok()?;
-                self.tree.close();
-            }
-            Some((of_type, text)) => self.tree.scalar(key, of_type, text),
-            None => self.parse_entry(line)?,
+    #[inline(always)]
+    fn value(&mut self, line: Line<'a>, key: &str, rest: &'a str) -> Option<()> {
+        let Some((of_type, text, following)) = simple_value(rest) else { return self.parse_entry(line) };
+        self.line = Line::first_in(following);
+        if self.line.is_some_and(|next| next.is_inside(line)) {
+            return self.parse_entry(line);
+        }
+        self.tree.key(key);
+        if matches!(of_type, Type::List | Type::Map) {
+            self.tree.open(of_type).ok()?;
+            self.tree.close();
+        } else {
+            self.tree.scalar(of_type, text);
         }
         Some(())
     }
 
-    /// Passes over the rest of the entry that opens with `line`, and returns all of its text.
+    /// Passes over the entry that opens with `line`, and returns its text.
     fn skip_entry(&mut self, line: Line<'a>) -> &'a str {
-        while self.line.is_some_and(|next| next.is_inside(line)) {
-            self.line = self.lines.next();
+        self.line = line.next();
+        while let Some(inner) = self.line.filter(|next| next.is_inside(line)) {
+            self.line = inner.next();
         }
-        let offset = |line: Line<'_>| line.text.as_ptr().addr() - self.body.as_ptr().addr();
-        &self.body[offset(line)..self.line.map_or(self.body.len(), |next| offset(next) - next.indent)]
+        &line.rest[..line.rest.len() - self.line.map_or(0, |next| next.indent + next.rest.len())]
     }
 
+    #[inline(never)]
     fn parse_entry(&mut self, line: Line<'a>) -> Option<()> {
         // An anchor may be for any other entry, so it is left to the parsing of the whole.
         let parsed = yaml::parse(&(" ".repeat(line.indent) + self.skip_entry(line)), 0).ok()?;
         let entry = parsed.root().children().next().filter(|_| self.tree.holder() == Some(parsed.root().of_type()))?;
-        self.tree.copy(entry.key(), entry).ok()
+        self.tree.key(entry.key());
+        self.tree.copy(entry).ok()
     }
 }
 
-/// `key: value` or `key:`, if the key needs no quotes.
-#[inline]
+/// A key that needs no quotes, and what follows `key: ` or `key:`.
+#[inline(always)]
 fn split_key(text: &str) -> Option<(&str, &str)> {
-    let (key, rest) = text.split_at(plain_length(text)?);
-    let value = rest.strip_prefix(':').filter(|_| !key.ends_with(' '))?;
-    Some((key, if value.is_empty() { value } else { value.strip_prefix(' ')? }))
+    let (key, rest) = split_plain(text)?;
+    let rest = rest.strip_prefix(':')?;
+    Some((key, rest.strip_prefix(' ').unwrap_or(rest)))
 }
 
-fn simple_value(text: &str) -> Option<(Type, &str)> {
-    match text.as_bytes() {
-        b"{}" => Some((Type::Map, "")),
-        b"[]" => Some((Type::List, "")),
-        [quote @ (b'"' | b'\''), ..] => (find_any(text.as_bytes(), 1, [*quote, b'\\'])? == text.len() - 1
-            && !text.ends_with('\\'))
-        .then(|| (Type::String, &text[1..text.len() - 1])),
-        _ => (plain_length(text)? == text.len() && !text.ends_with(' ')).then(|| (yaml::plain_type(text), text)),
-    }
+/// The type and text of a value that ends with its line, and the lines that follow.
+#[inline(always)]
+fn simple_value(text: &str) -> Option<(Type, &str, &str)> {
+    let (of_type, value, rest) = match text.as_bytes() {
+        [b'{', b'}', ..] => (Type::Map, "", &text[2..]),
+        [b'[', b']', ..] => (Type::List, "", &text[2..]),
+        bytes @ [quote @ (b'"' | b'\''), ..] => {
+            let end = find_any(bytes, 1, [*quote, b'\\', b'\n']).filter(|end| bytes[*end] == *quote)?;
+            (Type::String, &text[1..end], &text[end + 1..])
+        }
+        _ => {
+            let (value, rest) = split_plain(text)?;
+            (yaml::plain_type(value), value, rest)
+        }
+    };
+    Some((of_type, value, if rest.is_empty() { rest } else { rest.strip_prefix('\n')? }))
 }
 
-/// Where a scalar without quotes ends: at a key's colon, or with the line. `None` if it takes a parser to tell.
-#[inline]
-fn plain_length(text: &str) -> Option<usize> {
-    let bytes = text.as_bytes();
-    if !matches!(bytes, [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/', ..] | [b'.', b':', ..] | [b'-', b'-', b'a'..=b'z', ..])
-    {
-        return None;
-    }
-    let mut at = 0;
-    while let Some(found) = find_any(bytes, at, [b':', b'#', b'\t']) {
-        match bytes[found..] {
-            [b':'] | [b':', b' ', ..] => return Some(found),
-            [b':', ..] => at = found + 1,
+#[inline(always)]
+fn starts_plain(text: &str) -> bool {
+    matches!(
+        text.as_bytes(),
+        [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/', ..] | [b'.', b':', ..] | [b'-', b'-', b'a'..=b'z', ..]
+    )
+}
+
+/// Splits after a scalar without quotes: at a key's colon, or at the end of the line. `None` if it takes a parser to
+/// tell.
+#[inline(always)]
+fn split_plain(text: &str) -> Option<(&str, &str)> {
+    let (bytes, mut end) = starts_plain(text).then_some((text.as_bytes(), 0))?;
+    loop {
+        end = find_any(bytes, end, [b':', b'\n', b'#', b'\t']).unwrap_or(bytes.len());
+        match bytes[end..] {
+            [] | [b'\n', ..] | [b':'] | [b':', b' ' | b'\n', ..] => break,
+            [b':', ..] => end += 1,
             _ => return None,
         }
     }
-    Some(bytes.len())
+    (bytes[end - 1] != b' ').then(|| text.split_at(end))
 }

@@ -57,29 +57,56 @@ impl Text for str {
     }
 }
 
-/// The lines of `text`, without their newlines. One scan of 64 bytes serves all the short lines in them.
+/// The lines of `text`, without their newlines.
 #[inline]
-pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let (chunks, tail) = text.as_bytes().as_chunks::<64>();
+pub fn lines(text: &str) -> Lines<'_> {
+    Lines { text, start: 0, scanned: 0, newlines: 0 }
+}
+
+/// One scan of 64 bytes serves all the short lines in them.
+pub struct Lines<'a> {
+    text: &'a str,
+    start: usize,
+    scanned: usize,
+    /// One bit for each newline in the latest 64 bytes that is still to come.
+    newlines: u64,
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = &'a str;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<&'a str> {
+        while self.newlines == 0 && self.scanned < self.text.len() {
+            let rest = &self.text.as_bytes()[self.scanned..];
+            self.newlines = rest.first_chunk().map_or_else(|| newlines_in_tail(rest), newlines_in);
+            self.scanned += 64;
+        }
+        let end = match self.newlines {
+            0 => (self.start < self.text.len()).then_some(self.text.len())?,
+            newlines => self.scanned - 64 + newlines.trailing_zeros() as usize,
+        };
+        self.newlines &= self.newlines.wrapping_sub(1);
+        Some(&self.text[std::mem::replace(&mut self.start, end + 1)..end])
+    }
+}
+
+#[inline(always)]
+fn newlines_in(chunk: &[u8; 64]) -> u64 {
+    chunk.as_chunks().0.iter().rfold(0, |all, quarter| all << 16 | u64::from(hits(quarter, [b'\n'])))
+}
+
+#[inline(never)]
+fn newlines_in_tail(tail: &[u8]) -> u64 {
     let mut padded = [0; 64];
     padded[..tail.len()].copy_from_slice(tail);
-    let (mut start, mut chunks_read, mut newlines) = (0, 0, 0u64);
-    std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            while newlines == 0 && chunks_read <= chunks.len() {
-                let quarters = chunks.get(chunks_read).unwrap_or(&padded).as_chunks::<16>().0;
-                newlines = quarters.iter().rfold(0, |all, quarter| all << 16 | u64::from(hits(quarter, [b'\n'])));
-                chunks_read += 1;
-            }
-            let end = match newlines {
-                0 => (start < text.len()).then_some(text.len())?,
-                _ => (chunks_read - 1) * 64 + newlines.trailing_zeros() as usize,
-            };
-            newlines &= newlines.wrapping_sub(1);
-            Some(&text[std::mem::replace(&mut start, end + 1)..end])
-        },
-    )
+    newlines_in(&padded)
+}
+
+/// The start of `text`, of at most so many bytes.
+#[inline]
+pub fn clip(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
 }
 
 #[inline]

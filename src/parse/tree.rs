@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::model::{hash, limits};
+use crate::model::{hash, hash_on, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -17,6 +17,7 @@ pub enum Type {
 /// One value. Those inside it follow it, and so does their text.
 #[derive(Clone, Copy, Debug)]
 struct Cell {
+    /// Of the key and the value. A null's is zero, like that of a value that is missing.
     digest: u64,
     /// This cell and all those inside it.
     cells: u32,
@@ -52,7 +53,7 @@ impl Default for Node<'_> {
     }
 }
 
-/// Equal whatever the order of their maps' keys.
+/// The same value under the same key, whatever the order of members.
 impl PartialEq for Node<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.digest() == other.digest()
@@ -78,6 +79,7 @@ impl<'a> Node<'a> {
     }
 
     /// A string, or a number or boolean as it is written.
+    #[inline]
     pub fn text(self) -> Option<&'a str> {
         matches!(self.of_type(), Type::String | Type::Literal)
             .then(|| &self.tree.text[self.start() + self.cell().key_bytes as usize..self.next().start()])
@@ -90,19 +92,28 @@ impl<'a> Node<'a> {
 
     #[inline(always)]
     pub fn get(self, key: &str) -> Node<'a> {
-        let is_it = |member: &Node<'_>| {
-            member.cell().key_bytes as usize == key.len()
-                && self.tree.text.as_bytes()[member.start()..].starts_with(key.as_bytes())
-        };
-        self.children().find(is_it).unwrap_or_default()
+        // A plain loop is inlined, so that a constant key is compared without a call.
+        let (cells, mut index) = (&self.tree.cells[..self.next().index], self.index + 1);
+        while let Some(member) = cells.get(index) {
+            if member.key_bytes as usize == key.len()
+                && self.tree.text.as_bytes()[member.start as usize..].starts_with(key.as_bytes())
+            {
+                return Node { index, ..self };
+            }
+            index += member.cells as usize;
+        }
+        Node::default()
     }
 
     /// The items of a list, or the members of a map.
     #[inline]
     pub fn children(self) -> impl Iterator<Item = Node<'a>> + Clone {
-        let end = self.next().index;
-        let inside = move |node: Node<'a>| (node.index < end).then_some(node);
-        std::iter::successors(inside(Node { index: self.index + 1, ..self }), move |child| inside(child.next()))
+        let (cells, mut next) = (&self.tree.cells[..self.next().index], self.index + 1);
+        std::iter::from_fn(move || {
+            let index = next;
+            next += cells.get(index)?.cells as usize;
+            Some(Node { index, ..self })
+        })
     }
 
     pub fn sorted_members(self) -> Vec<Node<'a>> {
@@ -147,17 +158,19 @@ impl<'a> Node<'a> {
     }
 }
 
-/// Takes a document's values in order, each with its key. Items of a list and the root have an empty one.
+/// Takes a document's values in order. A member of a map is announced by its [`Builder::key`].
 pub struct Builder {
     tree: Tree,
     /// The lists and maps whose end has not come yet.
     open: Vec<usize>,
+    /// The length and hash of the next value's key.
+    key: (u32, u64),
 }
 
 impl Builder {
     pub fn for_source(text: &str) -> Builder {
         let tree = Tree { cells: Vec::with_capacity(text.len() / 16), text: String::with_capacity(text.len()) };
-        Builder { tree, open: Vec::with_capacity(16) }
+        Builder { tree, open: Vec::with_capacity(16), key: (0, 0) }
     }
 
     /// The type of the list or map that takes the next value.
@@ -169,37 +182,55 @@ impl Builder {
         self.open.len()
     }
 
-    #[inline]
-    pub fn scalar(&mut self, key: &str, of_type: Type, text: &str) {
-        let (digest, text) = if of_type == Type::Null { (0, "") } else { (hash((of_type as u8, text)), text) };
-        self.push(key, of_type, text, digest);
-        self.add_to_holder(hash(key), digest);
+    #[inline(always)]
+    pub fn key(&mut self, key: &str) {
+        if !key.is_empty() {
+            self.tree.text.push_str(key);
+            self.key = (key.len() as u32, hash_on(0, key));
+        }
     }
 
-    pub fn open(&mut self, key: &str, of_type: Type) -> Result<()> {
+    #[inline(always)]
+    pub fn scalar(&mut self, of_type: Type, text: &str) {
+        let digest = if of_type == Type::Null { 0 } else { hash_on(self.seed(of_type), text) };
+        self.push(of_type, digest);
+        if of_type != Type::Null && !text.is_empty() {
+            self.tree.text.push_str(text);
+        }
+        self.add_to_holder(digest);
+    }
+
+    #[inline]
+    pub fn open(&mut self, of_type: Type) -> Result<()> {
         ensure!(self.depth() < limits::DEPTH, "nesting is deeper than the limit of {}", limits::DEPTH);
         self.open.push(self.tree.cells.len());
-        self.push(key, of_type, "", of_type as u64);
+        self.push(of_type, self.seed(of_type));
         Ok(())
     }
 
     /// Ends the latest list or map, and returns it.
+    #[inline]
     pub fn close(&mut self) -> Node<'_> {
         let Some(index) = self.open.pop() else { return Node::default() };
-        self.tree.cells[index].cells = (self.tree.cells.len() - index) as u32;
-        let node = Node { tree: &self.tree, index };
-        self.add_to_holder(hash(node.key()), node.digest());
+        let cells = (self.tree.cells.len() - index) as u32;
+        let digest = hash(self.tree.cells[index].digest);
+        self.tree.cells[index] = Cell { cells, digest, ..self.tree.cells[index] };
+        self.add_to_holder(digest);
         Node { tree: &self.tree, index }
     }
 
-    pub fn copy(&mut self, key: &str, node: Node<'_>) -> Result<()> {
+    /// Adds a value of another tree, without its key.
+    pub fn copy(&mut self, node: Node<'_>) -> Result<()> {
         match node.of_type() {
             of_type @ (Type::List | Type::Map) => {
-                self.open(key, of_type)?;
-                node.children().try_for_each(|child| self.copy(child.key(), child))?;
+                self.open(of_type)?;
+                for child in node.children() {
+                    self.key(child.key());
+                    self.copy(child)?;
+                }
                 self.close();
             }
-            of_type => self.scalar(key, of_type, node.text().unwrap_or_default()),
+            of_type => self.scalar(of_type, node.text().unwrap_or_default()),
         }
         Ok(())
     }
@@ -208,18 +239,23 @@ impl Builder {
         self.tree
     }
 
-    #[inline]
-    fn push(&mut self, key: &str, of_type: Type, text: &str, digest: u64) {
-        let (key_bytes, start) = (key.len() as u32, self.tree.text.len() as u32);
-        self.tree.cells.push(Cell { digest, cells: 1, key_bytes, start, of_type });
-        self.tree.text.extend([key, text].into_iter().filter(|part| !part.is_empty()));
+    #[inline(always)]
+    fn seed(&self, of_type: Type) -> u64 {
+        self.key.1 ^ of_type as u64
     }
 
-    #[inline]
-    fn add_to_holder(&mut self, key: u64, digest: u64) {
+    #[inline(always)]
+    fn push(&mut self, of_type: Type, digest: u64) {
+        let (key_bytes, _) = std::mem::take(&mut self.key);
+        let start = self.tree.text.len() as u32 - key_bytes;
+        self.tree.cells.push(Cell { digest, cells: 1, key_bytes, start, of_type });
+    }
+
+    #[inline(always)]
+    fn add_to_holder(&mut self, digest: u64) {
         if let Some(holder) = self.open.last().map(|cell| &mut self.tree.cells[*cell]) {
             holder.digest = match holder.of_type {
-                Type::Map => holder.digest.wrapping_add(hash((key, digest))),
+                Type::Map => holder.digest.wrapping_add(digest),
                 _ => hash((holder.digest, digest)),
             };
         }

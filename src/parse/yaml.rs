@@ -1,6 +1,5 @@
 //! Builds a tree from one YAML document. Only this module touches the YAML parser.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
@@ -16,31 +15,27 @@ pub fn parse(text: &str, alias_limit: usize) -> Result<Tree> {
     let mut tree = Builder::for_source(text);
     let mut anchors = Anchors { values: HashMap::new(), copied: 0, limit: alias_limit };
     let mut open_anchors = Vec::new();
-    let mut next_key: Option<Cow<'_, str>> = None;
+    let mut is_key = false;
     for event in Parser::new_from_str(text) {
-        let key = next_key.take();
-        let is_key = key.is_none() && tree.holder() == Some(Type::Map);
-        let key = key.as_deref().unwrap_or_default();
         match event?.0 {
             Event::Scalar(text, style, anchor, _) => {
                 let of_type = if style == ScalarStyle::Plain { plain_type(&text) } else { Type::String };
                 if anchor != 0 {
                     let mut alone = Builder::for_source(&text);
-                    alone.scalar("", of_type, &text);
+                    alone.scalar(of_type, &text);
                     anchors.set(anchor, alone.finish().root())?;
                 }
-                if is_key { next_key = Some(text) } else { tree.scalar(key, of_type, &text) }
+                if is_key { tree.key(&text) } else { tree.scalar(of_type, &text) }
             }
-            Event::Alias(anchor) if is_key => {
-                next_key = Some(anchors.get(anchor)?.text().context(COMPOUND_KEY)?.to_owned().into());
-            }
-            Event::Alias(anchor) => tree.copy(key, anchors.get(anchor)?)?,
+            Event::Alias(anchor) if is_key => tree.key(anchors.get(anchor)?.text().context(COMPOUND_KEY)?),
+            Event::Alias(anchor) => tree.copy(anchors.get(anchor)?)?,
             event @ (Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _)) => {
                 ensure!(!is_key, COMPOUND_KEY);
-                tree.open(key, if matches!(event, Event::MappingStart(..)) { Type::Map } else { Type::List })?;
+                tree.open(if matches!(event, Event::MappingStart(..)) { Type::Map } else { Type::List })?;
                 open_anchors.push(anchor);
             }
             Event::SequenceEnd | Event::MappingEnd => {
+                is_key = false;
                 let node = tree.close();
                 if let Some(anchor) = open_anchors.pop().filter(|anchor| *anchor != 0) {
                     anchors.set(anchor, node)?;
@@ -51,6 +46,7 @@ pub fn parse(text: &str, alias_limit: usize) -> Result<Tree> {
         if tree.depth() == 0 {
             break;
         }
+        is_key = !is_key && tree.holder() == Some(Type::Map);
     }
     Ok(tree.finish())
 }

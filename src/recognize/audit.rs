@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+use super::object::subject_of;
 use super::{Batch, generated, watch};
 use crate::model::{Action, Cause, Event, Place, Proof, SourceType, Subject, aspect, hash};
 use crate::parse::assemble::Raw;
@@ -148,7 +149,8 @@ impl<'a> Request<'a> {
         }
         if !self.response.is_empty() && self.subresource != "scale" && action != Action::Delete {
             let object = json::parse(self.response).ok()?;
-            watch::push(object.root(), false, Some((self.user.to_owned(), at.time)), at.line, batch);
+            let subject = subject_of(object.root(), None)?;
+            watch::push(object.root(), subject, false, Some((self.user.to_owned(), at.time)), at.line, batch);
             return Some(());
         }
         // These replace pods and Jobs by design; a loop among them shows on their owner.

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{Document, Facts, Shape};
 use crate::model::{Event, Place, Time, hash};
-use crate::parse::first_line;
+use crate::parse::{clip, first_line};
 
 const TEXT_BYTES: usize = 700;
 const DETAIL_BYTES: usize = 4096;
@@ -40,6 +40,14 @@ impl Batch {
         Batch { texts: String::with_capacity(bytes), entries: Vec::with_capacity(bytes / 256), ..Batch::default() }
     }
 
+    /// Room for so many more events, each of a shape of its own.
+    pub fn reserve(&mut self, events: usize) {
+        self.shapes.reserve(events);
+        self.shape_index.reserve(events);
+        self.entries.reserve(events);
+        self.texts.reserve(events * 256);
+    }
+
     pub fn push(&mut self, event: Event<'_>) {
         let Event { action, proof, aspect, template, controller, variant, token, wording, .. } = event;
         let (spelling, deed) = (hash(event.subject), hash(((action as u8, proof as u8), template, aspect, controller)));
@@ -71,9 +79,4 @@ fn opening(text: &str) -> &str {
     let first = first_line(text);
     let rest = text.get(first.len() + 1..).filter(|rest| first.ends_with("err=<") || rest.starts_with("cause by "));
     rest.map_or(first, |rest| &text[..first.len() + 1 + first_line(rest).len()])
-}
-
-#[inline]
-fn clip(text: &str, bytes: usize) -> &str {
-    &text[..text.floor_char_boundary(bytes)]
 }

@@ -46,6 +46,7 @@ pub fn recognize_line(raw: &Raw<'_>, batch: &mut Batch) -> bool {
 
 pub fn recognize_block(text: &str, format: Format, is_first: bool, is_last: bool, batch: &mut Batch) {
     let pieces = documents::split(text, format);
+    batch.documents.reserve(pieces.len());
     let is_alone = is_first
         && is_last
         && pieces.iter().filter(|piece| !piece.is_list_item && holds_object(piece, format)).count() <= 1;
@@ -56,12 +57,13 @@ pub fn recognize_block(text: &str, format: Format, is_first: bool, is_last: bool
             batch.facts.damage(line, cause.to_owned());
         }
         let is_snapshot = piece.is_list_item || is_alone;
-        if !holds_object(piece, format) || !can_hold_evidence(piece, format, is_snapshot, batch) {
+        let kind = piece.peek(format, 0, "kind");
+        if !holds_object(piece, format) || !can_hold_evidence(piece, kind, format, is_snapshot, batch) {
             continue;
         }
         // A capture may begin or end in the middle of a document.
         let may_be_cut = || !is_snapshot && (at_end || (at_start && !starts_anew(first_line(piece.text))));
-        match parse(piece, format, is_snapshot, at_start, at_end) {
+        match parse(piece, format, unread_keys(kind, is_snapshot), at_start, at_end) {
             Ok(tree) if format == Format::Yaml && piece.is_list_item => {
                 tree.root().children().for_each(|item| take(item, None, line, true, batch));
             }
@@ -91,9 +93,15 @@ fn holds_object(piece: &Piece<'_>, format: Format) -> bool {
     !is_frame && !is_title && end.contains(':')
 }
 
-fn can_hold_evidence(piece: &Piece<'_>, format: Format, is_snapshot: bool, batch: &mut Batch) -> bool {
+fn can_hold_evidence(
+    piece: &Piece<'_>,
+    kind: Option<&str>,
+    format: Format,
+    is_snapshot: bool,
+    batch: &mut Batch,
+) -> bool {
     let peek = |depth: usize, key: &str| piece.peek(format, depth, key);
-    let (source_type, is_wanted) = match peek(0, "kind").or_else(|| peek(0, "lastTimestamp").and(Some("Event"))) {
+    let (source_type, is_wanted) = match kind.or_else(|| peek(0, "lastTimestamp").and(Some("Event"))) {
         Some("Event") => {
             let time = peek(0, "lastTimestamp").and_then(stamp::whole);
             time.into_iter().for_each(|time| batch.facts.include(time));
@@ -133,18 +141,21 @@ fn can_hold_evidence(piece: &Piece<'_>, format: Format, is_snapshot: bool, batch
     is_wanted
 }
 
-fn parse(piece: &Piece<'_>, format: Format, is_snapshot: bool, at_start: bool, at_end: bool) -> Result<Tree> {
-    if format == Format::Json {
-        return json::parse(piece.text);
-    }
-    let offset = |line: &str| line.as_ptr().addr() - piece.text.as_ptr().addr();
-    // Parsing is the slow part, and these are most of the text.
-    let unread: &[&str] = match piece.peek(format, 0, "kind") {
+/// Parsing is the slow part, and these are most of the text.
+fn unread_keys(kind: Option<&str>, is_snapshot: bool) -> &'static [&'static str] {
+    match kind {
         Some(olm::CSV) if is_snapshot => &["spec", "managedFields", "annotations", "requirementStatus"],
         Some(olm::CSV) => &["conditions", "requirementStatus"],
         Some("Event" | "ClusterVersion") => &["managedFields", "annotations"],
         _ => &[],
-    };
+    }
+}
+
+fn parse(piece: &Piece<'_>, format: Format, unread: &[&str], at_start: bool, at_end: bool) -> Result<Tree> {
+    if format == Format::Json {
+        return json::parse(piece.text);
+    }
+    let offset = |line: &str| line.as_ptr().addr() - piece.text.as_ptr().addr();
     let parse = |text: &str| outline::read(text, unread, 2 + usize::from(piece.is_list_item));
     let mut text = piece.text;
     if piece.is_list_item {
@@ -178,9 +189,7 @@ fn take(value: Node<'_>, listed_kind: Option<&str>, line: u64, is_snapshot: bool
         let kind = object.get("kind").text().and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
         return object.get("items").children().for_each(|item| take(item, kind, line, true, batch));
     }
-    let Some(subject) =
-        subject_of(object, listed_kind.or_else(|| object.get("involvedObject").exists().then_some("Event")))
-    else {
+    let Some(subject) = subject_of(object, listed_kind) else {
         return;
     };
     if subject.is_kind("ClusterVersion") {
@@ -193,7 +202,7 @@ fn take(value: Node<'_>, listed_kind: Option<&str>, line: u64, is_snapshot: bool
         snapshot::push_phase_history(object, subject, line, batch);
         SourceType::Snapshot
     } else {
-        watch::push(object, value.get("type").is("DELETED"), None, line, batch);
+        watch::push(object, subject, is_wrapped && value.get("type").is("DELETED"), None, line, batch);
         SourceType::Watch
     };
     batch.facts.mark(source_type);

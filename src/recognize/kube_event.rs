@@ -104,5 +104,5 @@ fn from_fields<'a>(record: &'a Record<'_>, message: &'a str) -> Option<KubeEvent
 }
 
 pub fn group_of(api_version: &str) -> Option<&str> {
-    (!api_version.is_empty()).then(|| api_version.split_once('/').map_or("", |(group, _)| group))
+    (!api_version.is_empty()).then(|| api_version.cut_at(b'/').map_or("", |(group, _)| group))
 }

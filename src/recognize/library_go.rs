@@ -132,7 +132,7 @@ fn status_change(base: &Event<'_>, message: &str, batch: &mut Batch) -> Option<(
             (after, rest) = split_quoted(values.strip_prefix(" to ")?)?;
             let (before, after) = (unescape(before), unescape(after));
             let print = message::fingerprint(&after);
-            let cause = message::idle_difference(message::fingerprint(&before), print);
+            let cause = message::idle_difference(&before, &after);
             let aspect = &format!("{condition} message");
             let fields = "status.conditions[].message";
             let event = Event {

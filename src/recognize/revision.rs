@@ -1,11 +1,16 @@
 //! What one revision of an object changed, who changed it, and when.
 
+use std::borrow::Cow;
+
+use arrayvec::ArrayVec;
+
 use super::object::time_at;
 use super::{Batch, olm};
 use crate::model::{Action, Cause, Event, Place, Proof, aspect, hash};
 use crate::normalize::change::{self, Change};
 use crate::normalize::secret;
 use crate::parse::tree::Node;
+use crate::parse::{Text, clip};
 
 /// Their status follows pods coming and going, and so returns to earlier values in every rollout.
 const WORKLOADS: [&str; 10] = [
@@ -24,6 +29,7 @@ const WORKLOADS: [&str; 10] = [
 /// Fields with these in their names hold a time to come.
 const DEADLINES: [&str; 5] = ["expir", "next", "renew", "notafter", "rotate"];
 const MOST_PATHS: usize = 12;
+const BRIEF_BYTES: usize = 80;
 /// Each is compared with all the others, and real objects have a few.
 const MOST_COMPARED: usize = 200;
 
@@ -40,24 +46,23 @@ pub fn compare(before: Node<'_>, after: Node<'_>, base: Event<'_>, batch: &mut B
     let base = Event { writer: writer.unwrap_or_default(), at: Place { time, ..base.at }, ..base };
 
     let has_flipped = !matches!(base.subject.kind, Some("Pod" | "Job")) && push_states(before, after, &base, batch);
-    let is_status = |change: &&Change<'_>| change.path.starts_with("status");
-    let (idle, real): (Vec<&Change<'_>>, Vec<&Change<'_>>) = changes.iter().partition(|change| change.idle.is_some());
-    let (status, spec): (Vec<&Change<'_>>, Vec<&Change<'_>>) = real.into_iter().partition(is_status);
-    if !spec.is_empty() {
-        return push_write(&spec, Event { aspect: aspect::SPEC, ..base }, batch);
+    let is_status = |change: &Change<'_>| change.path.starts_with("status");
+    let real = changes.iter().filter(|change| change.idle.is_none());
+    let spec = real.clone().filter(|change| !is_status(change));
+    if spec.clone().next().is_some() {
+        return push_write(spec, Event { aspect: aspect::SPEC, ..base }, batch);
     }
     let only_observed_an_edit = changes.is_empty() && before.get("status") != after.get("status");
-    let follows_pods = base.subject.kind.is_some_and(|kind| WORKLOADS.contains(&kind))
-        && changes.iter().any(|change| is_status(&change));
+    let follows_pods = base.subject.kind.is_some_and(|kind| WORKLOADS.contains(&kind)) && changes.iter().any(is_status);
     if has_flipped || only_observed_an_edit || follows_pods {
         return;
     }
-    if !status.is_empty() {
-        return push_write(&status, Event { aspect: aspect::STATUS, ..base }, batch);
+    if real.clone().next().is_some() {
+        return push_write(real, Event { aspect: aspect::STATUS, ..base }, batch);
     }
-    let cause = idle.iter().filter_map(|change| change.idle.clone()).min_by_key(Cause::precedence);
-    let culprits: Vec<&Change<'_>> = idle.into_iter().filter(|change| change.idle == cause).collect();
-    push_write(&culprits, Event { aspect: aspect::NOISE, cause, ..base }, batch);
+    let cause = changes.iter().filter_map(|change| change.idle.clone()).min_by_key(Cause::precedence);
+    let culprits = changes.iter().filter(|change| change.idle == cause);
+    push_write(culprits, Event { aspect: aspect::NOISE, cause: cause.clone(), ..base }, batch);
 }
 
 /// True if a phase or a condition changed.
@@ -74,14 +79,11 @@ fn push_states<'a>(before: Node<'a>, after: Node<'a>, base: &Event<'_>, batch: &
             batch,
         );
     }
-    for condition in new.get("conditions").children().filter(|_| old.get("conditions") != new.get("conditions")) {
+    let (old, new) = (old.get("conditions"), new.get("conditions"));
+    for condition in new.children().take_while(|_| old != new) {
         let Some((name, status)) = condition.get("type").text().zip(condition.get("status").text()) else { continue };
-        if old
-            .get("conditions")
-            .children()
-            .take(MOST_COMPARED)
-            .any(|earlier| earlier.get("type").is(name) && !earlier.get("status").is(status))
-        {
+        let differs = |earlier: Node<'_>| earlier.get("type").is(name) && !earlier.get("status").is(status);
+        if old.children().take(MOST_COMPARED).any(differs) {
             let text = format!("condition {name} became {status}: {}", message(condition));
             let event =
                 Event { action: Action::State, aspect: name, at: Place { text: &text, ..base.at }, ..base.clone() };
@@ -91,39 +93,44 @@ fn push_states<'a>(before: Node<'a>, after: Node<'a>, base: &Event<'_>, batch: &
     batch.entries.len() > entries
 }
 
-fn push_write(changes: &[&Change<'_>], event: Event<'_>, batch: &mut Batch) {
-    let mut paths: Vec<&str> = Vec::new();
+fn push_write<'a>(changes: impl Iterator<Item = &'a Change<'a>>, event: Event<'_>, batch: &mut Batch) {
+    let (mut paths, mut first, mut values) = (ArrayVec::<&str, MOST_PATHS>::new(), None, 0);
     for change in changes {
-        if paths.len() < MOST_PATHS && !paths.contains(&change.path.as_str()) {
+        if !paths.is_full() && !paths.contains(&change.path.as_str()) {
             paths.push(&change.path);
         }
+        first = first.or(Some(change));
+        values = hash((values, change.after.digest()));
     }
-    let values = changes.iter().fold(0, |sum, change| hash((sum, change.after.digest())));
     // Paths say enough about the kinds that hold credentials.
     let is_hidden = |path: &str| {
         matches!(event.subject.kind, Some("Secret" | "ConfigMap"))
-            || path.contains("env")
+            || path.cut("env").is_some()
             || secret::is_credential(path)
     };
-    let [replaced, detail] = match changes.first() {
+    let [replaced, detail] = match first {
         Some(first) if is_hidden(&first.path) => ["(hidden)"; 2],
         Some(first) => [first.before, first.after].map(shown),
         None => [""; 2],
     };
-    let text = match changes.first() {
+    let mut text = match first {
         Some(first) => {
-            [&first.path, " changed from ", brief(replaced), " to ", brief(detail)].concat().replace('\n', " ")
+            [&first.path, " changed from ", clip(replaced, BRIEF_BYTES), " to ", clip(detail, BRIEF_BYTES)].concat()
         }
         None => "only the resourceVersion changed".to_owned(),
     };
-    let fields = paths.join("\n");
+    if text.cut_at(b'\n').is_some() {
+        text = text.replace('\n', " ");
+    }
+    let joined = |joint: &str| if let [only] = paths[..] { Cow::Borrowed(only) } else { Cow::Owned(paths.join(joint)) };
+    let fields = joined("\n");
     let is_noise = event.aspect == aspect::NOISE;
     batch.push(Event {
         action: Action::Write,
         proof: if is_noise { Proof::Sent } else { Proof::Content },
         variant: hash((&fields, event.writer, &event.cause, if is_noise { 0 } else { values })),
         token: values,
-        label: &paths.join(", "),
+        label: &joined(", "),
         fields: &fields,
         detail,
         replaced,
@@ -134,10 +141,6 @@ fn push_write(changes: &[&Change<'_>], event: Event<'_>, batch: &mut Batch) {
 
 fn shown(value: Node<'_>) -> &str {
     value.text().unwrap_or(if value.exists() { "(a list or map)" } else { "null" })
-}
-
-fn brief(text: &str) -> &str {
-    &text[..text.floor_char_boundary(80)]
 }
 
 /// The `managedFields` entry of whoever made this revision. One who takes a field changes the loser's entry too.

@@ -15,6 +15,7 @@ pub struct Sequence {
 impl Sequence {
     /// Turns the batch's documents into events in the same batch.
     pub fn advance(&mut self, recognizer: &Recognizer, batch: &mut Batch) {
+        batch.reserve(batch.documents.len());
         for (line, document) in std::mem::take(&mut batch.documents) {
             match document {
                 Document::Revision(revision) => self.watch.take(revision, line, batch),

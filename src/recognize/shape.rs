@@ -2,6 +2,7 @@
 
 use crate::model::{Action, Cause, Event, Proof, Subject, hash};
 use crate::normalize::kind;
+use crate::parse::clip;
 
 const LABEL_BYTES: usize = 240;
 
@@ -37,7 +38,7 @@ impl Shape {
     pub fn new(event: &Event<'_>, spelling: u64, deed: u64) -> Shape {
         let subject = kind::canonical(event.subject);
         let owner = event.owner.map(kind::canonical);
-        let label = &event.label[..event.label.floor_char_boundary(LABEL_BYTES)];
+        let label = clip(event.label, LABEL_BYTES);
         let parts: [Option<&str>; TEXTS] = [
             subject.group,
             subject.kind,

@@ -29,11 +29,18 @@ pub struct Revision {
 }
 
 /// Passes a revision on to the stream's [`Watch`], unless it cannot be part of a loop.
-pub fn push(object: Node<'_>, is_deleted: bool, request: Option<(String, Option<Time>)>, line: u64, batch: &mut Batch) {
+pub fn push(
+    object: Node<'_>,
+    subject: Subject<'_>,
+    is_deleted: bool,
+    request: Option<(String, Option<Time>)>,
+    line: u64,
+    batch: &mut Batch,
+) {
     let metadata = object.get("metadata");
-    let is_lock =
-        |subject: &Subject<'_>| subject.is_kind("Lease") || metadata.get("annotations").get(LOCK_ANNOTATION).exists();
-    let Some(subject) = subject_of(object, None).filter(|subject| !is_lock(subject)) else { return };
+    if subject.is_kind("Lease") || metadata.get("annotations").get(LOCK_ANNOTATION).exists() {
+        return;
+    }
     if is_copy(object) {
         return olm::push_copy(subject, batch);
     }

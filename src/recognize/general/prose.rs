@@ -7,6 +7,7 @@ use std::cell::RefCell;
 
 use super::{mention, verb, word};
 use crate::model::{Action, Subject, aspect, hash};
+use crate::parse::clip;
 use crate::recognize::memo::Memo;
 
 const MOST_BYTES: usize = 256;
@@ -41,7 +42,7 @@ pub struct Prose<'a> {
 
 impl<'a> Prose<'a> {
     pub fn read(line: &'a str) -> Prose<'a> {
-        let line = &line[..line.floor_char_boundary(MOST_BYTES)];
+        let line = clip(line, MOST_BYTES);
         let mut buffer = [0; MOST_BYTES];
         let zeroed = &mut buffer[..line.len()];
         zeroed
