@@ -35,7 +35,30 @@ pub struct Tree {
 
 impl Tree {
     pub fn root(&self) -> Node<'_> {
-        Node { tree: self, index: 0 }
+        self.at(0)
+    }
+
+    /// Copies a value to the end, beside those that are there. Returns its place.
+    pub fn append(&mut self, node: Node<'_>) -> usize {
+        let (place, shift) = (self.cells.len(), (self.text.len() as u32).wrapping_sub(node.cell().start));
+        let cells = node.tree.cells[node.index..node.next().index].iter();
+        self.cells.extend(cells.map(|cell| Cell { start: cell.start.wrapping_add(shift), ..*cell }));
+        self.text.push_str(&node.tree.text[node.start()..node.next().start()]);
+        place
+    }
+
+    pub fn at(&self, place: usize) -> Node<'_> {
+        Node { tree: self, index: place }
+    }
+
+    /// Becomes a copy of a value, in the memory that it has if that is enough.
+    pub fn set(&mut self, node: Node<'_>) {
+        let (cells, bytes) = node.size();
+        self.cells.clear();
+        self.text.clear();
+        self.cells.reserve_exact(cells);
+        self.text.reserve_exact(bytes);
+        self.append(node);
     }
 }
 
@@ -128,11 +151,9 @@ impl<'a> Node<'a> {
     }
 
     pub fn to_tree(self) -> Tree {
-        let cells = self.tree.cells[self.index..self.next().index].iter();
-        Tree {
-            cells: cells.map(|cell| Cell { start: cell.start - self.cell().start, ..*cell }).collect(),
-            text: self.tree.text[self.start()..self.next().start()].to_owned(),
-        }
+        let mut tree = Tree::default();
+        tree.set(self);
+        tree
     }
 
     #[inline]

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::{Document, Facts, Shape};
 use crate::model::{Event, Place, Time, hash};
+use crate::parse::tree::Tree;
 use crate::parse::{clip, first_line};
 
 const TEXT_BYTES: usize = 700;
@@ -30,6 +31,8 @@ pub struct Batch {
     pub entries: Vec<Entry>,
     /// Each with its line.
     pub documents: Vec<(u64, Document)>,
+    /// The documents' objects, end to end, so that the reducer reads memory in order and frees it once.
+    pub objects: Tree,
     shape_index: HashMap<u64, usize>,
     texts: String,
 }

@@ -15,8 +15,9 @@ use crate::parse::{Format, first_line, holds_log, is_yaml_key, json, lines, outl
 /// Input whose meaning depends on what came before it in the stream.
 #[derive(Debug)]
 pub enum Document {
-    Revision(Revision),
-    Event(Tree),
+    /// Each with the place of its object in the batch.
+    Revision(usize, Revision),
+    Event(usize),
     Table(String),
 }
 
@@ -196,7 +197,7 @@ fn take(value: Node<'_>, listed_kind: Option<&str>, line: u64, is_snapshot: bool
         snapshot::read_cluster(object, batch);
     }
     let source_type = if subject.is_kind("Event") {
-        batch.documents.push((line, Document::Event(object.to_tree())));
+        batch.documents.push((line, Document::Event(batch.objects.append(object))));
         SourceType::Events
     } else if is_snapshot && !is_wrapped {
         snapshot::push_phase_history(object, subject, line, batch);

@@ -19,6 +19,17 @@ impl<T> Memory<T> {
         self.recent.get(&key).or_else(|| self.older.get(&key))
     }
 
+    /// The key counts as heard of.
+    #[inline]
+    pub fn get_mut(&mut self, key: u64) -> Option<&mut T> {
+        if !self.older.is_empty()
+            && let Some(value) = self.older.remove(&key)
+        {
+            self.replace(key, value);
+        }
+        self.recent.get_mut(&key)
+    }
+
     /// Returns what was known before.
     pub fn replace(&mut self, key: u64, value: T) -> Option<T> {
         if self.recent.len() >= self.capacity {

@@ -16,10 +16,11 @@ impl Sequence {
     /// Turns the batch's documents into events in the same batch.
     pub fn advance(&mut self, recognizer: &Recognizer, batch: &mut Batch) {
         batch.reserve(batch.documents.len());
+        let objects = std::mem::take(&mut batch.objects);
         for (line, document) in std::mem::take(&mut batch.documents) {
             match document {
-                Document::Revision(revision) => self.watch.take(revision, line, batch),
-                Document::Event(event) => drop(self.counts.take(recognizer, event.root(), line, batch)),
+                Document::Revision(place, revision) => self.watch.take(objects.at(place), revision, line, batch),
+                Document::Event(place) => drop(self.counts.take(recognizer, objects.at(place), line, batch)),
                 Document::Table(text) => self.table.take(recognizer, &text, batch),
             }
         }

@@ -14,18 +14,22 @@ const LOCK_ANNOTATION: &str = "control-plane.alpha.kubernetes.io/leader";
 /// A generated object that lives longer than this was replaced in a rollout, not in a loop.
 pub const SHORT_LIFE_SECONDS: f64 = 600.0;
 
-/// An object as a watch or an audited request showed it. All that needs no earlier revision is worked out at once,
-/// since revisions are taken one by one.
+/// All that needs no earlier revision is worked out at once, since revisions are taken one by one.
 #[derive(Debug)]
 pub struct Revision {
-    object: Tree,
     key: u64,
-    uid: u64,
-    version: Option<u64>,
-    is_going: bool,
+    stage: Stage,
     is_deleted: bool,
     /// The user and time of the audited request that returned it.
     request: Option<(String, Option<Time>)>,
+}
+
+/// Where a revision stands in the life of its object.
+#[derive(Clone, Copy, Debug)]
+struct Stage {
+    uid: u64,
+    version: Option<u64>,
+    is_going: bool,
 }
 
 /// Passes a revision on to the stream's [`Watch`], unless it cannot be part of a loop.
@@ -45,20 +49,17 @@ pub fn push(
         return olm::push_copy(subject, batch);
     }
     batch.facts.watch(subject.kind.unwrap_or_default());
-    let revision = Revision {
-        object: object.to_tree(),
-        key: hash(subject),
+    let stage = Stage {
         uid: metadata.get("uid").digest(),
         version: metadata.get("resourceVersion").text().and_then(|text| text.parse().ok()),
         is_going: metadata.get("deletionTimestamp").exists(),
-        is_deleted,
-        request,
     };
-    batch.documents.push((line, Document::Revision(revision)));
+    let revision = Revision { key: hash(subject), stage, is_deleted, request };
+    batch.documents.push((line, Document::Revision(batch.objects.append(object), revision)));
 }
 
 pub struct Watch {
-    objects: Memory<Revision>,
+    objects: Memory<(Stage, Tree)>,
     /// The labels of the last object that each `generateName` made.
     generated: Memory<Tree>,
 }
@@ -70,10 +71,10 @@ impl Default for Watch {
 }
 
 impl Watch {
-    pub fn take(&mut self, revision: Revision, line: u64, batch: &mut Batch) {
-        let after = revision.object.root();
+    pub fn take(&mut self, after: Node<'_>, revision: Revision, line: u64, batch: &mut Batch) {
+        let Revision { key, stage, is_deleted, request } = revision;
         let Some(subject) = subject_of(after, None) else { return };
-        let (writer, time) = revision.request.as_ref().map_or(("", None), |(user, time)| (user.as_str(), *time));
+        let (writer, time) = request.as_ref().map_or(("", None), |(user, time)| (user.as_str(), *time));
         let base = Event {
             subject,
             writer,
@@ -81,22 +82,25 @@ impl Watch {
             at: Place { time, line, ..Place::default() },
             ..Event::default()
         };
-        match self.objects.get(revision.key) {
-            Some(before) if before.uid == revision.uid => {
-                match before.version.zip(revision.version).map(|(before, after)| after.cmp(&before)) {
-                    Some(Ordering::Equal) if revision.request.is_some() => push_idle_request(base, batch),
+        match self.objects.get_mut(key) {
+            Some((earlier, before)) if earlier.uid == stage.uid => {
+                match earlier.version.zip(stage.version).map(|(before, after)| after.cmp(&before)) {
+                    Some(Ordering::Equal) if request.is_some() => push_idle_request(base, batch),
                     // A restarted watch repeats itself, and an audit log is not quite in order.
                     Some(Ordering::Equal) => {}
-                    Some(Ordering::Less) if revision.request.is_some() => return,
-                    _ if before.is_going => {}
-                    _ if revision.is_going || revision.is_deleted => push_deletion(after, base, batch),
-                    _ => revision::compare(before.object.root(), after, base, batch),
+                    Some(Ordering::Less) if request.is_some() => return,
+                    _ if earlier.is_going => {}
+                    _ if stage.is_going || is_deleted => push_deletion(after, base, batch),
+                    _ => revision::compare(before.root(), after, base, batch),
                 }
+                *earlier = stage;
+                before.set(after);
             }
-            Some(_) => self.push_creation(after, true, base, batch),
-            None => self.push_creation(after, false, base, batch),
+            _ => {
+                let had_namesake = self.objects.replace(key, (stage, after.to_tree())).is_some();
+                self.push_creation(after, had_namesake, base, batch);
+            }
         }
-        self.objects.replace(revision.key, revision);
     }
 
     fn push_creation(&mut self, object: Node<'_>, had_namesake: bool, base: Event<'_>, batch: &mut Batch) {
