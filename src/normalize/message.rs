@@ -5,7 +5,7 @@
 
 use super::name;
 use crate::model::{Cause, hash};
-use crate::parse::{ByteSet, byte_set};
+use crate::parse::{ByteSet, byte_set, find_any};
 
 const MASK: &str = "<*>";
 const IN_WORD: ByteSet = byte_set(&[b"az", b"AZ", b"0:", b"-.", b"__", b"++", b"\x80\xff"]);
@@ -86,21 +86,32 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Ids, times, durations, addresses and resource versions. Small numbers stay: `2 of 3 pods` is progress.
 fn is_volatile(word: &str) -> bool {
-    let digits = word.bytes().filter(u8::is_ascii_digit).count();
-    if digits == 0 {
+    if !word.bytes().any(|byte| byte.is_ascii_digit()) {
         return word.len() > 6 && name::without_random_suffix(word).len() < word.len();
     }
     let starts_with_digit = word.starts_with(|c: char| c.is_ascii_digit() || c == '+');
+    let is_large = || word.bytes().filter(u8::is_ascii_digit).count() >= 4;
     let is_duration = || word.ends_with(['s', 'm', 'h']) && word.chars().all(|c| "0123456789.+hmsunµ".contains(c));
     let is_time_or_address = || word.contains(':') || word.matches('.').count() == 3;
-    let is_id = || {
-        let switches =
-            |part: &[u8]| part.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
-        let mut parts = word.as_bytes().split(|byte| matches!(byte, b'-' | b'_' | b':' | b'.'));
-        parts.any(|part| part.len() >= 8 && (part.iter().all(u8::is_ascii_hexdigit) || switches(part) >= 4))
-    };
-    (starts_with_digit && (digits >= 4 || is_duration() || is_time_or_address()))
+    (starts_with_digit && (is_large() || is_duration() || is_time_or_address()))
         || word.starts_with("0x")
-        || is_id()
+        || holds_id(word)
         || name::without_random_suffix(word).len() < word.len()
+}
+
+/// A part of eight characters or more is hexadecimal, or goes back and forth between digits and letters.
+fn holds_id(word: &str) -> bool {
+    let is_id = |part: &[u8]| {
+        let switches = || part.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
+        part.iter().all(u8::is_ascii_hexdigit) || switches() >= 4
+    };
+    let (bytes, mut start) = (word.as_bytes(), 0);
+    while start + 8 <= bytes.len() {
+        let end = find_any(bytes, start, [b'-', b'_', b':', b'.']).unwrap_or(bytes.len());
+        if end - start >= 8 && is_id(&bytes[start..end]) {
+            return true;
+        }
+        start = end + 1;
+    }
+    false
 }
