@@ -1,5 +1,7 @@
 //! The tables that `kubectl get` prints. In a watch the widths drift, so cells are found by the gaps between them.
 
+use super::find_any;
+
 /// Columns that are often blank, in the order in which a short row is taken to lack them.
 const OFTEN_BLANK: [&str; 6] = ["MESSAGE", "SUBOBJECT", "REPLACES", "VERSION", "INSTALLED BUNDLE", "DISPLAY"];
 const MOST_COLUMNS: usize = 64;
@@ -9,11 +11,12 @@ pub struct Header {
     columns: Vec<String>,
 }
 
-/// The cells whose column is certain.
-pub struct Row<'a> {
-    pub cells: Vec<(&'a str, &'a str)>,
-    pub fit: Fit,
-}
+/// Where a header has a column, if it has it.
+pub type Column = Option<usize>;
+
+/// One cell for each column. It is empty if the row lacks it, or if its column is not certain.
+#[derive(Default)]
+pub struct Row<'a>(Vec<&'a str>);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Fit {
@@ -27,8 +30,8 @@ pub enum Fit {
 
 impl<'a> Row<'a> {
     #[inline(always)]
-    pub fn get(&self, column: &str) -> Option<&'a str> {
-        self.cells.iter().find(|(name, _)| *name == column).map(|(_, cell)| *cell)
+    pub fn get(&self, column: Column) -> Option<&'a str> {
+        self.0.get(column?).copied().filter(|cell| !cell.is_empty())
     }
 }
 
@@ -43,41 +46,56 @@ impl Header {
         (header.columns.len() > 1 && (header.has("NAME") || header.has("OBJECT"))).then_some(header)
     }
 
-    #[inline(always)]
-    pub fn has(&self, column: &str) -> bool {
-        self.columns.iter().any(|name| name == column)
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(String::as_str)
     }
 
-    pub fn row<'a>(&'a self, line: &'a str) -> Row<'a> {
-        let mut columns: Vec<&str> = self.columns.iter().map(String::as_str).collect();
-        if line.starts_with(' ') {
-            columns.retain(|column| *column != "NAMESPACE");
+    #[inline]
+    pub fn column(&self, name: &str) -> Column {
+        self.names().position(|known| known == name)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.column(name).is_some()
+    }
+
+    /// Reads a line into `row`, whose memory serves the whole table.
+    pub fn read<'a>(&self, line: &'a str, row: &mut Row<'a>) -> Fit {
+        row.0.clear();
+        cells(line).take(self.columns.len() + 1).for_each(|cell| row.0.push(cell));
+        if row.0.len() == self.columns.len() && !line.starts_with(' ') {
+            Fit::Whole
+        } else {
+            self.align(line, &mut row.0)
         }
-        let mut found = Vec::with_capacity(columns.len() + 1);
-        found.extend(cells(line).take(columns.len() + 1));
-        if found.len() > columns.len() && columns.last() == Some(&"MESSAGE") {
-            let start = found[columns.len() - 1].as_ptr().addr() - line.as_ptr().addr();
-            found.truncate(columns.len() - 1);
-            found.push(line[start..].trim_end());
+    }
+
+    /// Moves the cells of a row that has too few or too many to their columns.
+    fn align<'a>(&self, line: &'a str, cells: &mut Vec<&'a str>) -> Fit {
+        let mut blanks = Vec::from_iter(self.column("NAMESPACE").filter(|_| line.starts_with(' ')));
+        let filled = self.columns.len() - blanks.len();
+        cells.truncate(filled + 1);
+        if cells.len() > filled && self.names().last() == Some("MESSAGE") {
+            cells.pop();
+            cells[filled - 1] = line[cells[filled - 1].as_ptr().addr() - line.as_ptr().addr()..].trim_end();
         }
-        for blank in OFTEN_BLANK {
-            if found.len() < columns.len() {
-                columns.retain(|column| *column != blank);
-            }
+        let found = cells.len();
+        blanks.extend(OFTEN_BLANK.iter().filter_map(|name| self.column(name)).take(filled.saturating_sub(found)));
+        blanks.sort_unstable();
+        for blank in blanks {
+            cells.insert(blank.min(cells.len()), "");
         }
-        let certain = match columns.iter().position(|column| *column == "NAME") {
-            Some(name) if found.len() != columns.len() => name + 1,
-            _ => columns.len(),
-        };
+        if let Some(name) = self.column("NAME").filter(|_| cells.len() != self.columns.len()) {
+            cells.truncate(name + 1);
+        }
         // An editor may have trimmed the padding from a row that has only a name.
         let is_name =
             || line.starts_with(|c: char| c.is_ascii_lowercase()) && !line.contains(' ') && self.columns[0] == "NAME";
-        let fit = match found.len() {
+        match found {
             1 if first_gap_end(line.trim_start()).is_none() && !is_name() => Fit::Scrap,
-            cells if cells < self.columns.len() => Fit::Short,
+            _ if found < self.columns.len() => Fit::Short,
             _ => Fit::Whole,
-        };
-        Row { fit, cells: columns.into_iter().zip(found).take(certain).collect() }
+        }
     }
 }
 
@@ -99,15 +117,17 @@ impl TornRows {
     }
 }
 
+/// A tab or two spaces end a cell.
+#[inline]
 pub(super) fn cells(line: &str) -> impl Iterator<Item = &str> {
-    let mut rest = line;
+    let (bytes, mut end) = (line.as_bytes(), 0);
     std::iter::from_fn(move || {
-        rest = rest.trim_ascii_start();
-        let end =
-            rest.as_bytes().windows(2).position(|pair| matches!(pair, [b' ', b' '] | [b'\t', _])).unwrap_or(rest.len());
-        let cell;
-        (cell, rest) = rest.split_at(end);
-        Some(cell.trim_ascii_end()).filter(|cell| !cell.is_empty())
+        let start = end + bytes[end..].iter().position(|byte| !byte.is_ascii_whitespace())?;
+        end = start;
+        while end == start || matches!(bytes[end..], [b' ', next, ..] if next != b' ') {
+            end = find_any(bytes, end + 1, [b' ', b'\t']).unwrap_or(bytes.len());
+        }
+        Some(line[start..end].trim_ascii_end())
     })
 }
 
