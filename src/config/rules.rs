@@ -4,7 +4,7 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-const CAPTURES: [&str; 4] = ["kind", "namespace", "name", "state"];
+pub const CAPTURES: [&str; 4] = ["kind", "namespace", "name", "state"];
 
 /// A checked rule.
 #[derive(Clone, Debug, Deserialize)]

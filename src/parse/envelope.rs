@@ -12,20 +12,35 @@ pub struct Writer<'a> {
     namespace: &'a str,
     pod: &'a str,
     container: &'a str,
-    is_stdout: bool,
+    output: Output,
+}
+
+/// A whole word, so that a [`Writer`] has no padding to be copied piecemeal on every line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(usize)]
+enum Output {
+    #[default]
+    Stderr,
+    Stdout,
+}
+
+impl Output {
+    fn stdout_if(is_stdout: bool) -> Output {
+        if is_stdout { Output::Stdout } else { Output::Stderr }
+    }
 }
 
 /// An owned [`Writer`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct WriterKey {
     pub container: Option<Container>,
-    is_stdout: bool,
+    output: Output,
 }
 
 impl Writer<'_> {
     #[inline]
     pub fn is(&self, other: &Writer<'_>) -> bool {
-        self.is_stdout == other.is_stdout
+        self.output == other.output
             && same(self.pod, other.pod)
             && same(self.container, other.container)
             && same(self.namespace, other.namespace)
@@ -37,7 +52,7 @@ impl Writer<'_> {
             pod: self.pod.to_owned(),
             name: self.container.to_owned(),
         });
-        WriterKey { container, is_stdout: self.is_stdout }
+        WriterKey { container, output: self.output }
     }
 }
 
@@ -77,7 +92,7 @@ pub fn open(physical: &str, number: u64, stern_columns: usize) -> (Option<Writer
             if matches!(rest.first(), None | Some(b' ' | b':')) =>
         {
             let text = text[8..].split_once(' ').map_or("", |(_, text)| text);
-            let writer = Writer { is_stdout: *stream == b'o', ..writer.unwrap_or_default() };
+            let writer = Writer { output: Output::stdout_if(*stream == b'o'), ..writer.unwrap_or_default() };
             (Some(writer), Line { is_partial: *tag == b'P', ..line(Some(time), text) })
         }
         _ => (writer, line(Some(time), text)),
@@ -115,7 +130,7 @@ pub(super) fn stern(text: &str, columns: usize) -> Option<(Writer<'_>, &str)> {
         rest = if length == rest.len() { "" } else { rest[length..].strip_prefix(' ')? };
     }
     let [namespace, pod, container] = names;
-    Some((Writer { namespace, pod, container, is_stdout: false }, rest))
+    Some((Writer { namespace, pod, container, output: Output::Stderr }, rest))
 }
 
 /// `time host ident[pid]: line`
@@ -136,7 +151,7 @@ fn wrapped_in_json(text: &str, number: u64) -> Option<(Writer<'_>, Line<'_>)> {
     if let (Some(log), Some(stream)) = (raw("log"), raw("stream")) {
         let whole = log.strip_suffix("\\n").filter(|line| (line.len() - line.trim_end_matches('\\').len()) % 2 == 0);
         let line = line(raw("time").and_then(stamp::whole), fields::unescape(whole.unwrap_or(log)));
-        let writer = Writer { is_stdout: stream == "stdout", ..Writer::default() };
+        let writer = Writer { output: Output::stdout_if(stream == "stdout"), ..Writer::default() };
         return Some((writer, Line { is_partial: whole.is_none(), ..line }));
     }
     if let Some(message) = fields::find(&members, "MESSAGE") {
@@ -150,7 +165,7 @@ fn wrapped_in_json(text: &str, number: u64) -> Option<(Writer<'_>, Line<'_>)> {
     }
     let message = fields::find(&members, "message").filter(|_| raw("level").is_none())?;
     let (pod, container) = (raw("podName").or(raw("pod"))?, raw("containerName").or(raw("container"))?);
-    let writer = Writer { namespace: raw("namespace").unwrap_or_default(), pod, container, is_stdout: false };
+    let writer = Writer { namespace: raw("namespace").unwrap_or_default(), pod, container, output: Output::Stderr };
     // With `--timestamps`, older versions of stern put the time inside the message.
     let (time, inner) = timestamped(message.raw, true).map_or((None, message.raw), |(time, rest)| (Some(time), rest));
     let text = fields::Field { raw: inner, ..message }.text();

@@ -4,7 +4,11 @@ use crate::model::{Action, Event, Proof, Subject, aspect, hash};
 use crate::normalize::name;
 
 /// Makes a create or delete of such an object an event about its owner, or else about the stem of its name.
+#[inline]
 pub fn fold(event: Event<'_>) -> Event<'_> {
+    if !matches!(event.action, Action::Create | Action::Delete) {
+        return event;
+    }
     let Subject { kind, name: full_name, .. } = event.subject;
     let is_pod = kind.is_some_and(|kind| kind.eq_ignore_ascii_case("Pod"));
     let stem = match full_name.rsplit_once('-') {
@@ -13,7 +17,7 @@ pub fn fold(event: Event<'_>) -> Event<'_> {
         _ => name::without_random_suffix(full_name),
     };
     let is_doubtful = event.proof == Proof::Claimed && (is_pod || event.owner.is_none_or(|owner| owner.name != stem));
-    if !matches!(event.action, Action::Create | Action::Delete) || stem == full_name || is_doubtful {
+    if stem == full_name || is_doubtful {
         return event;
     }
     let subject = event.owner.filter(|owner| owner.name == stem).unwrap_or(Subject { name: stem, ..event.subject });

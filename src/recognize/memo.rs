@@ -3,24 +3,30 @@
 const SLOTS: usize = 8192;
 
 /// One result for each slot, found by a hash of the argument. A newer argument simply takes the slot.
-pub struct Memo<T>(Vec<(u64, T)>);
+pub struct Memo<T> {
+    /// Apart from the results, so that a run of new arguments reads little memory.
+    keys: Vec<u64>,
+    results: Vec<T>,
+}
 
 impl<T: Clone + Default> Memo<T> {
     pub const fn new() -> Memo<T> {
-        Memo(Vec::new())
+        Memo { keys: Vec::new(), results: Vec::new() }
     }
 
     #[inline]
     pub fn get(&mut self, hash: u64, compute: impl FnOnce() -> T) -> T {
-        if self.0.is_empty() {
-            self.0.resize(SLOTS, Default::default());
+        if self.keys.is_empty() {
+            *self = Memo { keys: vec![0; SLOTS], results: vec![T::default(); SLOTS] };
         }
         // No key is zero, which marks an unused slot.
         let key = hash | 1;
-        let slot = &mut self.0[(key >> 32) as usize % SLOTS];
-        if slot.0 != key {
-            *slot = (key, compute());
+        let slot = (key >> 32) as usize % SLOTS;
+        if std::mem::replace(&mut self.keys[slot], key) == key {
+            return self.results[slot].clone();
         }
-        slot.1.clone()
+        let result = compute();
+        self.results[slot] = result.clone();
+        result
     }
 }
