@@ -92,7 +92,8 @@ fn replace_controls(text: &mut String, allowed: &[char]) {
     let is_unsafe = |c: char| {
         (c.is_control() && !allowed.contains(&c)) || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    if text.contains(is_unsafe) {
+    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'));
+    if !is_plain && text.contains(is_unsafe) {
         let stand_in = |c: char| if c.is_whitespace() { ' ' } else { '\u{fffd}' };
         *text = text.chars().map(|c| if is_unsafe(c) { stand_in(c) } else { c }).collect();
     }

@@ -29,6 +29,7 @@ pub struct Point {
     pub is_estimate: bool,
 }
 
+#[derive(Clone, Copy)]
 pub struct Part<'a> {
     pub source: &'a str,
     pub clock: Clock,

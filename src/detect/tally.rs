@@ -1,5 +1,7 @@
 //! `hotloop count`: every normalised event, with no verdict.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -13,28 +15,37 @@ use crate::normalize::kind::without_hint;
 use crate::normalize::{message, secret};
 use crate::spread;
 
-pub fn rows<'a>(inputs: &[Input<'a>], frame: Frame, threads: usize) -> Vec<TallyRow> {
-    let tracks = tracks(inputs, frame);
-    let mut counts: HashMap<(&'static str, Subject<'a>, String), u64> = HashMap::default();
-    counts.reserve(tracks.len());
-    for (parts, messages) in tracks.iter().zip(spread::map(&tracks, threads, |parts| messages(parts, frame))) {
+/// A part of a track, with its history and the track's key. Parts that share both may overlap.
+type Keyed<'a> = ((usize, u64), Part<'a>);
+
+/// The commonest first, and then by object, action and message.
+pub fn rows(inputs: &[Input<'_>], frame: Frame, threads: usize) -> Vec<TallyRow> {
+    let mut objects = tracks_by_object(inputs, frame);
+    objects.sort_unstable_keys();
+    let mut of_objects = Vec::from_iter(objects.into_iter().map(|(object, tracks)| (object, tracks, Vec::new())));
+    spread::for_each(&mut of_objects, threads, |(object, tracks, rows)| *rows = rows_of(*object, tracks, frame));
+    let mut rows = Vec::from_iter(of_objects.into_iter().flat_map(|(_, _, rows)| rows));
+    rows.sort_by_cached_key(|row| Reverse(row.count));
+    rows
+}
+
+fn rows_of(object: Option<Subject<'_>>, tracks: &mut [Keyed<'_>], frame: Frame) -> Vec<TallyRow> {
+    tracks.sort_by_key(|(key, _)| *key);
+    let mut counts = Vec::with_capacity(tracks.len());
+    for track in tracks.chunk_by(|(a, _), (b, _)| a == b) {
+        let parts = Vec::from_iter(track.iter().map(|(_, part)| *part));
         let shape = parts[0].track.shape();
-        for (text, count) in messages {
-            *counts.entry((name(shape.action), shape.subject(), text)).or_default() += count;
-        }
+        let messages = messages(&parts, frame).into_iter().filter(|(_, count)| *count > 0);
+        counts.extend(messages.map(|(text, count)| ((name(shape.action), text, shape.subject()), count)));
     }
-    let mut rows = Vec::from_iter(counts.into_iter().filter(|(_, count)| *count > 0));
-    rows.sort_unstable_by(|((a_action, a, a_text), a_count), ((b_action, b, b_text), b_count)| {
-        let place = |subject: &Subject<'a>| (!subject.name.is_empty()).then(|| without_hint(*subject));
-        b_count.cmp(a_count).then_with(|| (place(a), a_action, a_text).cmp(&(place(b), b_action, b_text)))
+    counts.sort_unstable();
+    counts.dedup_by(|(key, count), (kept, total)| {
+        *total += if key == kept { *count } else { 0 };
+        key == kept
     });
-    let row = |((action, subject, message), count): ((_, Subject<'_>, _), _)| TallyRow {
-        count,
-        action,
-        object: (!subject.name.is_empty()).then(|| without_hint(subject).to_object()),
-        message,
-    };
-    rows.into_iter().map(row).collect()
+    let row =
+        |((action, message, _), count)| TallyRow { count, action, object: object.map(Subject::to_object), message };
+    counts.into_iter().map(row).collect()
 }
 
 /// How often one track said each normalised message inside the frame.
@@ -47,7 +58,11 @@ fn messages(parts: &[Part<'_>], frame: Frame) -> Vec<(String, u64)> {
         let shape = &variant.shape;
         // A token that is partly masked as an id would no longer be recognised.
         let label = message::masked(&secret::redact(shape.label()));
-        let text = if shape.action == Action::State { format!("{} is {label}", shape.aspect()) } else { label };
+        let text = if shape.action == Action::State {
+            message::one_line(&format!("{} is {label}", shape.aspect()))
+        } else {
+            label
+        };
         match messages.iter_mut().find(|(known, _)| *known == text) {
             Some((_, count)) => *count += variant.count,
             None => messages.push((text, variant.count)),
@@ -60,21 +75,23 @@ fn messages(parts: &[Part<'_>], frame: Frame) -> Vec<(String, u64)> {
     messages
 }
 
-/// The parts of each track. Those in the files of one container may overlap.
-fn tracks<'a>(inputs: &[Input<'a>], frame: Frame) -> Vec<Vec<Part<'a>>> {
-    let mut tracks: IndexMap<_, Vec<Part<'a>>, RandomState> = IndexMap::default();
+/// The tracks about each object as it is shown, and those about none.
+fn tracks_by_object<'a>(
+    inputs: &[Input<'a>],
+    frame: Frame,
+) -> IndexMap<Option<Subject<'a>>, Vec<Keyed<'a>>, RandomState> {
+    let mut objects: IndexMap<_, Vec<Keyed<'a>>, RandomState> = IndexMap::default();
+    let mut histories = HashMap::default();
     for (index, ledger) in inputs.iter().map(|input| input.ledger).enumerate() {
         let clock = Clock::of(&ledger.facts, frame.newest);
-        let history = ledger.origin.container.as_ref().filter(|_| clock.extent.is_some()).ok_or(index);
+        let container = ledger.origin.container.as_ref().filter(|_| clock.extent.is_some());
+        let history = container.map_or(index, |container| *histories.entry(container).or_insert(index));
         for (key, track) in ledger.tracks.iter().filter(|(_, track)| track.shape().action != Action::Outage) {
-            tracks.entry((history, key)).or_insert_with(|| Vec::with_capacity(1)).push(Part {
-                source: "",
-                clock,
-                track,
-            });
+            let object = track.shape().is_about_object().then(|| without_hint(track.shape().subject()));
+            objects.entry(object).or_default().push(((history, *key), Part { source: "", clock, track }));
         }
     }
-    tracks.into_values().collect()
+    objects
 }
 
 fn name(action: Action) -> &'static str {

@@ -5,20 +5,32 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::parse::Text;
+
 pub const MASK: &str = "<redacted>";
 
 /// Each rule looks at one place in the text, and gives the bytes to hide at or after it.
 type Rule = fn(&str, usize) -> Option<Range<usize>>;
 
+/// What a whole text rules out, which spares most of its words a closer look.
+struct Outlook {
+    /// Only a flag's value follows a space.
+    has_flag: bool,
+    /// A bare token holds a capital, so none begins after the last.
+    last_capital: Option<usize>,
+}
+
 /// The rules that can apply at this byte, in order.
-fn rules_at(bytes: &[u8], at: usize) -> &'static [Rule] {
-    let is_in_word = at > 0 && bytes[at - 1].is_ascii_alphanumeric() && (at == 1 || bytes[at - 2] != b'\\');
+fn rules_at(bytes: &[u8], at: usize, outlook: &Outlook) -> &'static [Rule] {
+    let is_in_word = || at > 0 && bytes[at - 1].is_ascii_alphanumeric() && (at == 1 || bytes[at - 2] != b'\\');
     match bytes[at..] {
         [b'-', b'-', ..] => &[private_key],
+        [b' ', ..] if !outlook.has_flag => &[],
         [b':' | b'=' | b' ' | b'"', ..] => &[payload, named_value, url_password],
         [b'm', b'a', b'p', ..] | [b'e', b'r', b'r', ..] => &[payload, bare_token],
         [b'B' | b'b', b'e' | b'a', ..] => &[bearer_token, bare_token],
-        [byte, ..] if (byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/')) && !is_in_word => &[bare_token],
+        _ if Some(at) > outlook.last_capital => &[],
+        [byte, ..] if (byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/')) && !is_in_word() => &[bare_token],
         _ => &[],
     }
 }
@@ -46,12 +58,22 @@ const TOKEN_PREFIXES: [&str; 11] =
 const CONTENT_MARKS: [&str; 4] = ["map[string][]uint8", "map[string][]byte", "error found in #", "\"/data/"];
 
 pub fn redact(text: &str) -> Cow<'_, str> {
+    // Every rule needs something that the name of an object lacks.
+    if text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.')) {
+        return Cow::Borrowed(text);
+    }
+    let outlook = Outlook {
+        has_flag: text.cut("--").is_some(),
+        last_capital: text.bytes().rposition(|byte| byte.is_ascii_uppercase()),
+    };
     let mut redacted = String::new();
     let mut copied = 0;
     for at in 0..text.len() {
         if at >= copied
-            && let Some(secret) =
-                rules_at(text.as_bytes(), at).iter().find_map(|rule| rule(text, at)).filter(|secret| !secret.is_empty())
+            && let Some(secret) = rules_at(text.as_bytes(), at, &outlook)
+                .iter()
+                .find_map(|rule| rule(text, at))
+                .filter(|secret| !secret.is_empty())
         {
             redacted.extend([&text[copied..secret.start], MASK]);
             copied = secret.end;

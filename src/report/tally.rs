@@ -1,14 +1,17 @@
 //! `hotloop count`: one line a row and no header, like `uniq -c`.
 
+use std::fmt::Write;
+
 use crate::model::TallyRow;
-use crate::normalize::message::one_line;
 
 pub fn render(rows: &[TallyRow]) -> String {
-    rows.iter().map(line).collect()
-}
-
-fn line(row: &TallyRow) -> String {
-    let message = Some(one_line(&row.message)).filter(|message| !message.is_empty());
-    let subject: Vec<_> = row.object.iter().map(ToString::to_string).chain(message).collect();
-    format!("{:>7} {:<6} {}\n", row.count, row.action, subject.join(": "))
+    let mut text = String::with_capacity(rows.len() * 100);
+    for TallyRow { count, action, object, message } in rows {
+        let _ = match object {
+            Some(object) if message.is_empty() => writeln!(text, "{count:>7} {action:<6} {object}"),
+            Some(object) => writeln!(text, "{count:>7} {action:<6} {object}: {message}"),
+            None => writeln!(text, "{count:>7} {action:<6} {message}"),
+        };
+    }
+    text
 }
