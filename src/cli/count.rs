@@ -57,5 +57,7 @@ pub fn run(options: Options) -> Result<Status> {
     if !is_complete {
         console::say_each(&coverage.blockers);
     }
+    // Exiting frees them faster.
+    std::mem::forget(rows);
     Ok(Status::complete_if(is_complete))
 }

@@ -127,7 +127,8 @@ impl Judge<'_> {
 
     fn outlives_excuses(&self, run: &[Point], demand: Demand) -> bool {
         // One late repeat after a burst is no sign that the burst goes on.
-        let is_straggler = |pair: &[Point]| pair[1].at - pair[0].at > (usual_pause(run) * 6).max(2 * MINUTE);
+        let longest_pause = (usual_pause(run) * 6).max(2 * MINUTE);
+        let is_straggler = |pair: &[Point]| pair[1].at - pair[0].at > longest_pause;
         let tail = run.windows(2).rposition(is_straggler).map_or(run, |before| &run[before + 1..]);
         let is_storm = demand.gap <= FAST;
         let needed = if is_storm { demand.repeats } else { demand.repeats.min(3) };
@@ -138,6 +139,8 @@ impl Judge<'_> {
     }
 
     fn unexcused(&self, run: &[Point]) -> Vec<Point> {
-        run.iter().filter(|point| !self.windows.contains(point.at)).copied().collect()
+        let mut points = run.to_vec();
+        points.retain(|point| !self.windows.contains(point.at));
+        points
     }
 }

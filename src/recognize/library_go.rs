@@ -25,7 +25,7 @@ fn patch(record: &Record<'_>, batch: &mut Batch) -> Option<()> {
     let logged_kind = logged_kind.rsplit_once("Resource=").map_or(logged_kind, |(_, plural)| plural);
     let diff = diff::parse(patch).filter(|_| !logged_kind.contains(' '))?;
     let subject = Subject::from_key(Some(logged_kind), key.trim_matches('"'));
-    let text = record.at.text.split_inclusive(" changes:").next()?;
+    let text = record.at.text.split_inclusive(" changes:").next().unwrap_or_default();
     batch.push(Event {
         subject,
         action: Action::Write,

@@ -100,6 +100,10 @@ impl Recognizer {
         if record.utc_offset != 0 {
             batch.facts.utc_offset = record.utc_offset;
         }
+        if self.keeps_everything {
+            // A tally quotes nothing.
+            record.at.text = "";
+        }
         let is_known = self.rules.recognize(&record, None, batch)
             || kube_event::recognize(self, &record, batch)
             || cvo::recognize(&record, batch)

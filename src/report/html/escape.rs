@@ -14,12 +14,19 @@ pub struct FrameSafe;
 
 impl Escaper for FrameSafe {
     fn write_escaped_str<W: Write>(&self, mut out: W, text: &str) -> fmt::Result {
-        text.chars().try_for_each(|character| match character {
-            '<' => out.write_str("&lt;<!---->"),
-            '&' => out.write_str("&amp;<!---->"),
-            '>' => out.write_str("&gt;"),
-            '"' => out.write_str("&quot;"),
-            other => out.write_char(other),
-        })
+        let mut copied = 0;
+        for (at, byte) in text.bytes().enumerate() {
+            let entity = match byte {
+                b'<' => "&lt;<!---->",
+                b'&' => "&amp;<!---->",
+                b'>' => "&gt;",
+                b'"' => "&quot;",
+                _ => continue,
+            };
+            out.write_str(&text[copied..at])?;
+            out.write_str(entity)?;
+            copied = at + 1;
+        }
+        out.write_str(&text[copied..])
     }
 }

@@ -1,6 +1,7 @@
 //! The time axis that all loops share, and each loop's bars on it.
 
 use std::collections::HashMap;
+use std::fmt::Write;
 
 use crate::model::{DAY, Finding, MINUTE, SECOND, Source, Time};
 use crate::report::overview;
@@ -8,9 +9,9 @@ use crate::report::words::Calendar;
 
 /// The size of a chart in SVG units. Each unit of width is one bar.
 pub const BARS: usize = 160;
-pub const HEIGHT: f64 = 24.0;
+pub const HEIGHT: usize = 24;
 /// A single repeat beside a flood must still be visible.
-const LOWEST_BAR: f64 = 5.0;
+const LOWEST_BAR: usize = 5;
 
 const MOST_TICKS: i64 = 6;
 const HOUR: i64 = 60 * MINUTE;
@@ -28,6 +29,7 @@ pub struct Tick {
 }
 
 /// SVG paths.
+#[derive(Default)]
 pub struct Chart {
     pub bars: String,
     pub watched: String,
@@ -85,13 +87,18 @@ impl<'a> Axis<'a> {
             repeats[from..=to].iter_mut().for_each(|count| *count += share);
         }
         let peak = repeats.into_iter().reduce(f64::max).filter(|peak| *peak > 0.0)?;
-        let bar = |(at, count): (usize, f64)| rectangle(at, 1, (HEIGHT * count / peak).max(LOWEST_BAR));
-        let bars = repeats.into_iter().enumerate().filter(|(_, count)| *count > 0.0).map(bar).collect();
+        let mut chart = Chart::default();
+        for (at, count) in repeats.into_iter().enumerate().filter(|(_, count)| *count > 0.0) {
+            let height = (HEIGHT as f64 * count / peak).round() as usize;
+            push_rectangle(&mut chart.bars, at, 1, height.max(LOWEST_BAR));
+        }
 
         let spans = finding.witnesses.iter().filter_map(|witness| self.watched.get(witness.as_str()).copied());
-        let watched = spans.reduce(union).map(|(first, last)| (self.bar(first), self.bar(last.max(first))));
-        let watched = watched.map(|(from, to)| rectangle(from, to - from + 1, HEIGHT)).unwrap_or_default();
-        Some(Chart { bars, watched })
+        if let Some((first, last)) = spans.reduce(union) {
+            let (from, to) = (self.bar(first), self.bar(last.max(first)));
+            push_rectangle(&mut chart.watched, from, to - from + 1, HEIGHT);
+        }
+        Some(chart)
     }
 
     fn fraction(&self, time: Time) -> f64 {
@@ -107,6 +114,6 @@ fn union(a: (Time, Time), b: (Time, Time)) -> (Time, Time) {
     (a.0.min(b.0), a.1.max(b.1))
 }
 
-fn rectangle(left: usize, width: usize, height: f64) -> String {
-    format!("M{left} {HEIGHT}v-{height:.0}h{width}V{HEIGHT}z")
+fn push_rectangle(path: &mut String, left: usize, width: usize, height: usize) {
+    let _ = write!(path, "M{left} {HEIGHT}v-{height}h{width}v{height}z");
 }
