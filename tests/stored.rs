@@ -30,3 +30,13 @@ fn a_report_of_schema_1_keeps_its_findings_and_ids() {
 fn a_config_with_a_baseline_still_allows_its_loops() {
     scratch().run(&["--config", "config.toml", "logs"]).exits(0).prints("3 allowed");
 }
+
+#[test]
+fn a_report_without_filtered_out_opens() {
+    let mut report: serde_json::Value = serde_json::from_str(include_str!("stored/report-1.json")).unwrap();
+    assert!(report["coverage"].as_object_mut().unwrap().remove("filtered_out").is_some());
+    let scratch = scratch();
+    scratch.write("report.json", report.to_string());
+    scratch.run(&["compare", "report.json", "logs"]).exits(1).prints("3 remaining");
+    scratch.run(&["fleet", "report.json"]).exits(0).prints("3 loops in 1 report");
+}

@@ -66,6 +66,7 @@ pub struct Run<'a> {
 struct RunCoverage<'a> {
     #[serde(borrow)]
     sources: Vec<RunSource<'a>>,
+    #[serde(default)]
     filtered_out: Vec<Object>,
 }
 

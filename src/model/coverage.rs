@@ -16,6 +16,7 @@ pub struct Coverage {
     /// Files in folders and archives that were empty or cannot hold evidence.
     pub skipped_files: u64,
     /// The objects whose loops a filter left out of `findings`. Their absence is no fix.
+    #[serde(default)]
     pub filtered_out: Vec<Object>,
 }
 
