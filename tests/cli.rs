@@ -168,3 +168,15 @@ fn the_commands_page_names_every_option() {
         }
     }
 }
+
+#[test]
+fn a_named_file_that_gave_nothing_is_never_hidden_by_a_good_one() {
+    for useless in ["", "Dear all, the weather is fine.\n"] {
+        let scratch = Scratch::new();
+        scratch.write("logs/loop.log", log(&[storm("cart")])).write("logs/useless.log", useless);
+        for command in [&["--fail-on", "never", "-o", "json"][..], &["count"]] {
+            scratch.run(&[command, &["logs/loop.log", "logs/useless.log"]].concat()).exits(2).says("useless.log");
+            scratch.run(&[command, &["logs"]].concat()).exits(0);
+        }
+    }
+}

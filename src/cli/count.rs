@@ -8,7 +8,7 @@ use super::options::{Inputs, ObjectFilters, Settings, Window};
 use super::status::Status;
 use super::{console, reading};
 use crate::analysis::Request;
-use crate::model::{Coverage, SCHEMA, SourceStatus, TallyRow};
+use crate::model::{Coverage, SCHEMA, TallyRow};
 use crate::report;
 
 #[derive(Args)]
@@ -49,11 +49,8 @@ pub fn run(options: Options) -> Result<Status> {
         Format::Json => report::json::render(&Tally { schema: SCHEMA, rows: &rows, coverage: &coverage }),
     })?;
 
-    let is_recognized = |status| matches!(status, SourceStatus::Read | SourceStatus::TooShort);
-    let is_complete = coverage.sources.iter().any(|source| is_recognized(source.status))
-        && !rows.is_empty()
-        && !coverage.is_partial()
-        && !reading::is_interrupted();
+    let is_complete =
+        !rows.is_empty() && !coverage.sources.is_empty() && !coverage.is_partial() && !reading::is_interrupted();
     if !is_complete {
         console::say_each(&coverage.blockers);
     }

@@ -21,9 +21,9 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// True when some input was damaged, or was still being read.
+    /// True when some input was damaged or still being read, or was named and held nothing that could be read.
     pub fn is_partial(&self) -> bool {
-        self.sources.iter().any(|source| source.status.is_partial())
+        self.sources.iter().any(|source| !matches!(source.status, SourceStatus::Read | SourceStatus::TooShort))
     }
 
     /// Adds a reason why "clean" would be a guess.
