@@ -147,3 +147,16 @@ fn a_baseline_leaves_alone_a_file_that_appending_would_break() {
 fn a_baseline_of_unreadable_input_fails() {
     assert_eq!(Scratch::new().run(&["baseline", "missing.log"]).exits(2).says("missing.log").stdout, "");
 }
+
+#[test]
+fn an_expired_entry_takes_back_what_a_stored_report_allowed() {
+    let entry = |expiry: &str| format!("[[allow]]\nreason = 'known'\nname = 'cart'\nexpires = {expiry}\n");
+    let scratch = Scratch::new();
+    scratch.write("report.json", scan(&[storm("cart")], "name = 'cart'", &["-o", "json"]).stdout);
+    scratch.write("valid.toml", entry("2999-01-01")).write("expired.toml", entry("2020-01-01"));
+    for command in [&["compare", "report.json", "report.json"][..], &["fleet", "report.json", "--fail-on", "high"]] {
+        scratch.run(command).exits(0);
+        scratch.run(&[command, &["--config", "valid.toml"]].concat()).exits(0);
+        scratch.run(&[command, &["--config", "expired.toml"]].concat()).exits(1);
+    }
+}

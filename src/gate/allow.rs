@@ -19,6 +19,10 @@ pub fn apply(entries: &[Allowance], findings: &mut [Finding]) -> Vec<String> {
             finding.allowed = Some(entry.reason.clone());
             continue;
         }
+        if !matching.is_empty() {
+            // A stored report may date from before the entry expired.
+            finding.allowed = None;
+        }
         notes.extend(matching.iter().filter_map(|entry| {
             let objection = objection(entry, finding, now)?;
             Some(format!("{object} is not allowed: the entry on line {} {objection}.", entry.line))
