@@ -69,3 +69,19 @@ fn a_signal_ends_following_with_the_report_and_the_artifacts() {
     live.signal("TERM").exits(1).prints("Widget shop/cart");
     assert_eq!(names(&parse(&scratch.read("out/hotloop.json"))["findings"]), ["cart"]);
 }
+
+#[test]
+fn a_stream_that_opens_with_a_byte_order_mark_is_followed() {
+    let mut live = Live::start(&["--follow"]);
+    live.send(&format!("\u{feff}{}", log(&[storm("cart")])));
+    assert!(live.line_with(" started ").contains("Widget shop/cart"));
+}
+
+#[test]
+fn a_silent_pipe_does_not_keep_the_others_waiting() {
+    let scratch = Scratch::new();
+    scratch.shell("mkfifo silent").exits(0);
+    let mut live = Live::start(&["--follow", "--threads", "1", scratch.path("silent").to_str().unwrap(), "-"]);
+    live.send(&log(&[storm("cart")]));
+    assert!(live.line_with(" started ").contains("Widget shop/cart"));
+}

@@ -1,6 +1,6 @@
 //! The threads. Each takes whole files while there are any, and then helps with the blocks of those still being read.
 //!
-//! So many small files spread by file, and one large file or archive by block, with never more threads than asked for.
+//! So many small files spread by file, and one large file or archive by block.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -76,7 +76,9 @@ struct Job {
 
 pub fn start(request: Request) -> (Arc<Shared>, Receiver<()>) {
     let recognizer = Recognizer::new(request.rules.clone(), request.tally);
-    let threads = request.threads.max(1);
+    // A pipe holds its thread until it ends, which it may never do.
+    let pipes = request.paths.iter().filter(|path| input::is_pipe(path)).count();
+    let threads = request.threads.max(pipes + usize::from(pipes < request.paths.len()));
     let shared = Arc::new(Shared {
         entries: Mutex::new(Box::new(input::walk(request.paths.clone()))),
         request,

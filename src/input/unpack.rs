@@ -123,9 +123,9 @@ impl Unpacker<'_> {
             _ if archive::is_tar(&head) => {
                 archive::tar(&mut whole(head, rest), &mut |path, content| self.member(origin, path, content))
             }
-            [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-                self.open(origin, &mut decoded(whole(head, rest)))
-            }
+            // A decoder would hold back what a live pipe has sent.
+            [0xef, 0xbb, 0xbf, ..] => self.peel(origin, head[3..].to_vec(), rest, pipe),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => self.open(origin, &mut decoded(whole(head, rest))),
             _ if dump::is_dump(&head) => dump::split(origin, &mut whole(head, rest), self.visitor),
             _ => self.visitor.stream(Stream { origin: origin.clone(), head, rest, pipe }),
         }

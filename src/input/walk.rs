@@ -18,6 +18,10 @@ pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+pub fn is_pipe(path: &Path) -> bool {
+    is_stdin(path) || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
 /// Lazy, so that reading can begin while a large tree is still being listed.
 pub fn walk(mut paths: Vec<PathBuf>) -> impl Iterator<Item = Entry> + Send {
     let mut seen = HashSet::new();
