@@ -180,3 +180,13 @@ fn a_named_file_that_gave_nothing_is_never_hidden_by_a_good_one() {
         }
     }
 }
+
+#[test]
+fn what_is_named_beside_its_folder_is_read_once() {
+    let scratch = Scratch::new();
+    scratch.write("logs/inner/loop.log", log(&[storm("cart")]));
+    let once = scratch.run(&["count", "logs"]).exits(0).stdout;
+    for paths in [["logs", "logs/inner/loop.log"], ["logs/inner", "./logs"]] {
+        assert_eq!(scratch.run(&["count", paths[0], paths[1]]).exits(0).stdout, once);
+    }
+}

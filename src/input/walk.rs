@@ -1,6 +1,6 @@
 //! Lists the files under the paths that the user gave, each once.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -24,23 +24,32 @@ pub fn is_pipe(path: &Path) -> bool {
 
 /// Lazy, so that reading can begin while a large tree is still being listed.
 pub fn walk(mut paths: Vec<PathBuf>) -> impl Iterator<Item = Entry> + Send {
-    let mut seen = HashSet::new();
-    paths.retain(|path| seen.insert(real_path(path)));
-    paths.into_iter().flat_map(|path| {
+    let mut given = BTreeSet::new();
+    paths.retain(|path| given.insert(real_path(path)));
+    paths.into_iter().flat_map(move |path| {
         let is_folder = !is_stdin(&path) && path.is_dir();
-        let mut files = is_folder.then(|| files_under(path.clone())).into_iter().flatten().peekable();
+        let inner = if is_folder { given_inside(&path, &given) } else { HashSet::new() };
+        let is_alone = inner.is_empty();
+        let mut files = is_folder.then(|| files_under(path.clone(), inner)).into_iter().flatten().peekable();
         let error = is_folder.then(|| io::Error::other("the folder holds no files"));
-        files.peek().is_none().then_some(Entry { path, named: true, error }).into_iter().chain(files)
+        (files.peek().is_none() && is_alone).then_some(Entry { path, named: true, error }).into_iter().chain(files)
     })
 }
 
-fn files_under(folder: PathBuf) -> impl Iterator<Item = Entry> {
+/// What was given beside a folder and lies in it, spelled as its walk will find it.
+fn given_inside(folder: &Path, given: &BTreeSet<PathBuf>) -> HashSet<PathBuf> {
+    let root = real_path(folder);
+    let later = given.range(root.clone()..).filter(|path| **path != root);
+    later.map_while(|path| path.strip_prefix(&root).ok()).map(|inner| folder.join(inner)).collect()
+}
+
+fn files_under(folder: PathBuf, read_elsewhere: HashSet<PathBuf>) -> impl Iterator<Item = Entry> {
     let (root, mut targets) = (real_path(&folder), HashSet::new());
     // A link within the tree, as from /var/log/containers to /var/log/pods, leads to what is read anyway.
     // A cycle is let through, for the walk to report.
     let is_new = move |found: &DirEntry| {
         let Some(parent) = found.path().parent().filter(|_| found.depth() > 0 && found.path_is_symlink()) else {
-            return true;
+            return !read_elsewhere.contains(found.path());
         };
         let target = real_path(found.path());
         let is_cycle = real_path(parent).starts_with(&target);
