@@ -190,3 +190,9 @@ fn what_is_named_beside_its_folder_is_read_once() {
         assert_eq!(scratch.run(&["count", paths[0], paths[1]]).exits(0).stdout, once);
     }
 }
+
+#[test]
+fn a_list_of_globs_may_hold_braces() {
+    assert_eq!(names(&pipe(&["-o", "json", "-n", "lab,{a,b}"], two_namespaces()).json()["findings"]), ["probe"]);
+    assert_eq!(names(&pipe(&["-o", "json", "-n", "c,{a,shop}"], two_namespaces()).json()["findings"]), ["cart"]);
+}

@@ -185,3 +185,10 @@ fn a_stored_loop_that_only_changed_its_rule_is_not_fixed() {
     after["findings"][0]["rule"] = json!("repeated-update");
     compare(&log(&[storm("cart")]), &after.to_string(), &["--rule", "requeue-storm"]).exits(2).prints("with a filter");
 }
+
+#[test]
+fn a_filter_on_stored_reports_says_what_it_hides() {
+    let (healthy, buggy) = (report_of(&log(&[])).to_string(), report_of(&log(&[storm("cart")])).to_string());
+    compare(&healthy, &buggy, &["-n", "shpo"]).prints("The filter hides 1 of the findings.");
+    compare(&healthy, &buggy, &["-n", "shop"]).exits(1).omits("The filter hides");
+}

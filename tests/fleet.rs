@@ -154,3 +154,10 @@ fn the_documented_jobs_script_shares_out_the_archives() {
         scratch.run(&["fleet", "runs"]).exits(0).prints(ranked);
     }
 }
+
+#[test]
+fn a_linked_run_counts_and_only_once() {
+    let scratch = fleet_of(&[report(&log(&[storm("cart")]), "4.18.0")]);
+    scratch.shell("cp -r runs/0 elsewhere; ln -s ../elsewhere runs/1; ln -s 0 runs/latest").exits(0);
+    scratch.run(&["fleet", "runs"]).exits(0).prints("in 2 of 2 runs");
+}

@@ -67,7 +67,7 @@ fn read_side(path: &Path, options: &Options, config: &Config) -> Result<Report> 
         "--since and --until need the input itself, and {} is a report",
         path.display()
     );
-    report.coverage.filtered_out.extend(options.judging.filters.filter().remove_others(&mut report.findings));
+    report.coverage.hide(options.judging.filters.filter().remove_others(&mut report.findings));
     analysis::mask(&mut report);
     Ok(report)
 }

@@ -66,8 +66,8 @@ fn rank(options: &Options, config: &Config) -> Ranking {
     let (candidates, notes) = find_candidates(&options.paths);
     let filter = options.filters.filter();
     let state = Mutex::new((Fleet::new(candidates.len(), config.thresholds), notes));
-    let numbered = Vec::from_iter((0..).zip(&candidates));
-    spread::map(&numbered, options.settings.threads().min(MOST_READERS), |(number, candidate)| {
+    let mut numbered = Vec::from_iter((0..).zip(&candidates));
+    spread::for_each(&mut numbered, options.settings.threads().min(MOST_READERS), |(number, candidate)| {
         let mut text = Vec::new();
         let mut outcome = read_run(candidate, &mut text);
         if let Ok(Some(run)) = &mut outcome {
@@ -100,7 +100,7 @@ fn find_candidates(paths: &[PathBuf]) -> (Vec<Candidate>, Vec<String>) {
             candidates.push(Candidate { path: path.clone(), is_found: false });
             continue;
         }
-        for entry in WalkDir::new(path).sort_by_file_name() {
+        for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
             match entry.map(|entry| entry.into_path()) {
                 Ok(path) if is_json_file(&path) => candidates.push(Candidate { path, is_found: true }),
                 Ok(_) => {}

@@ -169,7 +169,11 @@ type Globs = Vec<GlobMatcher>;
 
 /// Commas separate globs, as they do kinds, unless they belong to a glob's braces.
 fn parse_globs(text: &str) -> Result<Globs, globset::Error> {
-    let globs = text.split(|character| character == ',' && !text.contains('{'));
+    let mut depth = 0;
+    let globs = text.split(|character| {
+        depth += i32::from(character == '{') - i32::from(character == '}');
+        character == ',' && depth == 0
+    });
     globs.map(|glob| Ok(Glob::new(glob)?.compile_matcher())).collect()
 }
 

@@ -21,7 +21,7 @@ pub fn findings(mut drafts: Vec<Draft>) -> Vec<Finding> {
     drafts.into_iter().map(finding).collect()
 }
 
-pub fn without_hint(object: Object) -> Object {
+pub fn without_hint(object: &Object) -> Object {
     kind::without_hint(object.as_subject()).to_object()
 }
 
@@ -32,9 +32,8 @@ fn finding(draft: Draft) -> Finding {
     let resource = hint.map(|plural| [plural, draft.object.group.as_deref().unwrap_or_default()].join("."));
     let behavior =
         resource.map_or(String::new(), |resource| format!("({}) ", resource.trim_end_matches('.'))) + &behavior(&draft);
-    let object = without_hint(draft.object);
-    let mut related: Vec<Object> =
-        draft.related.into_iter().map(without_hint).filter(|other| *other != object).collect();
+    let object = without_hint(&draft.object);
+    let mut related: Vec<Object> = draft.related.iter().map(without_hint).filter(|other| *other != object).collect();
     related.sort();
     related.dedup();
     let controller = match (draft.program, draft.controller) {

@@ -114,10 +114,7 @@ impl Detector<'_> {
         let findings = describe::findings(drafts);
         let cluster = if let [only] = &groups[..] { only.cluster.clone() } else { Cluster::default() };
         let mut coverage = self.coverage(gaps, shows_loop);
-        coverage.filtered_out = hidden.into_iter().map(|draft| describe::without_hint(draft.object)).collect();
-        if !coverage.filtered_out.is_empty() {
-            coverage.notes.push(format!("The filter hides {} of the findings.", coverage.filtered_out.len()));
-        }
+        coverage.hide(hidden.iter().map(|draft| describe::without_hint(&draft.object)).collect());
         if groups.len() > 1 {
             coverage.notes.push(format!(
                 "The input holds {} clusters. Each was judged alone; the evidence shows which is which.",

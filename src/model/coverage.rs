@@ -26,6 +26,14 @@ impl Coverage {
         self.sources.iter().any(|source| !matches!(source.status, SourceStatus::Read | SourceStatus::TooShort))
     }
 
+    /// Notes the objects whose loops a filter left out.
+    pub fn hide(&mut self, objects: Vec<Object>) {
+        if !objects.is_empty() {
+            self.notes.push(format!("The filter hides {} of the findings.", objects.len()));
+        }
+        self.filtered_out.extend(objects);
+    }
+
     /// Adds a reason why "clean" would be a guess.
     pub fn block(&mut self, reason: String) {
         self.notes.insert(self.blockers.len().min(self.notes.len()), reason.clone());
