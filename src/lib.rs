@@ -3,15 +3,15 @@
 //! The supported interface is the `hotloop` command; this library is its inside.
 //! `docs/architecture.md` explains the stages.
 
-pub mod analysis;
+mod analysis;
 pub mod cli;
-pub mod config;
+mod config;
 mod detect;
-pub mod gate;
+mod gate;
 mod input;
 pub mod model;
-pub mod normalize;
-pub mod parse;
+mod normalize;
+mod parse;
 mod recognize;
-pub mod report;
+mod report;
 mod spread;

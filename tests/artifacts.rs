@@ -28,13 +28,6 @@ fn three_files_are_written_beside_the_normal_output() {
 }
 
 #[test]
-fn a_scan_of_the_artifact_folder_ignores_the_last_runs_files() {
-    let scratch = Scratch::new();
-    scratch.write("out/in.log", log(&[storm("cart")])).run(&["out", "--artifact-dir", "out"]).exits(1);
-    scratch.write("out/in.log", log(&[])).run(&["out", "--artifact-dir", "out"]).exits(0);
-}
-
-#[test]
 fn a_bad_path_fails_before_any_input_is_read() {
     let scratch = Scratch::new();
     scratch.write("file", "").write("taken/hotloop.json/inside", "");

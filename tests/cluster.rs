@@ -169,7 +169,7 @@ fn a_fight_shows_in_a_real_watch_and_a_real_audit_log() {
     // A copy, because the server goes on writing.
     cluster.scratch.write("copy.log", cluster.scratch.read("audit.log"));
     assert_only_the_fight(&cluster.scratch.run(&["copy.log", "-o", "json"]).exits(1).json());
-    cluster.scratch.run(&["copy.log", "--name", "quiet"]).omits("shop/quiet");
+    cluster.scratch.run(&["copy.log", "--name", "quiet"]).prints("Read ").omits("shop/quiet");
 }
 
 #[test]

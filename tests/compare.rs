@@ -2,6 +2,7 @@
 
 mod common;
 
+use common::findings::{HEALTHY, LOOPING};
 use common::logs::{Storm, log, log_during, storm};
 use common::{Run, Scratch, names};
 use serde_json::{Value, json};
@@ -53,9 +54,8 @@ fn a_fix_exits_0_and_its_reverse_exits_1() {
 
 #[test]
 fn each_bundled_bug_is_fixed_in_its_healthy_twin() {
-    for bug in ["csv-flap.log", "cvo-rewrites.log", "deleted-object.log", "registry-pod.yaml", "reordered-message.log"]
-    {
-        let (buggy, healthy) = (format!("fixtures/{bug}"), format!("fixtures/{}", bug.replace('.', "-healthy.")));
+    for pair in LOOPING.into_iter().zip(HEALTHY) {
+        let [buggy, healthy] = [pair.0, pair.1].map(|name| format!("fixtures/{name}"));
         common::run(&["compare", &buggy, &healthy]).exits(0).prints(" fixed.").omits("unknown");
     }
 }

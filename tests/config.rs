@@ -32,7 +32,7 @@ fn only_the_named_file_is_configuration() {
 
 #[test]
 fn thresholds_reach_the_detectors() {
-    scan_with("[thresholds]\nstorm_repeats = 100000\nproven_repeats = 100000\n").omits("high").omits("line ");
+    scan_with("[thresholds]\nstorm_repeats = 100000\nproven_repeats = 100000\n").exits(0).omits("high").omits("line ");
     scan_with("[thresholds]\nstorm_repeats = 100\n").exits(1).prints("high");
 }
 

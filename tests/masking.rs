@@ -14,13 +14,13 @@ const CANARY: &str = "Tr0ub4dor";
 fn every_output(input: &str) -> String {
     let script = "
         hotloop --artifact-dir out input || test $? = 1
-        for format in wide json markdown junit html; do hotloop -o $format input || true; done
+        for format in wide json markdown junit html; do hotloop -o $format input || test $? = 1; done
         cat out/*
-        hotloop count input || true
-        hotloop baseline input || true
-        hotloop compare input out/hotloop.json || true
-        hotloop fleet out/hotloop.json || true
-        hotloop --follow < input || true";
+        hotloop count input
+        hotloop baseline input || test $? = 2
+        hotloop compare input out/hotloop.json || test $? = 1
+        hotloop fleet out/hotloop.json
+        hotloop --follow < input || test $? = 1";
     let Run { stdout, stderr, .. } = Scratch::new().write("input", input).shell(script).exits(0);
     stdout + &stderr
 }

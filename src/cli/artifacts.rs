@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
-use super::scan::Format;
+use super::options::Format;
 use crate::input::OWN_ARTIFACTS;
 
 pub struct ArtifactDir(PathBuf);

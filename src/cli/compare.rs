@@ -7,10 +7,10 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::options::{Judging, ListFormat};
-use super::scan::judged;
 use super::status::{FailOn, Status};
 use super::{console, reading};
 use crate::config::Config;
+use crate::gate::allow::judged;
 use crate::gate::compare::compare;
 use crate::gate::stored;
 use crate::input::is_stdin;

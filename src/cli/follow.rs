@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use terminal_size::{Height, Width};
 
-use super::scan::{Format, judged};
+use super::options::Format;
 use super::{console, reading};
 use crate::analysis::{Analysis, Request};
 use crate::config::allow::Allowance;
+use crate::gate::allow::judged;
 use crate::gate::changes::{self, Change};
 use crate::model::{Finding, Report, Severity, Time};
 use crate::report::live;

@@ -13,6 +13,17 @@ use crate::analysis::{BLOCK_SIZE, Bound, Filter, Request};
 use crate::config::Config;
 use crate::model::Rule;
 
+/// The formats of a report.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Table,
+    Wide,
+    Json,
+    Markdown,
+    Junit,
+    Html,
+}
+
 /// The formats of `compare` and `fleet`.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum ListFormat {

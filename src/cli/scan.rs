@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::artifacts::ArtifactDir;
 use super::follow::{self, Display};
-use super::options::{Inputs, Judging};
+use super::options::{Format, Inputs, Judging};
 use super::status::{FailOn, Status};
 use super::{console, reading};
 use crate::analysis::Request;
-use crate::config::allow::Allowance;
 use crate::gate::allow;
 use crate::model::{Report, Severity};
 use crate::report;
@@ -39,16 +38,6 @@ pub struct Options {
     judging: Judging,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    Table,
-    Wide,
-    Json,
-    Markdown,
-    Junit,
-    Html,
-}
-
 pub fn run(options: Options) -> Result<Status> {
     let Options { output, fail_on, follow, .. } = options;
     let config = options.judging.settings.config()?;
@@ -61,7 +50,7 @@ pub fn run(options: Options) -> Result<Status> {
         Some(display) => follow::watch(request, display, &config.allow, gate)?,
         None => reading::to_end(request),
     };
-    let mut report = judged(reading::final_report(analysis), &config.allow, gate);
+    let mut report = allow::judged(reading::final_report(analysis), &config.allow, gate);
     // An entry for something that was filtered out, or not read, is not known to be stale.
     if !options.judging.filters.is_set() && !options.judging.window.is_set() && report.coverage.blockers.is_empty() {
         report.coverage.notes.extend(allow::stale_note(&config.allow, &report.findings));
@@ -84,15 +73,6 @@ pub fn run(options: Options) -> Result<Status> {
         console::say_each(&report.coverage.blockers);
     }
     Ok(status)
-}
-
-/// The report with the allow-list applied and the verdict that follows.
-pub fn judged(mut report: Report, allowances: &[Allowance], gate: Severity) -> Report {
-    report.coverage.notes.extend(allow::apply(allowances, &mut report.findings));
-    // What fails the run comes first; the sort is stable, so each part stays worst first.
-    report.findings.sort_by_key(|finding| !finding.gates(gate));
-    report.judge(gate);
-    report
 }
 
 fn render(report: &Report, format: Format, suite: &str, gate: Severity) -> String {

@@ -139,9 +139,12 @@ impl Detector<'_> {
     /// The tracks, looping or not, of all objects that have the name of one that loops.
     fn namesakes<'a>(&self, drafts: &[Draft], inputs: &[&Input<'a>]) -> Vec<&'a Shape> {
         let names: HashSet<&str> = drafts.iter().map(|draft| draft.object.name.as_str()).collect();
+        if names.is_empty() {
+            return Vec::new();
+        }
         let in_input = |input: &&Input<'a>| {
             let shapes = input.ledger.tracks.values().map(Track::shape);
-            Vec::from_iter(shapes.filter(|shape| !names.is_empty() && names.contains(shape.subject().name)))
+            Vec::from_iter(shapes.filter(|shape| names.contains(shape.subject().name)))
         };
         spread::map(inputs, self.threads, in_input).concat()
     }

@@ -2,8 +2,17 @@
 
 use crate::config::allow::Allowance;
 use crate::config::pattern::Pattern;
-use crate::model::{Cause, Finding, Object, Time};
+use crate::model::{Cause, Finding, Object, Report, Severity, Time};
 use crate::normalize::name::stem;
+
+/// The report with the allow-list applied and the verdict that follows.
+pub fn judged(mut report: Report, allowances: &[Allowance], gate: Severity) -> Report {
+    report.coverage.notes.extend(apply(allowances, &mut report.findings));
+    // What fails the run comes first; the sort is stable, so each part stays worst first.
+    report.findings.sort_by_key(|finding| !finding.gates(gate));
+    report.judge(gate);
+    report
+}
 
 /// Marks the findings that an entry covers. Returns notes on entries that expired, or whose cap is at issue.
 pub fn apply(entries: &[Allowance], findings: &mut [Finding]) -> Vec<String> {

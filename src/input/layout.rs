@@ -4,7 +4,8 @@ use arrayvec::ArrayVec;
 
 use crate::model::Container;
 
-/// What `--artifact-dir` writes: JUnit, HTML and JSON. A report quotes its input, so reading it back would count evidence twice.
+/// What `--artifact-dir` writes: JUnit, HTML and JSON. A report quotes its input, so reading it back would count
+/// evidence twice.
 pub const OWN_ARTIFACTS: [&str; 3] = ["junit_hotloop.xml", "hotloop-summary.html", "hotloop.json"];
 
 /// The resources whose snapshots hold history, or tell about the cluster.

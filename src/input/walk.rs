@@ -25,7 +25,7 @@ pub fn is_pipe(path: &Path) -> bool {
 /// Lazy, so that reading can begin while a large tree is still being listed.
 pub fn walk(mut paths: Vec<PathBuf>) -> impl Iterator<Item = Entry> + Send {
     let mut given = BTreeSet::new();
-    paths.retain(|path| given.insert(real_path(path)));
+    paths.retain(|path| given.insert(if is_stdin(path) { path.clone() } else { real_path(path) }));
     paths.into_iter().flat_map(move |path| {
         let is_folder = !is_stdin(&path) && path.is_dir();
         let inner = if is_folder { given_inside(&path, &given) } else { HashSet::new() };

@@ -36,7 +36,7 @@ impl Object {
     }
 
     pub fn is_kind(&self, kind: &str) -> bool {
-        self.kind.as_deref() == Some(kind)
+        self.as_subject().is_kind(kind)
     }
 }
 

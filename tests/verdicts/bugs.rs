@@ -68,13 +68,7 @@ fn a_registry_pod_rolls() {
 
 #[test]
 fn healthy_twins_are_clean() {
-    for twin in [
-        "cvo-rewrites-healthy.log",
-        "reordered-message-healthy.log",
-        "csv-flap-healthy.log",
-        "deleted-object-healthy.log",
-        "registry-pod-healthy.yaml",
-    ] {
+    for twin in common::findings::HEALTHY {
         assert!(findings(&common::run(&["-o", "json", &format!("fixtures/{twin}")]).exits(0)).is_empty(), "{twin}");
     }
 }
@@ -100,14 +94,14 @@ fn ids_never_change() {
         .map(|fixture| scan(fixture)[0]["id"].clone());
     assert_eq!(ids, ["e186c7bc49ebdd43", "46bc6a3a606b192c", "9c7ae44b95a5243c", "3f1b42d913383977"]);
     let upgraded = String::from_utf8(common::fixture("csv-flap.log")).unwrap().replace("v1.4.0", "v2.0.1");
-    assert_eq!(only(findings(&common::pipe(&["-o", "json"], upgraded)))["id"], ids[2]);
+    assert_eq!(common::pipe(&["-o", "json"], upgraded).finding()["id"], ids[2]);
 }
 
 #[test]
 fn the_output_of_grep_and_uniq_is_input() {
     let line = "Updating Namespace cli due to diff:   &v1.ImageStream{\n";
     for tally in [line.repeat(2), format!("      2 {line}")] {
-        let found = only(findings(&common::pipe(&["-o", "json"], tally).exits(1)));
+        let found = common::pipe(&["-o", "json"], tally).exits(1).finding();
         has(
             &found,
             json!({ "object": { "kind": "ImageStream", "namespace": null }, "count": 2, "ongoing": null, "first_seen": null }),

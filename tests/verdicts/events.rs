@@ -44,7 +44,7 @@ fn both_apis_show_the_same_event_and_are_not_added_up() {
     has(&only(scan([newer.clone()].into_iter())), json!({ "count": 30 }));
     let scratch = common::Scratch::new();
     scratch.write("core.json", event(1, 30, 0.0, 2900.0).to_string()).write("newer.json", newer.to_string());
-    has(&only(findings(&scratch.run(&["-o", "json", "core.json", "newer.json"]))), json!({ "count": 30 }));
+    has(&scratch.run(&["-o", "json", "core.json", "newer.json"]).finding(), json!({ "count": 30 }));
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_yaml_list_with_a_folded_message_reads_the_same() {
         )
     };
     has(
-        &only(findings(&common::pipe(&["-o", "json"], item("Widget")))),
+        &common::pipe(&["-o", "json"], item("Widget")).finding(),
         json!({ "cause": "not-found", "error": "Failed to sync: secrets \"tls\" not found" }),
     );
     assert!(findings(&common::pipe(&["-o", "json"], item("Pod"))).is_empty());

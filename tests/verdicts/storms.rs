@@ -100,7 +100,7 @@ fn a_window_sees_slow_passes_however_those_before_it_were_spread() {
         log.klog(count, start + length, period, |_| "Finished syncing Widget shop/cart".to_owned())
     };
     let log = with_passes(with_passes(Input::default(), 200, 0.0, 30.0, 0.1), 60, 10_000.0, 60.0, 59.0);
-    has(&only(findings(&common::pipe(&["-o", "json", "--since", "2h"], log.text()))), json!({ "count": 60 }));
+    has(&common::pipe(&["-o", "json", "--since", "2h"], log.text()).finding(), json!({ "count": 60 }));
 }
 
 #[test]

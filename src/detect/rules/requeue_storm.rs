@@ -52,7 +52,7 @@ fn never_idle(starts: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Opt
         .filter(is_its_end)
         .rev()
         .max_by_key(|ends| ends.points.len())
-        .filter(|_| *starts.shape.aspect() != *aspect::IDENTIFIED);
+        .filter(|_| starts.shape.aspect() != aspect::IDENTIFIED);
     let is_busy = |pair: &[Point]| {
         let last_end =
             ends.and_then(|ends| ends.points[..ends.points.partition_point(|end| end.at <= pair[1].at)].last());
