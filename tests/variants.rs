@@ -152,6 +152,13 @@ fn text_between_tables_and_long_messages_are_no_sign_of_wrapping() {
     let poll =
         |age: u32| format!("Thu Mar 12 10:00:00 UTC 2026\nNAME   READY   URL   AGE\ncart   True          {age}m\n");
     scan((1..30).map(poll).collect::<String>()).exits(0);
+    let wide_poll = |age: u32| {
+        format!(
+            "Thu Mar  5 10:00:00 UTC 2026\nNAME                          READY   URL   AGE\ncart-of-the-largest-customer  True          {}m\n",
+            age * 7
+        )
+    };
+    scan((1..30).map(wide_poll).collect::<String>()).exits(0);
     let event = |pod: u32| format!("5m          Warning   Unhealthy   pod/a{pod}   Probe failed:\ntimed out\n");
     scan(
         (1..30)
@@ -165,10 +172,9 @@ fn text_between_tables_and_long_messages_are_no_sign_of_wrapping() {
 fn tables_and_yaml_wrapped_between_words_are_never_clean() {
     let events =
         api::to_yaml(&[api::list(&api::events())]).replace("is ready", "is ready and has nothing to do for now");
-    for (input, cause) in [
-        (api::csv_table(), "may have been wrapped"),
-        (events.replace(" because", "\nbecause, as ever,"), "a document is broken"),
-    ] {
+    for (input, cause) in
+        [(api::csv_table(), "wrapped"), (events.replace(" because", "\nbecause, as ever,"), "a document is broken")]
+    {
         let run = Scratch::new().write("text", input).shell("fold -s -w 58 text | hotloop -o json");
         assert_eq!(run.prints(cause).damaged(), ["stdin"]);
     }
@@ -251,4 +257,33 @@ fn the_same_file_twice_and_files_in_any_order() {
     scratch.write("copy.log", fixture_text("csv-flap.log"));
     let with_copy = scratch.run(&["-o", "json", "csv-flap.log", "copy.log"]);
     assert_eq!(with_copy.loops(), scan(fixture_text("csv-flap.log")).loops());
+}
+
+#[test]
+fn a_row_or_an_object_is_never_judged_by_its_halves() {
+    let rows = |header: &str, row: fn(u32) -> String| {
+        String::from_iter([header.to_owned()].into_iter().chain((0..40).map(row)))
+    };
+    let pods = rows("NAMESPACE   NAME                                READY   STATUS    RESTARTS   AGE\n", |index| {
+        format!("storefront  web-{index:<0$}1/1     Running   0          {index}m\n", 32 + index as usize / 4)
+    });
+    let events = rows("LAST SEEN   TYPE     REASON   OBJECT        MESSAGE\n", |index| {
+        format!(
+            "0s          Normal   Sold     widget/w{index:<2}    Sold {} to the customer in lane {index}\n",
+            index * 3
+        )
+    });
+    let zap = rows("", |index| {
+        let fields = format!(
+            r#"{{"controller": "loglevel-policy", "controllerKind": "Widget", "name": "w{index}", "namespace": "shop"}}"#
+        );
+        format!("2026-03-01T10:{index:02}:00Z\tINFO\tReconciling widget settings\t{fields}\n")
+    });
+    for text in [pods, events, zap] {
+        scan(&text).exits(0);
+        for wrap in ["fold -s -w 60", "fmt -s -w 56"] {
+            let run = Scratch::new().write("text", &text).shell(&format!("{wrap} text | hotloop -o json"));
+            assert_eq!(run.exits(2).prints("wrapped between words").damaged(), ["stdin"]);
+        }
+    }
 }

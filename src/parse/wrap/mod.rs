@@ -1,6 +1,7 @@
 //! Finds and undoes the breaking of long lines, as terminals do at one column and mail does between words.
 
 mod column;
+mod rows;
 mod torn;
 
 use super::Format;
@@ -9,6 +10,9 @@ use super::table::{cells, first_gap_end};
 use super::text::{Text, join_lines, lines};
 
 const NARROWEST_WINDOW: usize = 40;
+/// Mail and chat wrap well before this. Beyond it, a message of two lines is the likelier explanation.
+const WIDEST_PAGE: usize = 160;
+const LEAST_BREAKS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wrap {
@@ -20,6 +24,9 @@ pub enum Wrap {
 
 impl Wrap {
     pub fn of(text: &str, format: Format) -> Option<Wrap> {
+        if let Format::Table { columns } = format {
+            return rows::find(text, columns).or_else(|| column::find(text, format).map(Wrap::At));
+        }
         let records = matches!(format, Format::Lines { .. }).then(|| torn::narrow_records(text)).flatten();
         let by_column = || column::find(text, format).or_else(|| column::find(records?, format)).map(Wrap::At);
         records.and_then(|records| torn::find(records, format)).or_else(by_column)
@@ -45,7 +52,11 @@ impl Wrap {
             Wrap::At(column) => (fills(line, column) && can_continue(line, next, format)).then_some(""),
             Wrap::Before(column) => {
                 let was_one_word = width(line) == column && !line.contains([' ', '\t']);
-                let joint = if was_one_word || line.ends_with([' ', '\t']) { "" } else { " " };
+                let joint = match format {
+                    Format::Table { columns } if cells(line).count() + cells(next).count() <= columns => "  ",
+                    _ if was_one_word || line.ends_with([' ', '\t']) => "",
+                    _ => " ",
+                };
                 (is_stray(line, next, format) && leaves_no_room(line, next, column)).then_some(joint)
             }
         }
@@ -54,7 +65,9 @@ impl Wrap {
 
 /// `next` is neither a record of its own nor a line of a diff or a stack trace, nor has it the same envelope.
 fn is_stray(line: &str, next: &str, format: Format) -> bool {
-    !matches!(next.as_bytes(), [] | [b'\t', ..] | [b' ' | b'+' | b'-', b' ' | b'\t', ..])
+    let is_indented = matches!(next.as_bytes(), [b'\t', ..] | [b' ' | b'+' | b'-', b' ' | b'\t', ..]);
+    !next.is_empty()
+        && (!is_indented || matches!(format, Format::Table { .. }))
         && can_continue(line, next, format)
         && first_word(line) != first_word(next)
 }
@@ -89,6 +102,21 @@ fn can_continue(full_line: &str, next: &str, format: Format) -> bool {
 
 fn first_word(line: &str) -> &str {
     line.cut_at(b' ').map_or(line, |(word, _)| word)
+}
+
+fn has_words(line: &str) -> bool {
+    line.trim().contains(' ')
+}
+
+fn page_width(text: &str) -> Option<usize> {
+    // A word that is wider than the page may have been left whole.
+    let with_words =
+        lines(text).filter(|line| has_words(line)).map(width).max().filter(|width| *width >= NARROWEST_WINDOW);
+    with_words.or_else(|| lines(text).map(width).max()).filter(|width| (NARROWEST_WINDOW..=WIDEST_PAGE).contains(width))
+}
+
+fn last_word(line: &str) -> &str {
+    line.rsplit_once(' ').map_or(line, |(_, word)| word)
 }
 
 /// A Go stack frame is a function's name, and then its file on an indented line.

@@ -1,15 +1,10 @@
 //! Tells wrapping from log records that end where no program would end them.
 
-use super::{NARROWEST_WINDOW, Wrap, fills, first_word, is_frame, is_stray, leaves_no_room, width};
+use super::{
+    LEAST_BREAKS, WIDEST_PAGE, Wrap, fills, first_word, has_words, is_frame, is_stray, last_word, leaves_no_room,
+    page_width, width,
+};
 use crate::parse::{Format, lines, starts_anew};
-
-/// Mail and chat wrap well before this. Beyond it, a message of two lines is the likelier explanation.
-const WIDEST_PAGE: usize = 160;
-const LEAST_BREAKS: usize = 5;
-
-fn has_words(line: &str) -> bool {
-    line.trim().contains(' ')
-}
 
 /// From the first record to the last, unless one is too wide to have been wrapped. Prose has a width of its own.
 pub fn narrow_records(text: &str) -> Option<&str> {
@@ -25,27 +20,42 @@ pub fn narrow_records(text: &str) -> Option<&str> {
 
 /// In wrapped text, the first line of a record goes on in the next only if that would not have fitted.
 pub fn find(text: &str, format: Format) -> Option<Wrap> {
-    // A word that is wider than the page may have been left whole.
-    let with_words =
-        lines(text).filter(|line| has_words(line)).map(width).max().filter(|width| *width >= NARROWEST_WINDOW);
-    let column = with_words
-        .or_else(|| lines(text).map(width).max())
-        .filter(|width| (NARROWEST_WINDOW..=WIDEST_PAGE).contains(width))?;
+    let column = page_width(text)?;
     let body: Vec<&str> = lines(text).chain([""]).collect();
     let strays = body
         .array_windows::<3>()
         .filter(|[line, next, after]| is_stray(line, next, format) && !starts_anew(next) && !is_frame(next, after));
     let (breaks, others): (Vec<&[&str; 3]>, Vec<_>) =
         strays.partition(|[line, next, _]| leaves_no_room(line, next, column));
-    let of_records = |strays: &[&[&str; 3]]| strays.iter().filter(|[line, ..]| starts_anew(line)).count();
+    let firsts = Vec::from_iter(breaks.iter().map(|[line, ..]| *line).filter(|line| starts_anew(line)));
+    let other_firsts = others.iter().filter(|[line, ..]| starts_anew(line)).count();
     let torn = breaks.iter().filter(|[line, next, _]| is_torn(line, next, column)).count();
-    let is_wrapped =
-        of_records(&breaks) >= LEAST_BREAKS.max(of_records(&others) * 3) && torn >= LEAST_BREAKS.max(breaks.len() / 4);
-    let firsts = Vec::from_iter(breaks.iter().filter(|[line, ..]| starts_anew(line)).map(|[line, ..]| *line));
+    let is_wrapped = (firsts.len() >= LEAST_BREAKS.max(other_firsts * 3) && torn >= LEAST_BREAKS.max(breaks.len() / 4))
+        || breaks.iter().filter(|[line, next, _]| parts_members(line, next)).count()
+            >= LEAST_BREAKS.max(breaks.len() / 4);
     let longest = lines(text).map(|line| line.chars().count()).max()?;
     let is_at_one_column = firsts.iter().filter(|line| fills(line, longest)).count() * 10 >= firsts.len() * 9
-        && !breaks.iter().all(|[line, ..]| line.ends_with(' '));
+        && !breaks.iter().all(|[line, next, _]| line.ends_with(' ') || parts_pairs(line, next))
+        && !splits_only_long_words(&breaks, longest);
     is_wrapped.then_some(if is_at_one_column { Wrap::At(longest) } else { Wrap::Before(column) })
+}
+
+/// Where words are wider than the page, as in JSON, most lines are full. But none is cut after a space.
+fn splits_only_long_words(breaks: &[&[&str; 3]], column: usize) -> bool {
+    let lines = || breaks.iter().map(|[line, ..]| *line);
+    lines().filter(|line| line.ends_with(' ') && !fills(line, column)).count() >= LEAST_BREAKS
+        && lines().all(|line| line.ends_with(' ') || !line.contains(' ') || !fills(line, column))
+}
+
+/// The break is among the members of a JSON object. A program that spreads one over lines indents them.
+fn parts_members(line: &str, next: &str) -> bool {
+    let line = line.trim_end();
+    line.contains("\": ") && line.ends_with([',', ':']) && (next.starts_with('"') || next.starts_with("{\""))
+}
+
+/// The break is between two of `key=value`.
+fn parts_pairs(line: &str, next: &str) -> bool {
+    last_word(line).contains('=') && first_word(next).contains('=')
 }
 
 /// Records of one width, with other output between them, look wrapped too. But no program ends a line like this.
@@ -56,5 +66,6 @@ fn is_torn(line: &str, next: &str, column: usize) -> bool {
         || count('{') > count('}')
         || (first_word(next).ends_with(']') && first_word(next).contains(".go:"))
         || (line.contains('=') && first_word(next).contains("=\""))
+        || parts_pairs(line, next)
         || (!starts_anew(line) && width(line) * 10 >= column * 9)
 }
