@@ -1,5 +1,7 @@
 //! The tables that `kubectl get` prints. In a watch the widths drift, so cells are found by the gaps between them.
 
+use arrayvec::ArrayVec;
+
 use super::find_any;
 
 /// Columns that are often blank, in the order in which a short row is taken to lack them.
@@ -9,6 +11,8 @@ const MOST_COLUMNS: usize = 64;
 #[derive(Clone, Debug)]
 pub struct Header {
     columns: Vec<String>,
+    /// Those of [`OFTEN_BLANK`] that it has.
+    often_blank: Vec<usize>,
 }
 
 /// Where a header has a column, if it has it.
@@ -42,7 +46,9 @@ impl Header {
         {
             return None;
         }
-        let header = Header { columns: cells(line).take(MOST_COLUMNS).map(str::to_owned).collect() };
+        let columns = cells(line).take(MOST_COLUMNS).map(str::to_owned).collect();
+        let mut header = Header { columns, often_blank: Vec::new() };
+        header.often_blank = OFTEN_BLANK.iter().filter_map(|name| header.column(name)).collect();
         (header.columns.len() > 1 && (header.has("NAME") || header.has("OBJECT"))).then_some(header)
     }
 
@@ -72,7 +78,8 @@ impl Header {
 
     /// Moves the cells of a row that has too few or too many to their columns.
     fn align<'a>(&self, line: &'a str, cells: &mut Vec<&'a str>) -> Fit {
-        let mut blanks = Vec::from_iter(self.column("NAMESPACE").filter(|_| line.starts_with(' ')));
+        let mut blanks = ArrayVec::<usize, { OFTEN_BLANK.len() + 1 }>::new();
+        blanks.extend(line.starts_with(' ').then(|| self.column("NAMESPACE")).flatten());
         let filled = self.columns.len() - blanks.len();
         cells.truncate(filled + 1);
         if cells.len() > filled && self.names().last() == Some("MESSAGE") {
@@ -80,7 +87,7 @@ impl Header {
             cells[filled - 1] = line[cells[filled - 1].as_ptr().addr() - line.as_ptr().addr()..].trim_end();
         }
         let found = cells.len();
-        blanks.extend(OFTEN_BLANK.iter().filter_map(|name| self.column(name)).take(filled.saturating_sub(found)));
+        blanks.extend(self.often_blank.iter().copied().take(filled.saturating_sub(found)));
         blanks.sort_unstable();
         for blank in blanks {
             cells.insert(blank.min(cells.len()), "");

@@ -61,6 +61,11 @@ fn the_same_value_in_other_yaml_is_no_change() {
     ] {
         assert_eq!(scan(&[plain, other]), Vec::<Value>::new(), "{other}");
     }
+    let long =
+        "spec:\n  a: one two\n    - three\n  b: 'it''s: #1\n    of 2'\n  c: |\n    x\n\n     y\n\n  d: |-\n    z";
+    let quoted = r#"spec: {a: "one two - three", b: "it's: #1 of 2", c: "x\n\n y\n", d: "z"}"#;
+    assert_eq!(scan(&[long, quoted]), Vec::<Value>::new());
+    has(&only(scan(&[long, &quoted.replace(r#""z""#, r#""z z""#)])), json!({ "fields": ["spec.d"] }));
     has(&only(scan(&[plain, &plain.replace("size: 2", "size: \"2\"")])), json!({ "fields": ["spec.size"] }));
 }
 

@@ -2,13 +2,14 @@
 
 use crate::model::{Place, Subject};
 use crate::normalize::kind;
+use crate::parse::Text;
 use crate::parse::table::{Header, Row, age};
 use crate::recognize::kube_event::{self, KubeEvent};
 use crate::recognize::{Batch, Recognizer};
 
 pub fn take(recognizer: &Recognizer, header: &Header, row: &Row<'_>, at: Place<'_>, batch: &mut Batch) -> Option<()> {
     let cell = |name: &str| row.get(header.column(name));
-    let (kind, name) = cell("OBJECT")?.split_once('/')?;
+    let (kind, name) = cell("OBJECT")?.cut_at(b'/')?;
     let event = KubeEvent {
         subject: kind::canonical(Subject { group: None, kind: Some(kind), namespace: cell("NAMESPACE"), name }),
         is_warning: cell("TYPE") == Some("Warning"),
@@ -26,7 +27,7 @@ pub fn take(recognizer: &Recognizer, header: &Header, row: &Row<'_>, at: Place<'
 fn rapid_repeats<'a>(cell: impl Fn(&str) -> Option<&'a str>) -> Option<u32> {
     let last_seen = cell("LAST SEEN").filter(|cell| !cell.starts_with("0s"))?;
     // `5s (x12 over 3m)`, or the columns of `-o wide`.
-    let inline = last_seen.split_once("(x").and_then(|(_, rest)| rest.trim_end_matches(')').split_once(" over "));
+    let inline = last_seen.cut("(x").and_then(|(_, rest)| rest.trim_end_matches(')').split_once(" over "));
     let (count, length) = inline.or(cell("COUNT").zip(cell("FIRST SEEN")))?;
     count.parse().ok().filter(|count: &u32| age(length).is_some_and(|seconds| seconds <= u64::from(*count) * 60))
 }

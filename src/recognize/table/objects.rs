@@ -169,6 +169,8 @@ fn push_change(before: &Seen, now: &Seen, columns: &Columns, row: &Row<'_>, base
         }
     }
     let write = Event { action: Action::Write, proof: Proof::Content, ..base.clone() };
+    // `==` would be slow for a table with no such cells, as for empty texts; see `same`.
+    let is_same = before.cells.iter().eq(&now.cells);
     let is_slow = now.age.zip(before.age).is_some_and(|(now, before)| now > before + 10);
     if let Some(replicas) = columns.desired_replicas(row) {
         // The other counts follow the pods, and move in every rollout.
@@ -176,9 +178,9 @@ fn push_change(before: &Seen, now: &Seen, columns: &Columns, row: &Row<'_>, base
             let (aspect, fields) = (aspect::SPEC, "spec.replicas");
             batch.push(Event { aspect, fields, variant: hash(replicas), label: fields, ..write });
         }
-    } else if before.cells == now.cells && !is_slow && !now.is_young() {
+    } else if is_same && !is_slow && !now.is_young() {
         batch.push(Event { proof: Proof::Sent, aspect: aspect::NOISE, label: "a new revision", ..write });
-    } else if !has_flipped && before.cells != now.cells {
+    } else if !has_flipped && !is_same {
         batch.push(Event { aspect: aspect::STATUS, variant: hash(&now.cells), label: "new values", ..write });
     }
 }

@@ -1,13 +1,16 @@
 //! Reads YAML as kubectl prints it by its indentation, which is ten times as fast as parsing it.
 //!
-//! Only `key: value` on one line is read here. Any other entry goes to the parser, and so does the whole document if
-//! its indentation does not tell its structure. So the parser alone decides what is broken.
+//! Only the usual spellings are read here. Any other entry goes to the parser, and so does the whole document if its
+//! indentation does not tell its structure. So the parser alone decides what is broken.
+
+mod scalar;
 
 use anyhow::Result;
 use memchr::memchr;
 
+use self::scalar::{split_key, starts_plain};
 use super::tree::{Builder, Tree, Type};
-use super::{Text, find_any, yaml};
+use super::{Text, yaml};
 use crate::model::limits;
 
 /// `unread` names keys to pass over in the top `levels`.
@@ -106,10 +109,12 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn value(&mut self, line: Line<'a>, key: &str, rest: &'a str) -> Option<()> {
-        let Some((of_type, text, following)) = simple_value(rest) else { return self.parse_entry(line) };
+        let Some((of_type, text, following)) = scalar::on_one_line(rest) else {
+            return self.long_value(line, key, rest);
+        };
         self.line = Line::first_in(following);
         if self.line.is_some_and(|next| next.is_inside(line)) {
-            return self.parse_entry(line);
+            return self.long_value(line, key, rest);
         }
         self.tree.key(key);
         if matches!(of_type, Type::List | Type::Map) {
@@ -118,6 +123,15 @@ impl<'a> Reader<'a> {
         } else {
             self.tree.scalar(of_type, text);
         }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn long_value(&mut self, line: Line<'a>, key: &str, rest: &'a str) -> Option<()> {
+        let text = &self.skip_entry(line)[line.rest.len() - rest.len()..];
+        let Some(value) = scalar::on_many_lines(text, line.indent) else { return self.parse_entry(line) };
+        self.tree.key(key);
+        self.tree.scalar(Type::String, &value);
         Some(())
     }
 
@@ -138,54 +152,4 @@ impl<'a> Reader<'a> {
         self.tree.key(entry.key());
         self.tree.copy(entry).ok()
     }
-}
-
-/// A key that needs no quotes, and what follows `key: ` or `key:`.
-#[inline(always)]
-fn split_key(text: &str) -> Option<(&str, &str)> {
-    let (key, rest) = split_plain(text)?;
-    let rest = rest.strip_prefix(':')?;
-    Some((key, rest.strip_prefix(' ').unwrap_or(rest)))
-}
-
-/// The type and text of a value that ends with its line, and the lines that follow.
-#[inline(always)]
-fn simple_value(text: &str) -> Option<(Type, &str, &str)> {
-    let (of_type, value, rest) = match text.as_bytes() {
-        [b'{', b'}', ..] => (Type::Map, "", &text[2..]),
-        [b'[', b']', ..] => (Type::List, "", &text[2..]),
-        bytes @ [quote @ (b'"' | b'\''), ..] => {
-            let end = find_any(bytes, 1, [*quote, b'\\', b'\n']).filter(|end| bytes[*end] == *quote)?;
-            (Type::String, &text[1..end], &text[end + 1..])
-        }
-        _ => {
-            let (value, rest) = split_plain(text)?;
-            (yaml::plain_type(value), value, rest)
-        }
-    };
-    Some((of_type, value, if rest.is_empty() { rest } else { rest.strip_prefix('\n')? }))
-}
-
-#[inline(always)]
-fn starts_plain(text: &str) -> bool {
-    matches!(
-        text.as_bytes(),
-        [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/', ..] | [b'.', b':', ..] | [b'-', b'-', b'a'..=b'z', ..]
-    )
-}
-
-/// Splits after a scalar without quotes: at a key's colon, or at the end of the line. `None` if it takes a parser to
-/// tell.
-#[inline(always)]
-fn split_plain(text: &str) -> Option<(&str, &str)> {
-    let (bytes, mut end) = starts_plain(text).then_some((text.as_bytes(), 0))?;
-    loop {
-        end = find_any(bytes, end, [b':', b'\n', b'#', b'\t']).unwrap_or(bytes.len());
-        match bytes[end..] {
-            [] | [b'\n', ..] | [b':'] | [b':', b' ' | b'\n', ..] => break,
-            [b':', ..] => end += 1,
-            _ => return None,
-        }
-    }
-    (bytes[end - 1] != b' ').then(|| text.split_at(end))
 }
