@@ -13,6 +13,7 @@ pub struct Header {
     columns: Vec<String>,
     /// Those of [`OFTEN_BLANK`] that it has.
     often_blank: Vec<usize>,
+    ends_in_message: bool,
 }
 
 /// Where a header has a column, if it has it.
@@ -46,8 +47,9 @@ impl Header {
         {
             return None;
         }
-        let columns = cells(line).take(MOST_COLUMNS).map(str::to_owned).collect();
-        let mut header = Header { columns, often_blank: Vec::new() };
+        let columns: Vec<String> = cells(line).take(MOST_COLUMNS).map(str::to_owned).collect();
+        let ends_in_message = columns.last()? == "MESSAGE";
+        let mut header = Header { columns, ends_in_message, often_blank: Vec::new() };
         header.often_blank = OFTEN_BLANK.iter().filter_map(|name| header.column(name)).collect();
         (header.columns.len() > 1 && (header.has("NAME") || header.has("OBJECT"))).then_some(header)
     }
@@ -67,25 +69,28 @@ impl Header {
 
     /// Reads a line into `row`, whose memory serves the whole table.
     pub fn read<'a>(&self, line: &'a str, row: &mut Row<'a>) -> Fit {
+        let no_namespace = line.starts_with(' ').then(|| self.column("NAMESPACE")).flatten();
+        let filled = self.columns.len() - usize::from(no_namespace.is_some());
         row.0.clear();
-        cells(line).take(self.columns.len() + 1).for_each(|cell| row.0.push(cell));
-        if row.0.len() == self.columns.len() && !line.starts_with(' ') {
+        let mut rest = line.trim_ascii();
+        while !rest.is_empty() && row.0.len() <= filled {
+            // A message may hold gaps of its own.
+            let is_message = self.ends_in_message && row.0.len() + 1 == filled;
+            let cell;
+            (cell, rest) = if is_message { (rest, "") } else { split_cell(rest) };
+            row.0.push(cell);
+        }
+        if row.0.len() == filled && no_namespace.is_none() {
             Fit::Whole
         } else {
-            self.align(line, &mut row.0)
+            self.align(line, no_namespace, &mut row.0)
         }
     }
 
     /// Moves the cells of a row that has too few or too many to their columns.
-    fn align<'a>(&self, line: &'a str, cells: &mut Vec<&'a str>) -> Fit {
-        let mut blanks = ArrayVec::<usize, { OFTEN_BLANK.len() + 1 }>::new();
-        blanks.extend(line.starts_with(' ').then(|| self.column("NAMESPACE")).flatten());
+    fn align(&self, line: &str, no_namespace: Column, cells: &mut Vec<&str>) -> Fit {
+        let mut blanks = ArrayVec::<usize, { OFTEN_BLANK.len() + 1 }>::from_iter(no_namespace);
         let filled = self.columns.len() - blanks.len();
-        cells.truncate(filled + 1);
-        if cells.len() > filled && self.names().last() == Some("MESSAGE") {
-            cells.pop();
-            cells[filled - 1] = line[cells[filled - 1].as_ptr().addr() - line.as_ptr().addr()..].trim_end();
-        }
         let found = cells.len();
         blanks.extend(self.often_blank.iter().copied().take(filled.saturating_sub(found)));
         blanks.sort_unstable();
@@ -124,18 +129,23 @@ impl TornRows {
     }
 }
 
-/// A tab or two spaces end a cell.
-#[inline]
 pub(super) fn cells(line: &str) -> impl Iterator<Item = &str> {
-    let (bytes, mut end) = (line.as_bytes(), 0);
+    let mut rest = line.trim_ascii();
     std::iter::from_fn(move || {
-        let start = end + bytes[end..].iter().position(|byte| !byte.is_ascii_whitespace())?;
-        end = start;
-        while end == start || matches!(bytes[end..], [b' ', next, ..] if next != b' ') {
-            end = find_any(bytes, end + 1, [b' ', b'\t']).unwrap_or(bytes.len());
-        }
-        Some(line[start..end].trim_ascii_end())
+        let cell;
+        (cell, rest) = (!rest.is_empty()).then(|| split_cell(rest))?;
+        Some(cell)
     })
+}
+
+/// The cell that `text` begins with, and the next ones. A tab or two spaces end a cell.
+#[inline(always)]
+fn split_cell(text: &str) -> (&str, &str) {
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    while end == 0 || matches!(bytes[end..], [b' ', next, ..] if next != b' ') {
+        end = find_any(bytes, end + 1, [b' ', b'\t']).unwrap_or(bytes.len());
+    }
+    (text[..end].trim_ascii_end(), text[end..].trim_ascii_start())
 }
 
 /// Where the second column begins, if the first is filled and the line is a row.
