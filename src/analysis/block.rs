@@ -69,7 +69,7 @@ fn read_lines(text: &str, stern_columns: usize, recognizer: &Recognizer) -> (Vec
         let (assembler, batch) = match writer {
             None => &mut plain,
             Some(writer) => {
-                if named.get_index(latest).is_none_or(|(before, _)| !before.is(&writer)) {
+                if named.get_index(latest).is_none_or(|(before, _)| *before != writer) {
                     let entry = named.entry(writer);
                     latest = entry.index();
                     entry.or_insert_with(new_lane);

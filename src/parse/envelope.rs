@@ -1,13 +1,14 @@
 //! Strips what kubectl, stern, the container runtime or journald put around a physical line.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 
 use super::fields::{self, Form};
 use super::{Text, json, stamp};
 use crate::model::{Container, Time, same};
 
 /// Who wrote a line. Records are assembled apart for each writer, because envelopes interleave them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 pub struct Writer<'a> {
     namespace: &'a str,
     pod: &'a str,
@@ -37,15 +38,23 @@ pub struct WriterKey {
     output: Output,
 }
 
-impl Writer<'_> {
+impl PartialEq for Writer<'_> {
     #[inline]
-    pub fn is(&self, other: &Writer<'_>) -> bool {
+    fn eq(&self, other: &Self) -> bool {
         self.output == other.output
             && same(self.pod, other.pod)
             && same(self.container, other.container)
             && same(self.namespace, other.namespace)
     }
+}
 
+impl Hash for Writer<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.output, self.namespace, self.pod, self.container).hash(state);
+    }
+}
+
+impl Writer<'_> {
     pub fn to_key(self) -> WriterKey {
         let container = (!self.pod.is_empty()).then(|| Container {
             namespace: (!self.namespace.is_empty()).then(|| self.namespace.to_owned()),
