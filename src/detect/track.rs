@@ -48,7 +48,7 @@ pub struct Variant {
     /// scattered.
     quotes: Vec<Quote>,
     first_line: u32,
-    /// The line of the latest quote.
+    /// The line of the latest quote. Without one, `quotes` is only spare memory.
     pub last_line: Option<u32>,
 }
 
@@ -58,12 +58,13 @@ impl Variant {
     }
 
     pub fn quotes(&self) -> &[Quote] {
-        &self.quotes
+        if self.last_line.is_some() { &self.quotes } else { &[] }
     }
 
     fn quote(&mut self, sample: Sample, texts: [&str; 3]) {
-        self.last_line = Some(sample.line);
+        let is_first = self.last_line.replace(sample.line).is_none();
         match &mut self.quotes[..] {
+            [_] if is_first => {}
             [earlier, last] if last.token != sample.token => std::mem::swap(earlier, last),
             [_, _] => {}
             _ => {
@@ -112,7 +113,7 @@ impl Track {
         let variant = self.variant(shape, sample.line);
         variant.count += u64::from(sample.repeats);
         // It takes many passes to make a loop, and a few quotes show it.
-        let is_due = !shape.action.is_weak() || variant.quotes.is_empty() || is_round;
+        let is_due = !shape.action.is_weak() || variant.last_line.is_none() || is_round;
         if may_be_loop
             && is_due
             && let Some(texts) = texts()
@@ -125,14 +126,23 @@ impl Track {
         if let Some(known) = self.variants.iter().position(|variant| variant.shape.variant == shape.variant) {
             return &mut self.variants[known];
         }
-        let variant = Variant { shape: shape.clone(), count: 0, quotes: Vec::new(), first_line: line, last_line: None };
         if self.variants.len() < VARIANTS {
             self.variants.reserve_exact(1);
-            return self.variants.push_mut(variant);
+            return self.variants.push_mut(Variant {
+                shape: shape.clone(),
+                count: 0,
+                quotes: Vec::new(),
+                first_line: line,
+                last_line: None,
+            });
         }
         let rarity = |known: &Variant| (known.count, known.last_line, known.first_line);
         let rarest = (0..VARIANTS).min_by_key(|index| rarity(&self.variants[*index])).unwrap_or_default();
-        self.variants[rarest] = variant;
-        &mut self.variants[rarest]
+        // Each write to an object that makes progress is a new variant, so the memory is used again.
+        let variant = &mut self.variants[rarest];
+        variant.shape.set(shape);
+        variant.quotes.truncate(1);
+        (variant.count, variant.first_line, variant.last_line) = (0, line, None);
+        variant
     }
 }

@@ -70,6 +70,13 @@ impl Shape {
         Shape { identity, track: hash((identity, deed)), variant, template, action, proof, cause, texts, ends, unknown }
     }
 
+    /// Becomes a copy, in the memory that it has.
+    pub fn set(&mut self, other: &Shape) {
+        let mut texts = std::mem::take(&mut self.texts);
+        texts.clone_from(&other.texts);
+        *self = Shape { texts, cause: other.cause.clone(), ..*other };
+    }
+
     pub fn subject(&self) -> Subject<'_> {
         self.subject_at(SUBJECT).unwrap_or_default()
     }
