@@ -186,7 +186,10 @@ fn what_is_named_beside_its_folder_is_read_once() {
     let scratch = Scratch::new();
     scratch.write("logs/inner/loop.log", log(&[storm("cart")]));
     let once = scratch.run(&["count", "logs"]).exits(0).stdout;
-    for paths in [["logs", "logs/inner/loop.log"], ["logs/inner", "./logs"]] {
+    scratch.shell("mkdir links; ln -s ../logs/inner/loop.log links/loop.log").exits(0);
+    for paths in
+        [["logs", "logs/inner/loop.log"], ["logs/inner", "./logs"], ["links", "links/loop.log"], ["links", "logs"]]
+    {
         assert_eq!(scratch.run(&["count", paths[0], paths[1]]).exits(0).stdout, once);
     }
 }

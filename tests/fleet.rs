@@ -159,5 +159,7 @@ fn the_documented_jobs_script_shares_out_the_archives() {
 fn a_linked_run_counts_and_only_once() {
     let scratch = fleet_of(&[report(&log(&[storm("cart")]), "4.18.0")]);
     scratch.shell("cp -r runs/0 elsewhere; ln -s ../elsewhere runs/1; ln -s 0 runs/latest").exits(0);
+    scratch.shell("ln -s .. runs/0/up; ln -s gone runs/build.log").exits(0);
     scratch.run(&["fleet", "runs"]).exits(0).prints("in 2 of 2 runs");
+    scratch.shell("ln -s gone runs/2; hotloop fleet runs").exits(2).prints("runs/2");
 }

@@ -159,7 +159,15 @@ fn text_between_tables_and_long_messages_are_no_sign_of_wrapping() {
         )
     };
     scan((1..30).map(wide_poll).collect::<String>()).exits(0);
-    let event = |pod: u32| format!("5m          Warning   Unhealthy   pod/a{pod}   Probe failed:\ntimed out\n");
+    let machine = |index: u32| {
+        let row = |phase: &str, age: &str| format!("{:<30}{phase:<15}{:<40}{age}\n", format!("worker-{index}"), "");
+        row("", "0s") + &row("Provisioning", "1s")
+    };
+    let header = format!("{:<30}{:<15}{:<14}{:<13}{:<13}AGE\n", "NAME", "PHASE", "TYPE", "REGION", "ZONE");
+    let master = format!("{:<30}{:<15}{:<14}{:<13}{:<13}140m\n", "master-0", "Running", "large", "east-1", "east-1a");
+    scan(header + &master + &String::from_iter((0..8).map(machine))).exits(0);
+    let event =
+        |pod: u32| format!("5m          Warning   Unhealthy   pod/a{pod}   Probe failed on port {pod}\ntimed out\n");
     scan(
         (1..30)
             .map(event)
@@ -269,7 +277,7 @@ fn a_row_or_an_object_is_never_judged_by_its_halves() {
     });
     let events = rows("LAST SEEN   TYPE     REASON   OBJECT        MESSAGE\n", |index| {
         format!(
-            "0s          Normal   Sold     widget/w{index:<2}    Sold {} to the customer in lane {index}\n",
+            "0s          Normal   Sold     widget/w{index:<2}    Sold {} to customer-number-{index} at noon\n",
             index * 3
         )
     });

@@ -30,7 +30,8 @@ pub fn run(options: Options) -> Result<Status> {
     let destination = config_behind_stdout();
     let mut notes = allow::apply(&config.allow, &mut report.findings);
     if let Some((_, earlier)) = &destination {
-        notes.extend(allow::apply(&earlier.allow, &mut report.findings));
+        let rest = report.findings.iter_mut().filter(|finding| finding.allowed.is_none());
+        notes.extend(allow::apply(&earlier.allow, rest));
     }
     let entries = baseline::entries(&report.findings)?;
     ensure!(

@@ -50,7 +50,7 @@ pub fn run(options: Options) -> Result<Status> {
         ListFormat::Markdown => report::compare::markdown(&comparison),
     })?;
     let status =
-        options.fail_on.status(comparison.verdict, before.coverage.is_partial() || after.coverage.is_partial());
+        options.fail_on.status(comparison.verdict, before.coverage.lacks_input() || after.coverage.lacks_input());
     if status == Status::Inconclusive && options.output != ListFormat::Table {
         console::say("not enough evidence for a verdict; the comparison says what is missing");
     }

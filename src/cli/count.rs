@@ -50,7 +50,7 @@ pub fn run(options: Options) -> Result<Status> {
     })?;
 
     let is_complete =
-        !rows.is_empty() && !coverage.sources.is_empty() && !coverage.is_partial() && !reading::is_interrupted();
+        !rows.is_empty() && !coverage.sources.is_empty() && !coverage.lacks_input() && !reading::is_interrupted();
     if !is_complete {
         console::say_each(&coverage.blockers);
     }

@@ -104,7 +104,8 @@ fn find_candidates(paths: &[PathBuf]) -> (Vec<Candidate>, Vec<String>) {
             match entry.map(|entry| entry.into_path()) {
                 Ok(path) if is_json_file(&path) => candidates.push(Candidate { path, is_found: true }),
                 Ok(_) => {}
-                Err(error) => notes.push(error.to_string()),
+                Err(error) if error.loop_ancestor().is_some() || error.path().is_some_and(is_link_to_other_file) => {}
+                Err(error) => notes.push(format!("{:#}", anyhow::Error::new(error))),
             }
         }
     }
@@ -114,7 +115,16 @@ fn find_candidates(paths: &[PathBuf]) -> (Vec<Candidate>, Vec<String>) {
 }
 
 fn is_json_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) && path.is_file()
+    is_named_json(path) == Some(true) && path.is_file()
+}
+
+/// Whatever a dangling link of this name led to, it was no report.
+fn is_link_to_other_file(path: &Path) -> bool {
+    is_named_json(path) == Some(false) && path.is_symlink() && !path.exists()
+}
+
+fn is_named_json(path: &Path) -> Option<bool> {
+    path.extension().map(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
 /// `None` for a JSON file in a folder that is something else.

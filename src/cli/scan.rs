@@ -68,7 +68,7 @@ pub fn run(options: Options) -> Result<Status> {
     })?;
     saved?;
 
-    let status = fail_on.status(report.verdict, report.coverage.is_partial());
+    let status = fail_on.status(report.verdict, report.coverage.lacks_input());
     if status == Status::Inconclusive && !matches!(output, Format::Table | Format::Wide) {
         console::say_each(&report.coverage.blockers);
     }

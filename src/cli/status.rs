@@ -37,10 +37,10 @@ impl FailOn {
     }
 
     /// Status 0 promises that everything was read, so `never` does not hide damage behind a loop.
-    pub fn status(self, verdict: Verdict, is_partial: bool) -> Status {
+    pub fn status(self, verdict: Verdict, lacks_input: bool) -> Status {
         match verdict {
             Verdict::Loops if self != FailOn::Never => Status::Loops,
-            Verdict::Loops | Verdict::Clean => Status::complete_if(!is_partial),
+            Verdict::Loops | Verdict::Clean => Status::complete_if(!lacks_input),
             Verdict::Inconclusive => Status::Inconclusive,
         }
     }

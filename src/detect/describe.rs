@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::draft::Draft;
 use crate::model::{Cause, Finding, Object, Rule, SourceType, aspect};
 use crate::normalize::{kind, name, secret};
+use crate::parse::clip;
 
 const BRIEF_CHARS: usize = 160;
 
@@ -139,9 +140,6 @@ fn brief(text: &str) -> String {
     match tails.find(|tail| tail.chars().count() <= BRIEF_CHARS).filter(|tail| tail.len() > 30 || *tail == line) {
         Some(tail) => tail.to_owned(),
         // Cut between words, so that a token is never left half recognisable to the masking.
-        None => {
-            line[..line.floor_char_boundary(BRIEF_CHARS)].rsplit_once(' ').map_or("", |(start, _)| start).to_owned()
-                + " …"
-        }
+        None => clip(line, BRIEF_CHARS).rsplit_once(' ').map_or("", |(start, _)| start).to_owned() + " …",
     }
 }

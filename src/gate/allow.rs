@@ -15,7 +15,7 @@ pub fn judged(mut report: Report, allowances: &[Allowance], gate: Severity) -> R
 }
 
 /// Marks the findings that an entry covers. Returns notes on entries that expired, or whose cap is at issue.
-pub fn apply(entries: &[Allowance], findings: &mut [Finding]) -> Vec<String> {
+pub fn apply<'a>(entries: &[Allowance], findings: impl IntoIterator<Item = &'a mut Finding>) -> Vec<String> {
     let now = Time::now();
     let mut notes = Vec::new();
     for finding in findings {

@@ -84,7 +84,7 @@ pub fn compare(before: &Report, after: &Report, gate: Severity, thresholds: &Thr
     let is_unproven = comparison.not_enough_evidence.iter().any(|unproven| unproven.before.gates(gate));
     if after.findings.iter().any(|finding| finding.gates(gate)) {
         comparison.verdict = Verdict::Loops;
-    } else if is_unproven || has_no_reference || before.coverage.is_partial() || !after.coverage.blockers.is_empty() {
+    } else if is_unproven || has_no_reference || before.coverage.lacks_input() || !after.coverage.blockers.is_empty() {
         comparison.verdict = Verdict::Inconclusive;
     }
     comparison

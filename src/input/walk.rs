@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -26,14 +27,20 @@ pub fn is_pipe(path: &Path) -> bool {
 pub fn walk(mut paths: Vec<PathBuf>) -> impl Iterator<Item = Entry> + Send {
     let mut given = BTreeSet::new();
     paths.retain(|path| given.insert(if is_stdin(path) { path.clone() } else { real_path(path) }));
+    let given = Arc::new(given);
     paths.into_iter().flat_map(move |path| {
         let is_folder = !is_stdin(&path) && path.is_dir();
         let inner = if is_folder { given_inside(&path, &given) } else { HashSet::new() };
-        let is_alone = inner.is_empty();
-        let mut files = is_folder.then(|| files_under(path.clone(), inner)).into_iter().flatten().peekable();
+        let mut files =
+            is_folder.then(|| files_under(path.clone(), inner, given.clone())).into_iter().flatten().peekable();
         let error = is_folder.then(|| io::Error::other("the folder holds no files"));
-        (files.peek().is_none() && is_alone).then_some(Entry { path, named: true, error }).into_iter().chain(files)
+        let is_bare = files.peek().is_none() && !(is_folder && holds_files(&path));
+        is_bare.then_some(Entry { path, named: true, error }).into_iter().chain(files)
     })
+}
+
+fn holds_files(folder: &Path) -> bool {
+    WalkDir::new(folder).follow_links(true).into_iter().flatten().any(|found| found.file_type().is_file())
 }
 
 /// What was given beside a folder and lies in it, spelled as its walk will find it.
@@ -43,9 +50,13 @@ fn given_inside(folder: &Path, given: &BTreeSet<PathBuf>) -> HashSet<PathBuf> {
     later.map_while(|path| path.strip_prefix(&root).ok()).map(|inner| folder.join(inner)).collect()
 }
 
-fn files_under(folder: PathBuf, read_elsewhere: HashSet<PathBuf>) -> impl Iterator<Item = Entry> {
-    let (root, mut targets) = (real_path(&folder), HashSet::new());
-    // A link within the tree, as from /var/log/containers to /var/log/pods, leads to what is read anyway.
+fn files_under(
+    folder: PathBuf,
+    read_elsewhere: HashSet<PathBuf>,
+    given: Arc<BTreeSet<PathBuf>>,
+) -> impl Iterator<Item = Entry> {
+    let mut targets = HashSet::new();
+    // A link into what was given, as from /var/log/containers to /var/log/pods, leads to what is read anyway.
     // A cycle is let through, for the walk to report.
     let is_new = move |found: &DirEntry| {
         let Some(parent) = found.path().parent().filter(|_| found.depth() > 0 && found.path_is_symlink()) else {
@@ -53,7 +64,7 @@ fn files_under(folder: PathBuf, read_elsewhere: HashSet<PathBuf>) -> impl Iterat
         };
         let target = real_path(found.path());
         let is_cycle = real_path(parent).starts_with(&target);
-        is_cycle || (!target.starts_with(&root) && targets.insert(target))
+        is_cycle || (!target.ancestors().any(|path| given.contains(path)) && targets.insert(target))
     };
     let tree = WalkDir::new(&folder).follow_links(true).into_iter().filter_entry(is_new);
     tree.filter_map(move |found| match found {

@@ -22,7 +22,7 @@ pub struct Coverage {
 
 impl Coverage {
     /// True when some input was damaged or still being read, or was named and held nothing that could be read.
-    pub fn is_partial(&self) -> bool {
+    pub fn lacks_input(&self) -> bool {
         self.sources.iter().any(|source| !matches!(source.status, SourceStatus::Read | SourceStatus::TooShort))
     }
 

@@ -115,10 +115,6 @@ fn page_width(text: &str) -> Option<usize> {
     with_words.or_else(|| lines(text).map(width).max()).filter(|width| (NARROWEST_WINDOW..=WIDEST_PAGE).contains(width))
 }
 
-fn last_word(line: &str) -> &str {
-    line.rsplit_once(' ').map_or(line, |(_, word)| word)
-}
-
 /// A Go stack frame is a function's name, and then its file on an indented line.
 fn is_frame(line: &str, next: &str) -> bool {
     !line.contains(' ') && next.starts_with([' ', '\t']) && next.contains(".go:")

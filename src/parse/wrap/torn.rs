@@ -1,8 +1,8 @@
 //! Tells wrapping from log records that end where no program would end them.
 
 use super::{
-    LEAST_BREAKS, WIDEST_PAGE, Wrap, fills, first_word, has_words, is_frame, is_stray, last_word, leaves_no_room,
-    page_width, width,
+    LEAST_BREAKS, WIDEST_PAGE, Wrap, fills, first_word, has_words, is_frame, is_stray, leaves_no_room, page_width,
+    width,
 };
 use crate::parse::{Format, lines, starts_anew};
 
@@ -35,7 +35,7 @@ pub fn find(text: &str, format: Format) -> Option<Wrap> {
             >= LEAST_BREAKS.max(breaks.len() / 4);
     let longest = lines(text).map(|line| line.chars().count()).max()?;
     let is_at_one_column = firsts.iter().filter(|line| fills(line, longest)).count() * 10 >= firsts.len() * 9
-        && !breaks.iter().all(|[line, next, _]| line.ends_with(' ') || parts_pairs(line, next))
+        && !breaks.iter().all(|[line, ..]| line.ends_with(' '))
         && !splits_only_long_words(&breaks, longest);
     is_wrapped.then_some(if is_at_one_column { Wrap::At(longest) } else { Wrap::Before(column) })
 }
@@ -53,11 +53,6 @@ fn parts_members(line: &str, next: &str) -> bool {
     line.contains("\": ") && line.ends_with([',', ':']) && (next.starts_with('"') || next.starts_with("{\""))
 }
 
-/// The break is between two of `key=value`.
-fn parts_pairs(line: &str, next: &str) -> bool {
-    last_word(line).contains('=') && first_word(next).contains('=')
-}
-
 /// Records of one width, with other output between them, look wrapped too. But no program ends a line like this.
 fn is_torn(line: &str, next: &str, column: usize) -> bool {
     let count = |mark: char| line.replace("\\\"", "").matches(mark).count();
@@ -66,6 +61,5 @@ fn is_torn(line: &str, next: &str, column: usize) -> bool {
         || count('{') > count('}')
         || (first_word(next).ends_with(']') && first_word(next).contains(".go:"))
         || (line.contains('=') && first_word(next).contains("=\""))
-        || parts_pairs(line, next)
         || (!starts_anew(line) && width(line) * 10 >= column * 9)
 }
