@@ -23,8 +23,11 @@ pub fn rows(inputs: &[Input<'_>], frame: Frame, threads: usize) -> Vec<TallyRow>
     let mut objects = tracks_by_object(inputs, frame);
     objects.sort_unstable_keys();
     let mut of_objects = Vec::from_iter(objects.into_iter().map(|(object, tracks)| (object, tracks, Vec::new())));
-    spread::for_each(&mut of_objects, threads, |(object, tracks, rows)| *rows = rows_of(*object, tracks, frame));
-    let mut rows = Vec::from_iter(of_objects.into_iter().flat_map(|(_, _, rows)| rows));
+    spread::for_each(&mut of_objects, threads, |(object, tracks, rows)| {
+        *rows = rows_of(*object, &mut std::mem::take(tracks), frame)
+    });
+    let mut rows = Vec::with_capacity(of_objects.iter().map(|(_, _, rows)| rows.len()).sum());
+    rows.extend(of_objects.into_iter().flat_map(|(_, _, rows)| rows));
     rows.sort_by_cached_key(|row| Reverse(row.count));
     rows
 }

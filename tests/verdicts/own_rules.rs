@@ -50,6 +50,20 @@ fn the_first_rule_that_matches_wins_however_its_pattern_begins() {
 }
 
 #[test]
+fn a_rule_is_found_wherever_its_text_begins() {
+    let config = "[[rule]]\npattern = '(?:shipped|sent) (?<name>[a-z]+/[a-z]+)'\naction = 'write'\n";
+    let long_only = config.replace("(?:shipped|sent)", "shipped");
+    for indent in 1..6 {
+        let log = |verb: &str| {
+            Input::default().klog(6, 0.0, 120.0, |_| format!("{}{verb} a/b", "*".repeat(indent))).lasting(600.0)
+        };
+        scan(config, &log("sent")).exits(1);
+        scan(&long_only, &log("shipped")).exits(1);
+        scan(&long_only, &log("shipper")).exits(0);
+    }
+}
+
+#[test]
 fn a_rule_silences_chatter() {
     let log = Input::default().klog(100, 0.0, 1.0, |_| "Updating in-memory index for shop/rye".to_owned());
     log.finding();

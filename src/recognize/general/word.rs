@@ -5,10 +5,11 @@ use arrayvec::ArrayVec;
 use super::reference::type_name;
 use super::vocabulary::{self, Sense};
 use crate::normalize::kind;
-use crate::parse::find_any;
+use crate::parse::{ByteSet, byte_set, find_any};
 
 /// A message says what it is about in its first words. The rest is data.
 const MOST_WORDS: usize = 28;
+const PLAIN: ByteSet = byte_set(&[b"az", b"AZ", b"''"]);
 
 #[derive(Clone, Copy)]
 pub struct Word<'a> {
@@ -42,8 +43,7 @@ impl<'a> Word<'a> {
         };
         let text = &token[start..token.len() - bytes[start..].iter().rev().take_while(is_closing).count()];
         let is_quoted = matches!(bytes[0], b'"' | b'\'' | b'`' | b'\\');
-        let is_plain =
-            !is_quoted && !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'\'');
+        let is_plain = !is_quoted && !text.is_empty() && text.bytes().all(|byte| PLAIN[usize::from(byte)]);
         let sense = if is_quoted { None } else { vocabulary::sense(text) };
         Word { text, is_quoted, is_plain, sense }
     }
