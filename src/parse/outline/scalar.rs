@@ -6,7 +6,7 @@ use crate::parse::{Text, find_any, lines, yaml};
 /// A key that needs no quotes, and what follows `key: ` or `key:`.
 #[inline(always)]
 pub fn split_key(text: &str) -> Option<(&str, &str)> {
-    let (key, rest) = starts_plain(text).then(|| split_plain(text))??;
+    let (key, rest) = split_plain(text)?;
     let rest = rest.strip_prefix(':')?;
     Some((key, rest.strip_prefix(' ').unwrap_or(rest)))
 }
@@ -22,7 +22,7 @@ pub fn on_one_line(text: &str) -> Option<(Type, &str, &str)> {
             (Type::String, &text[1..end], &text[end + 1..])
         }
         _ => {
-            let (value, rest) = starts_plain(text).then(|| split_plain(text))??;
+            let (value, rest) = split_plain(text)?;
             (yaml::plain_type(value), value, rest)
         }
     };
@@ -41,7 +41,7 @@ pub fn starts_plain(text: &str) -> bool {
 /// tell.
 #[inline(always)]
 fn split_plain(text: &str) -> Option<(&str, &str)> {
-    let (bytes, mut end) = (text.as_bytes(), 0);
+    let (bytes, mut end) = starts_plain(text).then_some((text.as_bytes(), 0))?;
     loop {
         end = find_any(bytes, end, [b':', b'\n', b'#', b'\t']).unwrap_or(bytes.len());
         match bytes[end..] {
@@ -50,7 +50,7 @@ fn split_plain(text: &str) -> Option<(&str, &str)> {
             _ => return None,
         }
     }
-    (*bytes[..end].last()? != b' ').then(|| text.split_at(end))
+    (bytes[end - 1] != b' ').then(|| text.split_at(end))
 }
 
 /// A string that takes up all of `text`, whose later lines must be indented by more than `indent`.
@@ -64,7 +64,7 @@ pub fn on_many_lines(text: &str, indent: usize) -> Option<String> {
         let parts = quoted.strip_suffix('\'')?.split("''");
         return parts.clone().all(|part| part.cut_at(b'\'').is_none()).then(|| Vec::from_iter(parts).join("'"));
     }
-    (!later.is_empty() && starts_plain(&folded) && split_plain(&folded)?.1.is_empty()).then_some(folded)
+    (!later.is_empty() && split_plain(&folded)?.1.is_empty()).then_some(folded)
 }
 
 /// The lines of a `|` block, without their margin and the newlines at the end.

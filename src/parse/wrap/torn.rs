@@ -30,9 +30,9 @@ pub fn find(text: &str, format: Format) -> Option<Wrap> {
     let firsts = Vec::from_iter(breaks.iter().map(|[line, ..]| *line).filter(|line| starts_anew(line)));
     let other_firsts = others.iter().filter(|[line, ..]| starts_anew(line)).count();
     let torn = breaks.iter().filter(|[line, next, _]| is_torn(line, next, column)).count();
-    let is_wrapped = (firsts.len() >= LEAST_BREAKS.max(other_firsts * 3) && torn >= LEAST_BREAKS.max(breaks.len() / 4))
-        || breaks.iter().filter(|[line, next, _]| parts_members(line, next)).count()
-            >= LEAST_BREAKS.max(breaks.len() / 4);
+    let in_json = breaks.iter().filter(|[line, next, _]| parts_members(line, next)).count();
+    let enough = LEAST_BREAKS.max(breaks.len() / 4);
+    let is_wrapped = (firsts.len() >= LEAST_BREAKS.max(other_firsts * 3) && torn >= enough) || in_json >= enough;
     let longest = lines(text).map(|line| line.chars().count()).max()?;
     let is_at_one_column = firsts.iter().filter(|line| fills(line, longest)).count() * 10 >= firsts.len() * 9
         && !breaks.iter().all(|[line, ..]| line.ends_with(' '))
