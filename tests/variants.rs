@@ -180,9 +180,10 @@ fn text_between_tables_and_long_messages_are_no_sign_of_wrapping() {
 fn tables_and_yaml_wrapped_between_words_are_never_clean() {
     let events =
         api::to_yaml(&[api::list(&api::events())]).replace("is ready", "is ready and has nothing to do for now");
-    for (input, cause) in
-        [(api::csv_table(), "wrapped"), (events.replace(" because", "\nbecause, as ever,"), "a document is broken")]
-    {
+    for (input, cause) in [
+        (api::csv_table(), "wrapped between words"),
+        (events.replace(" because", "\nbecause, as ever,"), "a document is broken"),
+    ] {
         let run = Scratch::new().write("text", input).shell("fold -s -w 58 text | hotloop -o json");
         assert_eq!(run.prints(cause).damaged(), ["stdin"]);
     }
@@ -294,4 +295,15 @@ fn a_row_or_an_object_is_never_judged_by_its_halves() {
             assert_eq!(run.exits(2).prints("wrapped between words").damaged(), ["stdin"]);
         }
     }
+}
+
+#[test]
+fn a_table_whose_later_rows_are_torn_is_never_clean() {
+    let row = |index: u32, gap: &str| format!("storefront   web-{index:<20}1/1     Running   0{gap}5m\n");
+    let table = |gap: &str| {
+        let rows = (0..1200).map(|index| row(index, if index < 700 { "          " } else { gap }));
+        "NAMESPACE    NAME                    READY   STATUS    RESTARTS   AGE\n".to_owned() + &String::from_iter(rows)
+    };
+    scan(table("          ")).exits(0);
+    assert_eq!(scan(table("\n")).exits(2).prints("may have been wrapped").damaged(), ["stdin"]);
 }
