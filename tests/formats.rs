@@ -292,7 +292,10 @@ fn the_manual_names_every_key_of_the_json_report() {
         for (key, child) in value.as_object().into_iter().flatten() {
             let is_named = [format!("`{key}`"), format!("\"{key}\"")].iter().any(|name| FORMATS_MANUAL.contains(name));
             assert!(is_named, "docs/report.md lacks {key}");
-            check(child);
+            // The keys of `excused` are data.
+            if key != "excused" {
+                check(child);
+            }
         }
         value.as_array().into_iter().flatten().for_each(check);
     }

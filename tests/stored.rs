@@ -20,7 +20,9 @@ fn a_report_of_schema_1_keeps_its_findings_and_ids() {
     assert_eq!(names(&comparison["remaining"]), ["lantern.v1.4.0", "nightly", "cli"]);
     let stored: serde_json::Value = serde_json::from_str(include_str!("stored/report-1.json")).unwrap();
     for index in 0..3 {
-        assert_eq!(comparison["remaining"][index]["before"], stored["findings"][index]);
+        for (key, value) in stored["findings"][index].as_object().unwrap() {
+            assert_eq!(comparison["remaining"][index]["before"][key], *value, "{key}");
+        }
         assert_eq!(comparison["remaining"][index]["id"], stored["findings"][index]["id"]);
     }
     scratch.run(&["fleet", "report.json"]).exits(0).prints("3 loops in 1 report");

@@ -26,19 +26,24 @@ pub(super) fn mask_tally(rows: &mut [TallyRow], coverage: &mut Coverage, threads
 pub fn mask_finding(finding: &mut Finding) {
     if finding.object.is_kind("Secret") {
         finding.samples.clear();
+        finding.changes.clear();
     }
     let quotes = finding.evidence.iter_mut().map(|evidence| &mut evidence.text);
-    for text in quotes.chain(&mut finding.samples).chain(&mut finding.error) {
+    for text in quotes.chain(&mut finding.samples).chain(&mut finding.changes).chain(&mut finding.error) {
         hide_secret_content(&finding.object, text);
         paragraph(text);
     }
     hide_secret_content(&finding.object, &mut finding.behavior);
     hide_secret_content(&finding.object, &mut finding.summary);
-    let lists = [&mut finding.fields, &mut finding.cycle, &mut finding.writers].into_iter().flatten();
-    lists.chain([&mut finding.summary, &mut finding.behavior]).for_each(sentence);
+    let lists =
+        [&mut finding.fields, &mut finding.cycle, &mut finding.writers, &mut finding.inferences].into_iter().flatten();
+    lists.chain(&mut finding.controller_image).chain([&mut finding.summary, &mut finding.behavior]).for_each(sentence);
 
     std::iter::once(&mut finding.object).chain(&mut finding.related).for_each(mask_object);
-    let optional = [&mut finding.controller, &mut finding.pod, &mut finding.allowed].into_iter().flatten();
+    let optional =
+        [&mut finding.controller, &mut finding.pod, &mut finding.allowed, &mut finding.basis, &mut finding.group]
+            .into_iter()
+            .flatten();
     let sources = finding.evidence.iter_mut().map(|evidence| &mut evidence.source);
     let names = optional.chain(sources).chain(&mut finding.witnesses);
     names.chain([&mut finding.id, &mut finding.count_unit]).for_each(name);
@@ -62,6 +67,11 @@ fn mask_object(object: &mut Object) {
 fn mask_coverage(coverage: &mut Coverage) {
     coverage.notes.iter_mut().chain(&mut coverage.blockers).for_each(sentence);
     coverage.filtered_out.iter_mut().for_each(mask_object);
+    let excuses = std::mem::take(&mut coverage.excused).into_iter();
+    coverage.excused.extend(excuses.map(|(mut excuse, objects)| {
+        name(&mut excuse);
+        (excuse, objects)
+    }));
     for source in &mut coverage.sources {
         source.witnesses.iter_mut().chain(&mut source.controller).chain([&mut source.source]).for_each(name);
     }

@@ -68,6 +68,12 @@ fn finding(draft: Draft) -> Finding {
         related,
         witnesses: draft.witnesses,
         allowed: None,
+        basis: None,
+        group: None,
+        cost: None,
+        controller_image: None,
+        changes: Vec::new(),
+        inferences: Vec::new(),
     }
 }
 

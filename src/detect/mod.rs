@@ -122,8 +122,15 @@ impl Detector<'_> {
             ));
         }
         let tool_version = env!("CARGO_PKG_VERSION").to_owned();
-        let mut report =
-            Report { schema: SCHEMA, tool_version, verdict: Verdict::Inconclusive, cluster, findings, coverage };
+        let mut report = Report {
+            schema: SCHEMA,
+            tool_version,
+            verdict: Verdict::Inconclusive,
+            cluster,
+            findings,
+            coverage,
+            windows: Vec::new(),
+        };
         report.judge(Severity::Medium);
         report
     }

@@ -1,5 +1,7 @@
 //! What a run read, and what it could not judge.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +20,9 @@ pub struct Coverage {
     /// The objects whose loops a filter left out of `findings`. Their absence is no fix.
     #[serde(default)]
     pub filtered_out: Vec<Object>,
+    /// For each excuse, the number of objects whose repeats it explained.
+    #[serde(default)]
+    pub excused: BTreeMap<String, u64>,
 }
 
 impl Coverage {

@@ -55,6 +55,31 @@ pub struct Finding {
     pub witnesses: Vec<String>,
     /// The reason of the allow-list entry that covers this loop.
     pub allowed: Option<String>,
+    /// The row of the detection policy that flagged the loop.
+    #[serde(default)]
+    pub basis: Option<String>,
+    /// The same for findings that are one bug.
+    #[serde(default)]
+    pub group: Option<String>,
+    #[serde(default)]
+    pub cost: Option<Cost>,
+    /// The image that the controller runs.
+    #[serde(default)]
+    pub controller_image: Option<String>,
+    /// The changed lines of a diff, each beginning `- ` or `+ `.
+    #[serde(default)]
+    pub changes: Vec<String>,
+    /// What the input suggests and does not prove: sentences that begin "Probably", with their evidence.
+    #[serde(default)]
+    pub inferences: Vec<String>,
+}
+
+/// What a loop costs the API server and etcd. A part is `null` when the input does not tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Cost {
+    pub requests_per_minute: Option<f64>,
+    /// The requests that changed what etcd holds.
+    pub stored_per_minute: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

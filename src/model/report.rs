@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Coverage, Finding, Object, Severity};
+use super::{Coverage, Finding, Object, Severity, Time};
 
 /// The version of the JSON report's format.
 pub const SCHEMA: u32 = 1;
@@ -17,6 +17,9 @@ pub struct Report {
     /// Worst first.
     pub findings: Vec<Finding>,
     pub coverage: Coverage,
+    /// The installs, upgrades and outages that the input shows.
+    #[serde(default)]
+    pub windows: Vec<Window>,
 }
 
 impl Report {
@@ -51,6 +54,23 @@ pub enum Verdict {
 pub struct Cluster {
     pub id: Option<String>,
     pub version: Option<String>,
+}
+
+/// A stretch of time in which a healthy cluster repeats itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Window {
+    pub what: WindowKind,
+    pub from: Time,
+    /// `null` when it had not ended by the end of the input.
+    pub to: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum WindowKind {
+    Install,
+    Upgrade,
+    Outage,
 }
 
 /// One line of `hotloop count`: a normalised event and how often it happened.
