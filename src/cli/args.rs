@@ -2,10 +2,10 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use super::console::invoked_name;
 use super::{baseline, compare, console, count, fleet, generate, scan};
 
 const AFTER_HELP: &str = "\
@@ -69,15 +69,4 @@ fn matches_or_exit(words: &[OsString]) -> ArgMatches {
         let printable = words.iter().map(|word| console::printable(&word.to_string_lossy()).into());
         parse(&printable.collect::<Vec<_>>()).err().unwrap_or(error).exit()
     })
-}
-
-/// The command as the user typed it.
-pub fn invoked_name() -> &'static str {
-    let stem = |path: Option<OsString>| Some(Path::new(&path?).file_stem()?.to_str()?.to_owned());
-    match stem(env::args_os().next()).as_deref() {
-        // oc runs kubectl's plugins too; shells leave the program that they started in `_`.
-        Some("kubectl-hotloop") if stem(env::var_os("_")).as_deref() != Some("oc") => "kubectl hotloop",
-        Some("kubectl-hotloop" | "oc-hotloop") => "oc hotloop",
-        _ => "hotloop",
-    }
 }

@@ -1,6 +1,9 @@
 //! Standard output and standard error.
 
+use std::env;
+use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
@@ -37,4 +40,15 @@ pub fn printable(text: &str) -> String {
         }
     }
     out
+}
+
+/// The command as the user typed it.
+pub fn invoked_name() -> &'static str {
+    let stem = |path: Option<OsString>| Some(Path::new(&path?).file_stem()?.to_str()?.to_owned());
+    match stem(env::args_os().next()).as_deref() {
+        // oc runs kubectl's plugins too; shells leave the program that they started in `_`.
+        Some("kubectl-hotloop") if stem(env::var_os("_")).as_deref() != Some("oc") => "kubectl hotloop",
+        Some("kubectl-hotloop" | "oc-hotloop") => "oc hotloop",
+        _ => "hotloop",
+    }
 }

@@ -1,12 +1,11 @@
 //! `hotloop generate`: files for packagers, shells and editors.
 
 use anyhow::Result;
-use clap::{Args, CommandFactory, Subcommand};
+use clap::{Args, Command, Subcommand};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use schemars::generate::SchemaSettings;
 
-use super::args::Cli;
 use super::console;
 use super::status::Status;
 use crate::config::ConfigFile;
@@ -32,10 +31,10 @@ enum What {
     ConfigSchema,
 }
 
-pub fn run(options: Options) -> Result<Status> {
+pub fn run(options: Options, grammar: Command) -> Result<Status> {
     console::print(&match options.what {
-        What::Completions { shell } => completions(shell)?,
-        What::Man => man_page()?,
+        What::Completions { shell } => completions(shell, grammar)?,
+        What::Man => man_page(grammar)?,
         What::ReportSchema => {
             json::render(&SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<Report>())
         }
@@ -44,15 +43,15 @@ pub fn run(options: Options) -> Result<Status> {
     Ok(Status::Clean)
 }
 
-fn completions(shell: Shell) -> Result<String> {
+fn completions(shell: Shell, mut grammar: Command) -> Result<String> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "hotloop", &mut script);
+    clap_complete::generate(shell, &mut grammar, "hotloop", &mut script);
     Ok(String::from_utf8(script)?)
 }
 
 /// One page for all commands; clap_mangen's own list of them points to a page for each.
-fn man_page() -> Result<String> {
-    let mut root = Cli::command().disable_help_subcommand(true);
+fn man_page(grammar: Command) -> Result<String> {
+    let mut root = grammar.disable_help_subcommand(true);
     root.build();
     let mut page = Vec::new();
     let man = Man::new(root.clone());

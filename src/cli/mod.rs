@@ -17,6 +17,7 @@ mod status;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::CommandFactory;
 
 use crate::report;
 use args::{Cli, Command};
@@ -37,7 +38,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Some(Command::Compare(options)) => compare::run(options),
         Some(Command::Baseline(options)) => baseline::run(options),
         Some(Command::Fleet(options)) => fleet::run(options),
-        Some(Command::Generate(options)) => generate::run(options),
+        Some(Command::Generate(options)) => generate::run(options, Cli::command()),
         Some(Command::Explain { name }) => {
             console::print(&report::explain::render(name.as_deref())?)?;
             Ok(Status::Clean)

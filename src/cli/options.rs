@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser
 use clap::{Args, ValueEnum};
 use globset::{Glob, GlobMatcher};
 
-use super::args::invoked_name;
+use super::console::invoked_name;
 use crate::analysis::{BLOCK_SIZE, Bound, Filter, Request};
 use crate::config::Config;
 use crate::model::Rule;
