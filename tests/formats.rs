@@ -1,4 +1,4 @@
-//! The table, `-o wide`, Markdown, JUnit, the JSON report's manual and `hotloop count`.
+//! The table, `-o wide`, Markdown, JUnit and the JSON report's manual.
 
 mod common;
 
@@ -300,12 +300,4 @@ fn the_manual_names_every_key_of_the_json_report() {
         value.as_array().into_iter().flatten().for_each(check);
     }
     check(&run(&["-o", "json", "fixtures/cvo-rewrites.log"]).exits(1).json());
-}
-
-#[test]
-fn count_gives_one_line_a_row_with_the_count_first() {
-    let tally =
-        run(&["count", "fixtures/reordered-message.log"]).exits(0).prints("30 error ClusterExtension tidewatch: ");
-    let counts: Vec<u64> = tally.stdout.lines().map(|line| line[..7].trim().parse().unwrap()).collect();
-    assert!(counts.is_sorted_by(|a, b| a >= b), "{}", tally.stdout);
 }

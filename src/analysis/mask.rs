@@ -19,6 +19,7 @@ pub(super) fn mask_tally(rows: &mut [TallyRow], coverage: &mut Coverage, threads
             mask_object(object);
         }
         sentence(&mut row.message);
+        row.controller.iter_mut().for_each(sentence);
     });
     mask_coverage(coverage);
 }

@@ -16,7 +16,7 @@ pub use mask::mask;
 use self::workers::Shared;
 use crate::config::rules::MessageRule;
 use crate::config::thresholds::Thresholds;
-pub use crate::detect::{Bound, Filter};
+pub use crate::detect::{Bound, Filter, NO_SUCH_CONTROLLER};
 use crate::detect::{Bursts, Detector, Purpose};
 use crate::model::{Coverage, Report, Severity, TallyRow};
 
@@ -77,6 +77,7 @@ impl Analysis {
     pub fn report(&self) -> Report {
         let is_done = self.wait(Duration::ZERO);
         let mut report = self.detect(|detector| detector.report());
+        self.shared.request.filter.hide_other_controllers(&mut report);
         self.note_early_end(is_done, &mut report.coverage);
         report.judge(Severity::Medium);
         mask(&mut report);

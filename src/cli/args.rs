@@ -32,7 +32,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Count every normalised event, like a kind-aware `sort | uniq -c`
+    /// Count what was done to each object, like a kind-aware `sort | uniq -c`
     Count(count::Options),
     /// Say what a rule or cause means, and the usual fix
     Explain {

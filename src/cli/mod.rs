@@ -12,7 +12,9 @@ mod generate;
 mod options;
 mod reading;
 mod scan;
+mod short_names;
 mod status;
+mod typos;
 
 use std::process::ExitCode;
 

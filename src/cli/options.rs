@@ -9,6 +9,7 @@ use clap::{Args, ValueEnum};
 use globset::{Glob, GlobMatcher};
 
 use super::console::invoked_name;
+use super::{short_names, typos};
 use crate::analysis::{BLOCK_SIZE, Bound, Filter, Request};
 use crate::config::Config;
 use crate::model::Rule;
@@ -42,6 +43,7 @@ pub struct Inputs {
 impl Inputs {
     pub fn or_stdin(self) -> Result<Vec<PathBuf>> {
         if !self.paths.is_empty() {
+            self.paths.iter().for_each(|path| typos::suggest_for(path));
             return Ok(self.paths);
         }
         let name = invoked_name();
@@ -96,18 +98,22 @@ pub struct ObjectFilters {
     /// Only objects in these namespaces
     #[arg(short, long, value_name = "GLOB", value_parser = parse_globs)]
     namespace: Vec<Globs>,
-    /// Only objects of these kinds
+    /// Only objects of these kinds, as kubectl spells them: Deployment, deployments or deploy
     #[arg(long, value_delimiter = ',')]
     kind: Vec<String>,
     /// Only objects with these names
     #[arg(long, value_name = "GLOB", value_parser = parse_globs)]
     name: Vec<Globs>,
+    /// Only what these controllers or writers take part in
+    #[arg(long, value_name = "GLOB", value_parser = parse_globs)]
+    controller: Vec<Globs>,
 }
 
 impl ObjectFilters {
     pub fn filter(&self) -> Filter {
-        let (namespaces, names) = (self.namespace.concat(), self.name.concat());
-        Filter { namespaces, kinds: self.kind.clone(), names, ..Filter::default() }
+        let (namespaces, names, controllers) = (self.namespace.concat(), self.name.concat(), self.controller.concat());
+        let kinds = self.kind.iter().flat_map(|word| short_names::meanings(word)).map(str::to_owned).collect();
+        Filter { namespaces, kinds, names, controllers, ..Filter::default() }
     }
 }
 
@@ -127,8 +133,8 @@ impl LoopFilters {
     }
 
     pub fn is_set(&self) -> bool {
-        let ObjectFilters { namespace, kind, name } = &self.objects;
-        !(namespace.is_empty() && kind.is_empty() && name.is_empty() && self.rule.is_empty())
+        let ObjectFilters { namespace, kind, name, controller } = &self.objects;
+        !(namespace.is_empty() && kind.is_empty() && name.is_empty() && controller.is_empty() && self.rule.is_empty())
     }
 }
 
@@ -176,10 +182,10 @@ impl Judging {
     }
 }
 
-type Globs = Vec<GlobMatcher>;
+pub type Globs = Vec<GlobMatcher>;
 
 /// Commas separate globs, as they do kinds, unless they belong to a glob's braces.
-fn parse_globs(text: &str) -> Result<Globs, globset::Error> {
+pub fn parse_globs(text: &str) -> Result<Globs, globset::Error> {
     let mut depth = 0;
     let globs = text.split(|character| {
         depth += i32::from(character == '{') - i32::from(character == '}');
@@ -188,7 +194,7 @@ fn parse_globs(text: &str) -> Result<Globs, globset::Error> {
     globs.map(|glob| Ok(Glob::new(glob)?.compile_matcher())).collect()
 }
 
-fn from_one_to(most: u64) -> RangedU64ValueParser<usize> {
+pub fn from_one_to(most: u64) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=most)
 }
 

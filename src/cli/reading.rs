@@ -10,6 +10,8 @@ use indicatif::{HumanBytes, ProgressBar};
 use super::console;
 use super::status::Status;
 use crate::analysis::{Analysis, Request};
+use crate::config::Config;
+use crate::config::rules::{MessageRule, Use};
 use crate::input::is_stdin;
 use crate::model::{Coverage, Report};
 use crate::report::words::counted;
@@ -92,4 +94,17 @@ pub fn mark_interruption(coverage: &mut Coverage) {
     if is_interrupted() && coverage.blockers.is_empty() {
         coverage.block("The run was interrupted, so the input may be incomplete.".to_owned());
     }
+}
+
+/// A note on each `[[rule]]` that taught nothing about what was read.
+pub fn idle_rule_notes(config: &Config) -> Vec<String> {
+    let note = |rule: &MessageRule| {
+        let outcome = match rule.best_use() {
+            Use::None => "matched no line of the input",
+            Use::NoObject => "matched only lines that name no object; capture one with `(?<name>...)`",
+            Use::Applied => return None,
+        };
+        Some(format!("The [[rule]] on line {} of the config {outcome}.", rule.line))
+    };
+    config.rules.iter().filter_map(note).collect()
 }

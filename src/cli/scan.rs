@@ -7,11 +7,11 @@ use clap::Args;
 
 use super::artifacts::ArtifactDir;
 use super::follow::{self, Display};
-use super::options::{Format, Inputs, Judging};
+use super::options::{Format, Globs, Inputs, Judging, parse_globs};
 use super::status::{FailOn, Status};
 use super::{console, reading};
-use crate::analysis::Request;
-use crate::gate::allow;
+use crate::analysis::{Request, mask};
+use crate::gate::{allow, require};
 use crate::model::{Report, Severity};
 use crate::report;
 
@@ -28,6 +28,9 @@ pub struct Options {
     /// The lowest severity that exits with status 1
     #[arg(long, value_name = "SEVERITY", default_value = "medium")]
     fail_on: FailOn,
+    /// Exit with status 2 unless a log of this controller, or a file of this path, was read and is long enough to judge
+    #[arg(long, value_name = "GLOB", value_parser = parse_globs)]
+    require: Vec<Globs>,
     /// Also write junit_hotloop.xml, hotloop-summary.html and hotloop.json into this folder
     #[arg(long, value_name = "DIR")]
     artifact_dir: Option<PathBuf>,
@@ -50,7 +53,12 @@ pub fn run(options: Options) -> Result<Status> {
         Some(display) => follow::watch(request, display, &config.allow, gate)?,
         None => reading::to_end(request),
     };
-    let mut report = allow::judged(reading::final_report(analysis), &config.allow, gate);
+    let mut report = reading::final_report(analysis);
+    let mut unmet = require::unmet(&options.require.concat(), &report.coverage.sources);
+    unmet.iter_mut().for_each(mask::sentence);
+    unmet.iter().for_each(|reason| report.coverage.block(reason.clone()));
+    report.coverage.notes.extend(reading::idle_rule_notes(&config));
+    let mut report = allow::judged(report, &config.allow, gate);
     // An entry for something that was filtered out, or not read, is not known to be stale.
     if !options.judging.filters.is_set() && !options.judging.window.is_set() && report.coverage.blockers.is_empty() {
         report.coverage.notes.extend(allow::stale_note(&config.allow, &report.findings));
@@ -68,7 +76,10 @@ pub fn run(options: Options) -> Result<Status> {
     })?;
     saved?;
 
-    let status = fail_on.status(report.verdict, report.coverage.lacks_input());
+    let status = match unmet.is_empty() {
+        true => fail_on.status(report.verdict, report.coverage.lacks_input()),
+        false => Status::Inconclusive,
+    };
     if status == Status::Inconclusive && !matches!(output, Format::Table | Format::Wide) {
         console::say_each(&report.coverage.blockers);
     }

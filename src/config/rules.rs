@@ -1,5 +1,9 @@
 //! `[[rule]]` entries: messages that users, and the built-in list, teach the recogniser.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
+
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -15,6 +19,32 @@ pub struct MessageRule {
     pub kind: Option<String>,
     pub namespace: Option<String>,
     pub controller: Option<String>,
+    /// Where it stands in the user's file.
+    pub line: usize,
+    /// A [`Use`] that all copies share, so that the config learns what the threads made of the rule.
+    best_use: Arc<AtomicU8>,
+}
+
+/// How far a rule got with a line.
+#[derive(Clone, Copy)]
+pub enum Use {
+    None,
+    NoObject,
+    Applied,
+}
+
+impl MessageRule {
+    #[inline]
+    pub fn note(&self, reached: Use) {
+        // Writing on every line would make the threads wait for each other.
+        if self.best_use.load(Relaxed) < reached as u8 {
+            self.best_use.fetch_max(reached as u8, Relaxed);
+        }
+    }
+
+    pub fn best_use(&self) -> Use {
+        [Use::None, Use::NoObject, Use::Applied][usize::from(self.best_use.load(Relaxed))]
+    }
 }
 
 /// A rule as the file gives it.
@@ -64,6 +94,6 @@ impl TryFrom<RuleEntry> for MessageRule {
         if pattern.is_match("") {
             return Err("the pattern matches every line".to_owned());
         }
-        Ok(MessageRule { pattern, action, kind, namespace, controller })
+        Ok(MessageRule { pattern, action, kind, namespace, controller, line: 0, best_use: Arc::default() })
     }
 }

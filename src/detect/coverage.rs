@@ -8,7 +8,7 @@ use super::judge::{Demand, Judge};
 use super::series::{Part, Series};
 use super::witness::{View, witnesses};
 use super::{Detector, End, Input};
-use crate::model::{Action, Coverage, SECOND, Severity, Source, SourceStatus, SourceType, aspect, hash};
+use crate::model::{Action, Coverage, NO_SUCH_PATH, SECOND, Severity, Source, SourceStatus, SourceType, aspect, hash};
 use crate::recognize::CVO;
 use crate::spread;
 
@@ -112,6 +112,7 @@ pub fn describe(detector: &Detector<'_>, frame: Frame, mut gaps: Vec<Gap>, shows
 fn problem(source: &Source, input: &Input<'_>) -> Option<String> {
     let facts = &input.ledger.facts;
     match (source.status, &input.end, &facts.damage) {
+        (SourceStatus::Damaged, End::Failed(error), _) if error == NO_SUCH_PATH => Some(error.clone()),
         (SourceStatus::Damaged, End::Failed(error), _) => Some(format!("could not be read in full: {error}")),
         (SourceStatus::Damaged, _, Some((line, cause))) => Some(format!("line {line}: {cause}")),
         (SourceStatus::Interrupted, ..) => Some("was not read to its end".to_owned()),

@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use globset::GlobMatcher;
 
-use crate::model::{DAY, Finding, Object, Rule, Time};
+use crate::model::{DAY, Finding, Object, Report, Rule, Source, TallyRow, Time};
 use crate::normalize::{kind, name};
+
+pub const NO_SUCH_CONTROLLER: &str = "--controller matches no controller or writer that the input names.";
 
 /// An empty list matches everything.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +16,8 @@ pub struct Filter {
     pub kinds: Vec<String>,
     pub names: Vec<GlobMatcher>,
     pub rules: Vec<Rule>,
+    /// Applied to finished findings and rows, since only they name every party.
+    pub controllers: Vec<GlobMatcher>,
     pub since: Option<Bound>,
     pub until: Option<Bound>,
 }
@@ -60,9 +64,34 @@ impl Filter {
 
     /// Takes the findings that do not match out of a stored report, and returns their objects.
     pub fn remove_others(&self, findings: &mut Vec<Finding>) -> Vec<Object> {
-        let others =
-            findings.extract_if(.., |finding| !self.matches_loop(&finding.rule, &finding.object, &finding.related));
+        let others = findings.extract_if(.., |finding| {
+            !(self.matches_loop(&finding.rule, &finding.object, &finding.related) && self.takes_part_in(finding))
+        });
         others.map(|finding| finding.object).collect()
+    }
+
+    /// Hides the loops in which none of the controllers takes part. A mistyped name must not make the run clean.
+    pub fn hide_other_controllers(&self, report: &mut Report) {
+        let others = report.findings.extract_if(.., |finding| !self.takes_part_in(finding));
+        report.coverage.hide(others.map(|finding| finding.object).collect());
+        let named = report.coverage.sources.iter().flat_map(Source::parties);
+        if report.findings.is_empty() && !self.matches_a_controller(named) {
+            report.coverage.block(NO_SUCH_CONTROLLER.to_owned());
+        }
+    }
+
+    /// Takes out the rows of other controllers, and returns their number.
+    pub fn remove_other_rows(&self, rows: &mut Vec<TallyRow>) -> usize {
+        rows.extract_if(.., |row| !self.matches_a_controller(row.controller.as_deref())).count()
+    }
+
+    fn takes_part_in(&self, finding: &Finding) -> bool {
+        self.matches_a_controller(finding.controller.iter().chain(&finding.writers).map(String::as_str))
+    }
+
+    fn matches_a_controller<'a>(&self, controllers: impl IntoIterator<Item = &'a str>) -> bool {
+        let mut spellings = controllers.into_iter().flat_map(name::controller_spellings);
+        self.controllers.is_empty() || spellings.any(|name| self.controllers.iter().any(|glob| glob.is_match(name)))
     }
 
     /// An object that was folded into another's loop still finds that loop.

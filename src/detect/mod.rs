@@ -27,7 +27,7 @@ mod track;
 mod windows;
 mod witness;
 
-pub use filter::{Bound, Filter};
+pub use filter::{Bound, Filter, NO_SUCH_CONTROLLER};
 use foldhash::HashSet;
 pub use ledger::{Ledger, Purpose};
 pub use pace::Bursts;

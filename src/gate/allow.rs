@@ -1,12 +1,14 @@
 //! Which findings the allow-list excuses.
 
+use super::group;
 use crate::config::allow::Allowance;
 use crate::config::pattern::Pattern;
 use crate::model::{Cause, Finding, Object, Report, Severity, Time};
 use crate::normalize::name::stem;
 
-/// The report with the allow-list applied and the verdict that follows.
+/// The report with its groups, the allow-list applied, and the verdict that follows.
 pub fn judged(mut report: Report, allowances: &[Allowance], gate: Severity) -> Report {
+    group::assign(&mut report.findings);
     report.coverage.notes.extend(apply(allowances, &mut report.findings));
     // What fails the run comes first; the sort is stable, so each part stays worst first.
     report.findings.sort_by_key(|finding| !finding.gates(gate));

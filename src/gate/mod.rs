@@ -6,5 +6,8 @@ pub mod changes;
 pub mod compare;
 mod counterparts;
 pub mod fleet;
+pub mod group;
+pub mod require;
 pub mod stored;
+pub mod tally;
 mod watched;

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
+use crate::model::NO_SUCH_PATH;
+
 pub struct Entry {
     /// `-` is stdin.
     pub path: PathBuf,
@@ -33,7 +35,9 @@ pub fn walk(mut paths: Vec<PathBuf>) -> impl Iterator<Item = Entry> + Send {
         let inner = if is_folder { given_inside(&path, &given) } else { HashSet::new() };
         let mut files =
             is_folder.then(|| files_under(path.clone(), inner, given.clone())).into_iter().flatten().peekable();
-        let error = is_folder.then(|| io::Error::other("the folder holds no files"));
+        let is_missing = !is_stdin(&path) && path.try_exists().is_ok_and(|exists| !exists);
+        let fault = if is_folder { Some("the folder holds no files") } else { is_missing.then_some(NO_SUCH_PATH) };
+        let error = fault.map(io::Error::other);
         let is_bare = files.peek().is_none() && !(is_folder && holds_files(&path));
         is_bare.then_some(Entry { path, named: true, error }).into_iter().chain(files)
     })

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Object, Time};
 
+/// What is said of a path that leads nowhere, in place of the system's error.
+pub const NO_SUCH_PATH: &str = "there is no such file or folder";
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Coverage {
     /// Every source that held records, was damaged, or was named on the command line.
@@ -33,10 +36,14 @@ impl Coverage {
 
     /// Notes the objects whose loops a filter left out.
     pub fn hide(&mut self, objects: Vec<Object>) {
-        if !objects.is_empty() {
-            self.notes.push(format!("The filter hides {} of the findings.", objects.len()));
+        if objects.is_empty() {
+            return;
         }
+        let note = |hidden: &[Object]| format!("The filter hides {} of the findings.", hidden.len());
+        let outdated = note(&self.filtered_out);
+        self.notes.retain(|known| *known != outdated);
         self.filtered_out.extend(objects);
+        self.notes.push(note(&self.filtered_out));
     }
 
     /// Adds a reason why "clean" would be a guess.
@@ -64,6 +71,22 @@ pub struct Source {
     pub year_assumed: bool,
     /// The points of view that this source has, as in a finding's `witnesses`.
     pub witnesses: Vec<String>,
+}
+
+impl Source {
+    /// The program and the controllers whose log this is.
+    pub fn authors(&self) -> impl Iterator<Item = &str> {
+        self.controller.as_deref().into_iter().chain(self.witnessed("log:"))
+    }
+
+    /// Its authors, and the users whose requests it records.
+    pub fn parties(&self) -> impl Iterator<Item = &str> {
+        self.authors().chain(self.witnessed("audit:"))
+    }
+
+    fn witnessed(&self, view: &'static str) -> impl Iterator<Item = &str> {
+        self.witnesses.iter().filter_map(move |witness| witness.strip_prefix(view)).filter(|name| !name.is_empty())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]

@@ -11,7 +11,7 @@ mod report;
 mod time;
 
 pub use compare::{hash, hash_on, same, same_if_any};
-pub use coverage::{Coverage, Source, SourceStatus, SourceType};
+pub use coverage::{Coverage, NO_SUCH_PATH, Source, SourceStatus, SourceType};
 pub use event::{Action, Event, Place, Proof, Subject, aspect};
 pub use finding::{Activity, Cause, Cost, Cycles, Evidence, Finding, Rule, Severity};
 pub use object::Object;

@@ -82,4 +82,6 @@ pub struct TallyRow {
     /// `None` for a line that could not be tied to an object.
     pub object: Option<Object>,
     pub message: String,
+    /// The writer, or else the program and controller that logged it. `None` when unknown, or several.
+    pub controller: Option<String>,
 }

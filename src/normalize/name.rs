@@ -41,6 +41,12 @@ pub fn finding_id(object: &Object) -> String {
     format!("{:016x}", xxh3_64(identity.as_bytes()))
 }
 
+/// The names that a controller goes by: `program/controller` and each part of it, or a user such as
+/// `system:serviceaccount:namespace:name` and each ending of it.
+pub fn controller_spellings(controller: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(controller), |rest| Some(rest.split_once(':')?.1)).chain(controller.split('/'))
+}
+
 /// Strips a pod's random suffix and a ReplicaSet's template hash.
 pub fn without_generated_suffix(name: &str) -> &str {
     let name = strip_random(name, |length| length == 5);

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::prefilter::Prefilter;
 use super::{Batch, failure, general, generated};
-use crate::config::rules::{CAPTURES, MessageRule, RuleAction};
+use crate::config::rules::{CAPTURES, MessageRule, RuleAction, Use};
 use crate::model::{Action, Event, Proof, Subject, aspect, hash};
 use crate::parse::{Record, first_line};
 
@@ -46,7 +46,9 @@ impl Rules {
     #[inline]
     pub fn recognize(&self, record: &Record<'_>, about: Option<Subject<'_>>, batch: &mut Batch) -> bool {
         let message = &*record.message;
-        let mut apply = |matcher: &Matcher| apply(matcher, record, about, batch).is_some();
+        let mut apply = |matcher: &Matcher| {
+            apply(matcher, record, about, batch).inspect(|()| matcher.rule.note(Use::Applied)).is_some()
+        };
         let is_taught = !self.own.is_empty() && self.own_for(message).any(&mut apply);
         let first = message.bytes().next();
         let may_be_built_in =
@@ -99,6 +101,7 @@ impl Matcher {
 fn apply(matcher: &Matcher, record: &Record<'_>, about: Option<Subject<'_>>, batch: &mut Batch) -> Option<()> {
     let (rule, template, message) = (&matcher.rule, matcher.template, &*record.message);
     let [kind, namespace, name, state] = matcher.captures(message)?;
+    rule.note(Use::NoObject);
     let action = match rule.action {
         RuleAction::Ignore => return Some(()),
         RuleAction::Pass => Action::Pass,

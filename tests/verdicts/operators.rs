@@ -94,7 +94,7 @@ fn an_apply_s_outcomes_name_the_object_that_drifts() {
 fn a_heavy_line_about_no_object_is_owned_up_to() {
     let log = |period: f64| Input::default().klog(200, 0.0, period, |_| "updated the service".to_owned()).text();
     common::pipe(&[], log(0.5)).exits(2).prints("no known object");
-    common::pipe(&["count"], log(0.5)).prints("200").prints("updated the service");
+    common::pipe(&["count", "--all"], log(0.5)).prints("200").prints("updated the service");
     common::pipe(&[], log(60.0)).exits(0).omits("no known object");
 }
 
