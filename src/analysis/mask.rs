@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use crate::model::{Coverage, Finding, Object, Report, TallyRow};
 use crate::normalize::secret::{self, MASK};
+use crate::normalize::value::{Seals, Values};
 use crate::spread;
 
-pub fn mask(report: &mut Report) {
-    report.findings.iter_mut().for_each(mask_finding);
+pub fn mask(report: &mut Report, values: Values) {
+    report.findings.iter_mut().for_each(|finding| mask_finding(finding, values));
     mask_coverage(&mut report.coverage);
     [&mut report.cluster.id, &mut report.cluster.version].into_iter().flatten().for_each(name);
 }
@@ -24,7 +25,13 @@ pub(super) fn mask_tally(rows: &mut [TallyRow], coverage: &mut Coverage, threads
     mask_coverage(coverage);
 }
 
-pub fn mask_finding(finding: &mut Finding) {
+pub fn mask_finding(finding: &mut Finding, values: Values) {
+    let mut seals = Seals::new(values);
+    let quotes = finding.evidence.iter_mut().map(|evidence| &mut evidence.text);
+    let lists =
+        [&mut finding.samples, &mut finding.changes, &mut finding.cycle, &mut finding.inferences].into_iter().flatten();
+    let texts = quotes.chain(lists).chain(&mut finding.error).chain([&mut finding.summary, &mut finding.behavior]);
+    texts.for_each(|text| seals.resolve(text));
     if finding.object.is_kind("Secret") {
         finding.samples.clear();
         finding.changes.clear();
@@ -84,6 +91,7 @@ fn paragraph(text: &mut String) {
 }
 
 pub fn sentence(text: &mut String) {
+    Seals::new(Values::Hidden).resolve(text);
     redact(text);
     replace_controls(text, &[]);
 }

@@ -19,6 +19,7 @@ use crate::config::thresholds::Thresholds;
 pub use crate::detect::{Bound, Filter, NO_SUCH_CONTROLLER};
 use crate::detect::{Bursts, Detector, Purpose};
 use crate::model::{Coverage, Report, Severity, TallyRow};
+pub use crate::normalize::value::Values;
 
 /// Large enough to make the hand-over cheap, and small enough to stay in a core's own cache.
 pub const BLOCK_SIZE: usize = 256 << 10;
@@ -34,6 +35,7 @@ pub struct Request {
     pub thresholds: Thresholds,
     /// Keep every line, for [`Analysis::tally`].
     pub tally: bool,
+    pub values: Values,
 }
 
 impl Request {
@@ -80,7 +82,7 @@ impl Analysis {
         self.shared.request.filter.hide_other_controllers(&mut report);
         self.note_early_end(is_done, &mut report.coverage);
         report.judge(Severity::Medium);
-        mask(&mut report);
+        mask(&mut report, self.shared.request.values);
         report
     }
 

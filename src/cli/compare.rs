@@ -68,7 +68,7 @@ fn read_side(path: &Path, options: &Options, config: &Config) -> Result<Report> 
         path.display()
     );
     report.coverage.hide(options.judging.filters.filter().remove_others(&mut report.findings));
-    analysis::mask(&mut report);
+    analysis::mask(&mut report, options.judging.values());
     Ok(report)
 }
 

@@ -10,7 +10,7 @@ use globset::{Glob, GlobMatcher};
 
 use super::console::invoked_name;
 use super::{short_names, typos};
-use crate::analysis::{BLOCK_SIZE, Bound, Filter, Request};
+use crate::analysis::{BLOCK_SIZE, Bound, Filter, Request, Values};
 use crate::config::Config;
 use crate::model::Rule;
 
@@ -88,6 +88,7 @@ impl Settings {
             rules: config.rules.clone(),
             thresholds: config.thresholds,
             tally: false,
+            values: Values::Hidden,
         }
     }
 }
@@ -168,6 +169,9 @@ impl Window {
 /// What the commands that judge input share.
 #[derive(Args)]
 pub struct Judging {
+    /// Show the field values that are hidden by default; never those of a Secret
+    #[arg(long)]
+    show_values: bool,
     #[command(flatten)]
     pub settings: Settings,
     #[command(flatten)]
@@ -178,7 +182,12 @@ pub struct Judging {
 
 impl Judging {
     pub fn request(&self, paths: Vec<PathBuf>, config: &Config) -> Result<Request> {
-        Ok(self.settings.request(paths, self.window.narrow(self.filters.filter())?, config))
+        let request = self.settings.request(paths, self.window.narrow(self.filters.filter())?, config);
+        Ok(Request { values: self.values(), ..request })
+    }
+
+    pub fn values(&self) -> Values {
+        if self.show_values { Values::Shown } else { Values::Hidden }
     }
 }
 

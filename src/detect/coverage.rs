@@ -184,6 +184,7 @@ fn source(input: &Input<'_>, frame: Frame, has_gaps: bool) -> Source {
         records: facts.records,
         first_seen: clock.extent.map(|(first, _)| first),
         last_seen: clock.extent.map(|(_, last)| last),
+        gathered_at: frame.gather_time.filter(|_| !ledger.origin.named && ledger.origin.container.is_some()),
         cycles,
         year_assumed: clock.is_year_assumed,
         witnesses: witnesses.into_iter().collect(),

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::stored::Run;
 use super::watched::{Need, Reach};
-use crate::analysis::mask;
+use crate::analysis::{Values, mask};
 use crate::config::thresholds::Thresholds;
 use crate::model::{Finding, Object, SCHEMA, Severity};
 use crate::normalize::name::{finding_id, stem};
@@ -33,7 +33,7 @@ impl Ranking {
     pub fn mask(&mut self) {
         self.notes.iter_mut().for_each(mask::sentence);
         for ranked in &mut self.loops {
-            mask::mask_finding(&mut ranked.worst);
+            mask::mask_finding(&mut ranked.worst, Values::Hidden);
             ranked
                 .versions
                 .iter_mut()

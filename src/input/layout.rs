@@ -75,10 +75,14 @@ pub fn container_of(path: &str) -> Option<Container> {
             _ => None,
         },
         // /var/log/pods
-        [.., folder, name, file] if file.contains(".log") => match folder.split('_').collect::<Vec<_>>()[..] {
-            [namespace, pod, uid] if uid.len() >= 32 => container(namespace, pod, name),
-            _ => None,
-        },
+        [ref above @ .., folder, name, file] if file.contains(".log") => {
+            match folder.split('_').collect::<Vec<_>>()[..] {
+                [namespace, pod, uid] if uid.len() >= 32 || above.ends_with(&["pods"]) => {
+                    container(namespace, pod, name)
+                }
+                _ => None,
+            }
+        }
         _ => None,
     }
 }

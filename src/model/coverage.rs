@@ -65,6 +65,9 @@ pub struct Source {
     pub records: u64,
     pub first_seen: Option<Time>,
     pub last_seen: Option<Time>,
+    /// When the bundle that holds this container's log was gathered. Up to then, silence means an idle container.
+    #[serde(default)]
+    pub gathered_at: Option<Time>,
     /// Sync cycles in the Reconciling state, for a controller that works in cycles.
     pub cycles: Option<u64>,
     /// Nothing in the input gave the year, so the one in the times is a stand-in.

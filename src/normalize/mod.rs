@@ -8,3 +8,4 @@ pub mod lexicon;
 pub mod message;
 pub mod name;
 pub mod secret;
+pub mod value;

@@ -8,9 +8,9 @@ use super::object::time_at;
 use super::{Batch, olm};
 use crate::model::{Action, Cause, Event, Place, Proof, aspect, hash};
 use crate::normalize::change::{self, Change};
-use crate::normalize::secret;
+use crate::normalize::value;
+use crate::parse::Text;
 use crate::parse::tree::Node;
-use crate::parse::{Text, clip};
 
 /// Their status follows pods coming and going, and so returns to earlier values in every rollout.
 const WORKLOADS: [&str; 10] = [
@@ -102,20 +102,12 @@ fn push_write<'a>(changes: impl Iterator<Item = &'a Change<'a>>, event: Event<'_
         first = first.or(Some(change));
         values = hash((values, change.after.digest()));
     }
-    // Paths say enough about the kinds that hold credentials.
-    let is_hidden = |path: &str| {
-        matches!(event.subject.kind, Some("Secret" | "ConfigMap"))
-            || path.cut("env").is_some()
-            || secret::is_credential(path)
-    };
-    let [replaced, detail] = match first {
-        Some(first) if is_hidden(&first.path) => ["(hidden)"; 2],
-        Some(first) => [first.before, first.after].map(shown),
-        None => [""; 2],
-    };
+    let quoted = |first: &Change<'a>| [first.before, first.after].map(|side| shown(&event, &first.path, side));
+    let [replaced, detail] = &first.map(quoted).unwrap_or_default();
     let mut text = match first {
         Some(first) => {
-            [&first.path, " changed from ", clip(replaced, BRIEF_BYTES), " to ", clip(detail, BRIEF_BYTES)].concat()
+            let [from, to] = [replaced, detail].map(|side| value::brief(side, BRIEF_BYTES));
+            [&first.path, " changed from ", &from, " to ", &to].concat()
         }
         None => "only the resourceVersion changed".to_owned(),
     };
@@ -139,8 +131,9 @@ fn push_write<'a>(changes: impl Iterator<Item = &'a Change<'a>>, event: Event<'_
     });
 }
 
-fn shown(value: Node<'_>) -> &str {
-    value.text().unwrap_or(if value.exists() { "(a list or map)" } else { "null" })
+fn shown<'a>(event: &Event<'_>, path: &str, side: Node<'a>) -> Cow<'a, str> {
+    let other = if side.exists() { "(a list or map)" } else { "null" };
+    side.text().map_or(Cow::Borrowed(other), |text| value::quote(event.subject.kind, path, text))
 }
 
 /// The `managedFields` entry of whoever made this revision. One who takes a field changes the loser's entry too.

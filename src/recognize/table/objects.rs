@@ -2,6 +2,7 @@
 
 use crate::model::{Action, Event, Place, Proof, Subject, aspect, hash};
 use crate::normalize::message::fingerprint;
+use crate::normalize::value;
 use crate::parse::Text;
 use crate::parse::table::{Column, Header, Row, age};
 use crate::recognize::memo::Memo;
@@ -41,6 +42,7 @@ struct Content {
     column: Column,
     name: String,
     key: u64,
+    is_plain: bool,
 }
 
 impl Columns {
@@ -56,7 +58,12 @@ impl Columns {
             desired: header.column("DESIRED"),
             ready: header.column("READY").or(header.column("COMPLETIONS")),
             content: content
-                .map(|(at, name)| Content { column: Some(at), name: name.to_owned(), key: hash(name) })
+                .map(|(at, name)| Content {
+                    column: Some(at),
+                    name: name.to_owned(),
+                    key: hash(name),
+                    is_plain: value::is_plain_column(name),
+                })
                 .collect(),
         }
     }
@@ -69,6 +76,16 @@ impl Columns {
 
     fn content<'a>(&self, row: &Row<'a>) -> impl Iterator<Item = (&Content, &'a str)> {
         self.content.iter().filter_map(|content| Some((content, row.get(content.column)?)))
+    }
+
+    /// The row as evidence, if it cannot be quoted as it stands.
+    fn quote(&self, subject: Subject<'_>, row: &Row<'_>) -> Option<String> {
+        self.content.iter().find(|content| !content.is_plain)?;
+        let cells = self.content(row).map(|(content, cell)| match content.is_plain {
+            true => cell.into(),
+            false => value::quote_cell(subject.kind, &content.name, cell),
+        });
+        Some(cells.fold(subject.name.to_owned(), |text, cell| text + "   " + &cell))
     }
 
     fn desired_replicas<'a>(&self, row: &Row<'a>) -> Option<&'a str> {
@@ -120,6 +137,8 @@ impl Objects {
         now.is_going = row.get(columns.status) == Some("Terminating") || row.get(columns.event) == Some("DELETED");
 
         if !matches!(subject.kind, Some("Lease" | "Node" | "HorizontalPodAutoscaler")) {
+            let quoted = columns.quote(subject, row);
+            let at = Place { text: quoted.as_deref().unwrap_or(at.text), ..at };
             let base = Event { subject, proof: Proof::Sent, at, ..Event::default() };
             push_step(before.as_deref(), now, columns, row, &base, batch);
         }
