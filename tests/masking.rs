@@ -5,7 +5,7 @@ mod common;
 use common::envelopes::Envelope;
 use common::loggers::{self, Logger, START, ZapTime};
 use common::{Run, Scratch, api, pipe};
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// Every secret in these tests holds this.
 const CANARY: &str = "Tr0ub4dor";
@@ -82,12 +82,128 @@ fn credentials_in_error_messages() {
 }
 
 #[test]
+fn credentials_that_a_name_or_a_command_marks() {
+    let forms = [
+        "Authorization: token @",
+        "Authorization: SSWS @",
+        "Authorization: Digest username=a, response=@",
+        "Cookie: theme=dark; sid=@",
+        "X-Api-Key: @",
+        "open root:@§tcp(db:3306)/app",
+        r#"run ["mongo","--password","@"]"#,
+        "run ['mongo', '--password', '@']",
+        "aws_secret_access_key = @",
+        "password = @",
+        "password := `@`",
+        "'secret_key' => '@'",
+        "CREATE USER a IDENTIFIED BY '@'",
+        "ALTER USER a IDENTIFIED WITH mysql_native_password BY 'it''s @'",
+        "ALTER ROLE a WITH PASSWORD '@'",
+        "SET PASSWORD = PASSWORD('@')",
+        "mysql -uroot -p@",
+        "podman login -u robot -p @ registry.example.com",
+        "redis-cli -a @ ping",
+        "curl -u admin:@",
+        "curl --user 'admin:two @'",
+        r#"{"webhookSecret":"@"}"#,
+        "encryptionKey=@",
+        "client_id=a secret=@",
+        "DB_PASSWORD_1=@",
+        "DB_PASSWORD_PROD=@",
+        "dbPass=@",
+        "secret_id=@",
+        "datadog: @x",
+        r#"Config { password: Some("@") }"#,
+        "{'password': b'@'}",
+        r#"Config{Tokens:1, Token:[]string{"a b", "@"}}"#,
+        r#"invalid password "@""#,
+        "machine a login b password @",
+        "cannot use password: @: refused",
+        "<password>@</password>",
+        r#"<add key="ClearTextPassword" value="@" />"#,
+        r#"[{"value":"@","name":"DB_PASSWORD"}]"#,
+        "body user%3Da%26password%3D@",
+        "file data:,%7B%22x%22%3A%22@%22%7D",
+        "bad YAML:\n  password: two @\n",
+        r#"Get "https://b.example.com/k?X-Amz-Signature=@""#,
+        r#"Get "https://maps.example.com/k?key=@x""#,
+        r#"Post "https://hooks.slack.com/services/T0/B0/@""#,
+        r#"Post "https://api.telegram.org/bot1:@/sendMessage""#,
+    ];
+    let errors = forms.map(|form| format!("failed: {}", form.replace('@', CANARY).replace('§', "@")));
+    for logger in [Logger::KlogStructured, Logger::ZapJson(ZapTime::Seconds)] {
+        assert_hidden(&every_output(&failing_with(&errors, logger)));
+    }
+}
+
+#[test]
+fn tokens_that_their_service_marks() {
+    let (mixed, hex) = (format!("{CANARY}x9Yq2Zw7Lk3Mn"), "0a1b2c3d".repeat(4));
+    let prefixes = ["hvs.", "AIza", "glrt-", "sk-ant-api03-", "sk_live_", "SG.", "npm_", "hf_", "xapp-1-", "ya29."];
+    let mut tokens = Vec::from(prefixes.map(|prefix| format!("{prefix}{mixed}")));
+    tokens.extend(["dop_v1_", "shpat_", "pul-", "dapi", "SK"].map(|prefix| format!("{prefix}{hex}")));
+    tokens.extend([format!("s.{mixed}Ab"), format!("abc8Q~{mixed}.abcdefghi"), format!("{mixed}.atlasv1.abcdefgh")]);
+    let errors = Vec::from_iter(tokens.iter().map(|token| format!("the server refused {token} again")));
+    let output = every_output(&failing_with(&errors, Logger::KlogStructured));
+    assert!(output.contains("refused <redacted> again") && !output.contains(&hex));
+    assert_hidden(&output);
+}
+
+#[test]
+fn manifests_and_diffs_inside_errors() {
+    let errors = [
+        format!("cannot apply {{\"kind\":\"Thing\",\"spec\":{{\"anything\":\"{CANARY}\"}}}}"),
+        format!("cannot save &Thing{{Spec:v1.ThingSpec{{Anything:\"{CANARY}\"}}}}"),
+        format!("may not change:\n  core.PodSpec{{\n  \tArgs: {{\"{CANARY}\"}},\n- \tA: 1,\n+ \tA: 2,\n  }}"),
+        format!("may not change:\n@@ -1,2 +1,2 @@\n-a: {CANARY}\n+a: b"),
+        format!("rejected patch=\"a: {CANARY}\""),
+        format!("rejected [{{\"op\":\"replace\",\"path\":\"/spec/a\",\"value\":\"{CANARY}\"}}]"),
+        format!("Invalid value: []core.EnvVar{{core.EnvVar{{Name:\"DSN\", Value:\"{CANARY}\"}}}}"),
+    ];
+    for logger in [Logger::KlogStructured, Logger::ZapJson(ZapTime::Seconds)] {
+        assert_hidden(&every_output(&failing_with(&errors, logger)));
+    }
+}
+
+#[test]
+fn the_cause_after_a_secret_stays() {
+    let cases = [
+        (r#"cannot patch {"data":{"a":"@"}}: the request was denied"#, ": the request was denied"),
+        (r#"data[key]: Invalid value: "@": field is immutable"#, ": field is immutable"),
+        ("login with password=@ failed: connection refused", "failed: connection refused"),
+        ("sent Authorization: Bearer @ and got 401", "and got 401"),
+    ];
+    for (error, cause) in cases {
+        let log = failing_with(&[error.replace('@', CANARY)], Logger::KlogStructured);
+        let report = pipe(&["-o", "json"], log).omits(CANARY).json();
+        assert!(report["findings"][0]["error"].as_str().unwrap().ends_with(cause), "{report:#}");
+    }
+}
+
+#[test]
 fn ordinary_errors_are_left_alone() {
     let errors = [
         "failed to get token: permission denied",
         "secret \"cart-auth\" is forbidden",
         "Get \"https://shop.example.com:8443/apis/v1/ClusterRoleBindings/CustomResourceDefinitions\": bad status",
         "pull docker://registry.example.com/shop@sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822c denied",
+        "failed to fetch oauth token: 403 Forbidden",
+        "failed to retrieve credentials: NoCredentialProviders: no valid providers",
+        "failed to get password: secret \"db-creds\" not found",
+        "failed to get password: context deadline exceeded",
+        "cannot get secret \"db-password\": secrets \"db-password\" not found",
+        "key \"password\" not found",
+        "cannot refresh token: oauth2: server response missing access_token",
+        "cannot get token: AADSTS7000215: bad client",
+        "cannot get token: Post \"https://login.example.com/token\": EOF",
+        "failed authorization: token expired",
+        "spec.password: Required value",
+        "User \"system:serviceaccount:cloud-credentials:operator\" cannot list",
+        "secret=shop/tls2 key=shop/web-7d9f8c6b5d pullSecret=quay automountServiceAccountToken=false",
+        "pull registry.example.com/shop/api:0a1b2c3d0a1b2c3d0a1b2c3d denied",
+        "pods sk-learn-worker-0 and hf_loader call s.ensureClusterRoleBindingV1",
+        "run with --user 1000:1000 and mkdir -p /data",
+        "spec.replicas: Invalid value: -1: must be positive",
         "metadata: {name: a} is invalid",
         "no bearer token in the request",
         "role lantern.v1.4.0-7hQ2kLmZpR4xTbN8cVwY3dFgJ6sKaE9uBnMqXz is stale",
@@ -108,6 +224,89 @@ fn secret_values_in_watches_and_audit_bodies() {
         assert!(output.contains("data.anything") || output.contains("spec.adminPassword"));
         assert_hidden(&output);
     }
+}
+
+/// Each as a top-level key and its content.
+fn placements(value: &str) -> Vec<(&'static str, Value)> {
+    let pod = |container: Value| json!({ "template": { "spec": { "containers": [container] } } });
+    let specs = [
+        pod(json!({ "args": ["--password", value] })),
+        pod(json!({ "env": [{ "name": "A", "value": value }] })),
+        pod(json!({ "livenessProbe": { "httpGet": { "httpHeaders": [{ "name": "X", "value": value }] } } })),
+        json!({ "helm": { "parameters": [{ "name": "a", "value": value }] } }),
+        json!({ "credentials": { "name": value } }),
+        json!({ "storage": { "files": [{ "contents": { "source": format!("data:,{value}") } }] } }),
+        json!({ "image": format!("robot:{value}@registry.example.com/a") }),
+        json!({ "message": value }),
+        json!({ "anything": format!("one\n{value}\u{fdd1}{value}{}", "x".repeat(5000)) }),
+    ];
+    specs.into_iter().map(|spec| ("spec", spec)).chain([("secret", json!(value))]).collect()
+}
+
+fn watch_of(kind: &str, key: &str, values: [Value; 2]) -> String {
+    api::to_json(&api::revisions(kind, key, values))
+}
+
+#[test]
+fn a_value_is_hidden_wherever_it_stands_until_it_is_asked_for() {
+    let [first, second] = ["a", "b"].map(|end| placements(&format!("{CANARY}{end}")));
+    for ((key, a), (_, b)) in first.into_iter().zip(second) {
+        let revisions = api::revisions("Thing", key, [a, b]);
+        assert_hidden(&every_output(&api::to_json(&revisions)));
+        pipe(&["-o", "json"], api::audit("things", &revisions).concat()).exits(1).omits(CANARY);
+    }
+    let watch = watch_of("ConfigMap", "data", ["a", "b"].map(|end| json!({ "motd": format!("{CANARY}{end}") })));
+    let run = pipe(&["-o", "json"], &watch).prints("data.motd changed from <hidden value 1> to <hidden value 2>");
+    run.prints("data.motd changed from <hidden value 2> to <hidden value 1>");
+    pipe(&["-o", "json", "--show-values"], &watch).prints(&format!("changed from {CANARY}a to {CANARY}b"));
+}
+
+#[test]
+fn a_number_is_hidden_where_it_may_be_a_pin() {
+    for spec in [|pin| json!({ "password": pin }), |pin| json!({ "env": [{ "name": "A", "value": pin }] })] {
+        pipe(&["-o", "json"], watch_of("Thing", "spec", [481_516, 481_517].map(spec))).exits(1).omits("48151");
+    }
+}
+
+#[test]
+fn a_secrets_values_are_never_shown() {
+    let values = |wrap: fn(String) -> Value| ["a", "b"].map(|end| wrap(format!("{CANARY}{end}")));
+    for watch in [
+        watch_of("Secret", "data", values(|value| json!({ "a": value }))),
+        watch_of("Thing", "spec", values(|value| json!({ "manifest": { "kind": "Secret", "data": { "a": value } } }))),
+        watch_of("Thing", "spec", values(|value| json!({ "text": format!("x: {value}\nkind: Secret") }))),
+    ] {
+        pipe(&["-o", "json", "--show-values"], watch).exits(1).omits(CANARY);
+    }
+}
+
+#[test]
+fn values_that_are_known_to_be_safe_are_shown() {
+    let cases = [
+        ("spec", "replicas", "2", "5"),
+        ("spec", "paused", "true", "false"),
+        ("spec", "memory", "512Mi", "1Gi"),
+        ("spec", "image", "registry.example.com:5000/shop:v1", "shop:RC1"),
+        ("spec", "imagePullPolicy", "Always", "IfNotPresent"),
+        ("spec", "secretName", "cart-tls", "till-tls"),
+        ("spec", "clusterIP", "10.0.0.1", "10.0.0.2"),
+        ("status", "message", "Waiting for the cart", "All is well"),
+    ];
+    for (part, key, a, b) in cases {
+        let report = pipe(&["-o", "json"], watch_of("Thing", part, [a, b].map(|value| json!({ key: value })))).json();
+        let samples = &report["findings"][0]["samples"];
+        assert!([json!([a, b]), json!([b, a])].contains(samples), "{key}: {samples}");
+    }
+}
+
+#[test]
+fn a_tables_cell_is_hidden_unless_it_is_known_to_be_safe() {
+    let row = |step: usize| format!("tug    {}   {CANARY}{}   7   5m\n", ["True ", "False"][step % 2], step % 2);
+    let table = format!("NAME   READY   JOIN-CODE    SIZE   AGE\n{}", (0..60).map(row).collect::<String>());
+    let output = every_output(&table);
+    assert!(output.contains("tug   True   <hidden value 1>   7"), "{output}");
+    assert_hidden(&output);
+    pipe(&["-o", "json", "--show-values"], &table).prints(CANARY);
 }
 
 #[test]

@@ -57,13 +57,17 @@ pub fn mask_finding(finding: &mut Finding, values: Values) {
     names.chain([&mut finding.id, &mut finding.count_unit]).for_each(name);
 }
 
-/// A line about a Secret may give its content under any key, so it ends at its first value.
+/// A line about a Secret may give its content under any key, so all from its first value is hidden, up to the cause.
 fn hide_secret_content(object: &Object, text: &mut String) {
     if !object.is_kind("Secret") {
         return;
     }
     if let Some(value) = text.find(['=', '{', '[']).into_iter().chain(text.find(": \"")).min() {
-        text.replace_range(value + 1.., MASK);
+        let is_cause = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_alphabetic() || b" :,.".contains(&byte));
+        let closes = text.rfind(['"', '}', ']']).filter(|closer| *closer > value + 2);
+        let end =
+            closes.map(|closer| closer + 1).filter(|end| text[*end..].starts_with(": ") && is_cause(&text[*end..]));
+        text.replace_range(value + 1..end.unwrap_or(text.len()), MASK);
     }
 }
 
