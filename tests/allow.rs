@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::logs::{Storm, log, storm};
+use common::logs::{Storm, log, log_during, storm};
 use common::{Run, Scratch, names};
 use serde_json::{Value, json};
 
@@ -113,6 +113,40 @@ fn a_baseline_passes_today_adds_nothing_twice_and_fails_a_new_loop() {
         scratch.run(&GATE).exits(0);
         assert_eq!(scratch.read("hotloop.toml").matches("[[allow]]").count(), 2);
     }
+}
+
+#[test]
+fn a_baseline_covers_the_same_loop_again_and_nothing_worse() {
+    let during = |seconds, period| log_during(0..7200, &[Storm { seconds, period, ..storm("cart") }]);
+    for (seen, alike, worse, note) in [
+        (during(0..200, 1), during(900..1200, 1), during(0..7200, 1), "covers a low loop, and this one is high"),
+        (during(0..7200, 4), during(0..7200, 2), during(0..7200, 1), "has a cap of"),
+        (during(0..1900, 1), during(0..2500, 1), during(0..6500, 1), "covers 5700 repeats"),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("in.log", seen).shell("hotloop baseline in.log > hotloop.toml").exits(0);
+        scratch.write("in.log", alike).run(&GATE).exits(0).omits("not allowed");
+        scratch.write("in.log", worse).run(&GATE).exits(1).prints(note);
+    }
+}
+
+#[test]
+fn an_entry_sets_only_the_limits_that_it_names() {
+    scan(&[storm("cart")], "name = 'cart'", &[]).exits(0);
+    scan(&[storm("cart")], "name = 'cart'\nmust_end = false\nmax_severity = 'high'\nmax_count = 600", &[]).exits(0);
+    scan(&[storm("cart")], "name = 'cart'\nmust_end = true", &[]).exits(1).prints("this one is still going");
+}
+
+#[test]
+fn the_first_of_many_entries_that_covers_a_loop_gives_the_reason() {
+    let entry = |keys: &str, reason: &str| format!("[[allow]]\n{keys}\nreason = '{reason}'\n");
+    let others: String = (0..2000).map(|n| entry(&format!("name = 'cart'\nnamespace = 'shop{n}'"), "other")).collect();
+    let (exact, glob) = (entry("name = 'CART'\nnamespace = 'Shop'", "exact"), entry("name = 'c*'", "glob"));
+    let scratch = Scratch::new();
+    scratch.write("in.log", log(&[storm("cart")]));
+    scratch.write("hotloop.toml", format!("{others}{exact}{glob}")).run(&GATE).exits(0).prints("allowed: exact");
+    scratch.write("hotloop.toml", format!("{others}{glob}{exact}")).run(&GATE).exits(0).prints("allowed: glob");
+    scratch.write("hotloop.toml", others).run(&GATE).exits(1);
 }
 
 #[test]

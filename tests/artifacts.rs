@@ -39,13 +39,34 @@ fn a_bad_path_fails_before_any_input_is_read() {
 }
 
 #[test]
-fn a_failed_write_keeps_the_old_files_and_leaves_no_half_file() {
+fn a_failed_run_leaves_no_old_file_and_no_half_file() {
     let scratch = Scratch::new();
-    scratch.write("in.log", log(&[storm("cart")])).write("out/hotloop.json", "old");
-    let with_small_files = "trap '' XFSZ; ulimit -f 4; hotloop in.log --artifact-dir out";
-    scratch.shell(with_small_files).exits(2).prints("cart").says("cannot write artifacts");
-    assert_eq!(listing(&scratch, "out"), ["hotloop.json"]);
-    assert_eq!(scratch.read("out/hotloop.json"), "old");
+    scratch.write("in.log", log(&[storm("cart")])).write("out/other.xml", "kept");
+    for (failing, message) in [
+        ("trap '' XFSZ; ulimit -f 4; hotloop in.log --artifact-dir out", "cannot write artifacts"),
+        ("hotloop in.log --artifact-dir out --config absent.toml", "absent.toml"),
+    ] {
+        scratch.run(&["in.log", "--artifact-dir", "out"]).exits(1);
+        scratch.shell(failing).exits(2).says(message);
+        assert_eq!(listing(&scratch, "out"), ["other.xml"]);
+    }
+}
+
+#[test]
+fn junit_can_skip_an_allowed_loop_and_still_fails_another() {
+    let scratch = Scratch::new();
+    scratch.write("c.toml", "[[allow]]\nname = 'cart'\nreason = 'known'");
+    let args = ["in.log", "--config", "c.toml", "-o", "junit", "--junit-allowed", "skip"];
+    scratch.write("in.log", log(&[storm("cart")])).run(&args).exits(0).prints("<skipped").omits("<failure");
+    scratch.write("in.log", log(&[storm("cart"), storm("till")])).run(&args).exits(1).prints("<failure");
+}
+
+#[test]
+fn junit_holds_no_character_that_xml_forbids() {
+    let odd = "a\u{1}\u{b}\u{fffe}\u{ffff}]]>z";
+    let run =
+        common::pipe(&["-o", "junit", "--junit-suite", odd], log(&[storm("a\u{1}\u{fffe}\u{ffff}]]>z")])).exits(1);
+    assert!(!run.stdout.contains(['\u{1}', '\u{b}', '\u{fffe}', '\u{ffff}']) && !run.stdout.contains("]]>"));
 }
 
 #[test]

@@ -111,6 +111,50 @@ fn after_needs_a_whole_source_with_the_same_point_of_view() {
     assert_eq!(after_with("status", json!("interrupted")).as_deref(), Some("complete-source"));
 }
 
+/// A line every `step` seconds of these, an hour after [`log`].
+fn chatter(seconds: u32, step: usize, message: &str) -> String {
+    let line = |second: u32| {
+        let (minute, second) = (second / 60, second % 60);
+        format!(
+            "2026-03-01T11:{minute:02}:{second:02}Z I0301 11:{minute:02}:{second:02}.000000       1 a.go:1] {message}\n"
+        )
+    };
+    (0..seconds).step_by(step).map(line).collect()
+}
+
+#[test]
+fn a_silent_controller_is_known_by_its_lease() {
+    let lease = "I0301 10:00:00.000000       1 leaderelection.go:1] successfully acquired lease ops/shop\n";
+    let buggy = format!("{lease}{}", log(&[storm("cart")]));
+    assert_eq!(missing(&buggy, &chatter(900, 2, "successfully renewed lease ops/shop")), None);
+    for other in ["successfully renewed lease ops/bank", "failed to acquire lease ops/shop"] {
+        assert_eq!(missing(&buggy, &chatter(900, 2, other)).as_deref(), Some("source"));
+    }
+}
+
+#[test]
+fn a_silent_controller_is_known_by_its_container() {
+    let scratch = Scratch::new();
+    scratch.write("a/pods/ops_shop-x7k2p_1/manager/0.log", log(&[storm("cart")]));
+    scratch.write("b/pods/ops_shop-b9zzq_2/manager/0.log", chatter(900, 300, "serving metrics"));
+    scratch.write("c/pods/ops_bank-b9zzq_3/manager/0.log", chatter(900, 2, "serving metrics"));
+    scratch.run(&["compare", "a", "b"]).exits(0).prints("1 fixed.");
+    scratch.run(&["compare", "a", "c"]).exits(2).prints("not enough evidence");
+}
+
+#[test]
+fn a_container_is_watched_up_to_the_gather_unless_it_restarted() {
+    let logs = "namespaces/ops/pods/shop-x7k2p/manager/manager/logs";
+    let scratch = Scratch::new();
+    scratch.write(&format!("a/{logs}/current.log"), log(&[storm("cart")]));
+    scratch.write(&format!("b/{logs}/current.log"), chatter(5, 1, "serving metrics"));
+    scratch.run(&["compare", "a", "b"]).exits(2);
+    scratch.write("b/timestamp", "2026-03-01 11:30:00.000000000 +0000 UTC m=+0.1\n");
+    scratch.run(&["compare", "a", "b"]).exits(0).prints("1 fixed.");
+    scratch.write(&format!("b/{logs}/previous.log"), chatter(5, 1, "serving metrics"));
+    scratch.run(&["compare", "a", "b"]).exits(2).prints("not enough evidence");
+}
+
 #[test]
 fn a_loop_in_sync_cycles_needs_as_many_as_it_takes_to_show_twice() {
     let (mut before, mut after) = (report_of(&log(&[storm("cart")])), report_of(&log(&[])));

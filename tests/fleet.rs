@@ -51,7 +51,7 @@ fn loops_are_ranked_among_the_runs_that_watched_them() {
 fn the_ranking_is_the_same_on_any_number_of_threads_and_counts_a_file_once() {
     let scratch = mixed_fleet();
     let one = scratch.run(&["fleet", "-o", "json", "--threads", "1", "runs"]).stdout;
-    assert_eq!(one, scratch.run(&["fleet", "-o", "json", "--threads", "8", "runs", "./runs/0/hotloop.json"]).stdout);
+    assert_eq!(one, scratch.run(&["fleet", "-o", "json", "--threads", "8", "runs", "runs/0/hotloop.json"]).stdout);
 }
 
 #[test]
@@ -131,6 +131,8 @@ fn three_archives() -> Scratch {
             .shell(&format!("mkdir -p 'runs/{run}'; tar -czf 'runs/{run}/must-gather.tar.gz' operator.log"))
             .exits(0);
     }
+    // As Prow uploads it.
+    scratch.shell("mv runs/1/must-gather.tar.gz runs/1/must-gather.tar").exits(0);
     scratch
 }
 

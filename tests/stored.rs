@@ -3,6 +3,7 @@
 mod common;
 
 use common::findings::fixture_text;
+use common::logs::{Storm, log, storm};
 use common::{Scratch, names};
 
 fn scratch() -> Scratch {
@@ -41,4 +42,14 @@ fn a_report_without_filtered_out_opens() {
     scratch.write("report.json", report.to_string());
     scratch.run(&["compare", "report.json", "logs"]).exits(1).prints("3 remaining");
     scratch.run(&["fleet", "report.json"]).exits(0).prints("3 loops in 1 report");
+}
+
+#[test]
+fn a_baseline_entry_with_no_limits_still_covers_any_loop_on_its_object() {
+    let worse = Storm { kind: "CronJob", namespace: "openshift-backup", ..storm("nightly") };
+    scratch()
+        .write("worse.log", log(&[worse]))
+        .run(&["--config", "config.toml", "worse.log"])
+        .exits(0)
+        .prints("1 allowed");
 }

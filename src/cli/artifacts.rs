@@ -1,6 +1,7 @@
 //! `--artifact-dir`: the files that a CI system picks up, under the names that Prow looks for.
 
 use std::fs;
+use std::io::ErrorKind::NotFound;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -13,12 +14,17 @@ use crate::input::OWN_ARTIFACTS;
 pub struct ArtifactDir(PathBuf);
 
 impl ArtifactDir {
-    /// Creates the folder and proves that it can be written, so that a bad path fails before the work.
+    /// Creates the folder and proves that it can be written, so that a bad path fails before the work. An earlier
+    /// run's files go now, or CI would take them for those of a run that fails or is killed.
     pub fn prepare(path: PathBuf) -> Result<ArtifactDir> {
         let dir = ArtifactDir(path);
         fs::create_dir_all(&dir.0).and_then(|()| dir.draft("")).with_context(|| dir.failure())?;
         for name in OWN_ARTIFACTS {
             ensure!(!dir.0.join(name).is_dir(), "{}: {name} is a folder", dir.failure());
+            let removed = fs::remove_file(dir.0.join(name));
+            removed
+                .or_else(|error| if error.kind() == NotFound { Ok(()) } else { Err(error) })
+                .with_context(|| dir.failure())?;
         }
         Ok(dir)
     }

@@ -1,6 +1,5 @@
 //! `hotloop fleet`: which loops do most runs have?
 
-use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,7 +7,6 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use walkdir::WalkDir;
 
 use super::console;
 use super::options::{ListFormat, LoopFilters, Settings};
@@ -17,7 +15,7 @@ use crate::config::Config;
 use crate::gate::allow;
 use crate::gate::fleet::{Fleet, Ranking};
 use crate::gate::stored::{self, Run};
-use crate::input::is_stdin;
+use crate::input::{Entry, is_stdin, walk};
 use crate::model::Verdict;
 use crate::{report, spread};
 
@@ -39,12 +37,6 @@ pub struct Options {
     settings: Settings,
     #[command(flatten)]
     filters: LoopFilters,
-}
-
-struct Candidate {
-    path: PathBuf,
-    /// Found in a folder, where other JSON files are normal.
-    is_found: bool,
 }
 
 pub fn run(options: Options) -> Result<Status> {
@@ -92,35 +84,26 @@ fn rank(options: &Options, config: &Config) -> Ranking {
     ranking
 }
 
-/// Each file once, and a note on each path that could not be searched.
-fn find_candidates(paths: &[PathBuf]) -> (Vec<Candidate>, Vec<String>) {
+/// Each file once and in order, and a note on each path that could not be searched.
+fn find_candidates(paths: &[PathBuf]) -> (Vec<Entry>, Vec<String>) {
     let (mut candidates, mut notes) = (Vec::new(), Vec::new());
-    for path in paths {
-        if !path.is_dir() {
-            candidates.push(Candidate { path: path.clone(), is_found: false });
-            continue;
-        }
-        for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
-            match entry.map(|entry| entry.into_path()) {
-                Ok(path) if is_json_file(&path) => candidates.push(Candidate { path, is_found: true }),
-                Ok(_) => {}
-                Err(error) if error.loop_ancestor().is_some() || error.path().is_some_and(is_link_to_other_file) => {}
-                Err(error) => notes.push(format!("{:#}", anyhow::Error::new(error))),
+    for entry in walk(paths.to_vec()) {
+        match &entry.error {
+            None if entry.named || is_named_json(&entry.path) == Some(true) => candidates.push(entry),
+            Some(error) if entry.named || may_hide_reports(&entry.path, error) => {
+                notes.push(format!("{}: {error}", entry.path.display()));
             }
+            _ => {}
         }
     }
-    let mut seen = HashSet::new();
-    candidates.retain(|Candidate { path, .. }| seen.insert(fs::canonicalize(path).unwrap_or_else(|_| path.clone())));
+    candidates.sort_by(|a, b| a.path.cmp(&b.path));
     (candidates, notes)
 }
 
-fn is_json_file(path: &Path) -> bool {
-    is_named_json(path) == Some(true) && path.is_file()
-}
-
-/// Whatever a dangling link of this name led to, it was no report.
-fn is_link_to_other_file(path: &Path) -> bool {
-    is_named_json(path) == Some(false) && path.is_symlink() && !path.exists()
+/// False for a link back to its own folder, and for a dangling one whose name is no report's.
+fn may_hide_reports(path: &Path, error: &io::Error) -> bool {
+    let is_cycle = error.raw_os_error().is_none();
+    !(path.is_symlink() && (is_cycle || (!path.exists() && is_named_json(path) == Some(false))))
 }
 
 fn is_named_json(path: &Path) -> Option<bool> {
@@ -128,10 +111,10 @@ fn is_named_json(path: &Path) -> Option<bool> {
 }
 
 /// `None` for a JSON file in a folder that is something else.
-fn read_run<'a>(candidate: &Candidate, text: &'a mut Vec<u8>) -> Result<Option<Run<'a>>> {
+fn read_run<'a>(candidate: &Entry, text: &'a mut Vec<u8>) -> Result<Option<Run<'a>>> {
     let path = &candidate.path;
     // An empty file is what a failed job leaves behind, so it is reported.
-    if candidate.is_found && !stored::is_report_file(path)? && fs::metadata(path)?.len() > 0 {
+    if !candidate.named && !stored::is_report_file(path)? && fs::metadata(path)?.len() > 0 {
         return Ok(None);
     }
     *text = if is_stdin(path) { stored::read(io::stdin()) } else { stored::read(File::open(path)?) }?;

@@ -10,7 +10,7 @@ use terminal_size::{Height, Width};
 use super::options::Format;
 use super::{console, reading};
 use crate::analysis::{Analysis, Request};
-use crate::config::allow::Allowance;
+use crate::config::allow_list::AllowList;
 use crate::gate::allow::judged;
 use crate::gate::changes::{self, Change};
 use crate::model::{Finding, Report, Severity, Time};
@@ -30,12 +30,7 @@ pub enum Display {
 }
 
 /// Updates the display until the input ends, a signal arrives or the reader goes away.
-pub fn watch(
-    request: Request,
-    display: &mut Display,
-    allow: &[Allowance],
-    gate: Severity,
-) -> Result<&'static Analysis> {
+pub fn watch(request: Request, display: &mut Display, allow: &AllowList, gate: Severity) -> Result<&'static Analysis> {
     let analysis = reading::start(request);
     let mut hint_due = Some(Instant::now() + reading::HINT_AFTER);
     let mut refresh_due = Instant::now();

@@ -12,8 +12,8 @@ use super::status::{FailOn, Status};
 use super::{console, reading};
 use crate::analysis::{Request, mask};
 use crate::gate::{allow, require};
-use crate::model::{Report, Severity};
-use crate::report;
+use crate::model::Report;
+use crate::report::{self, junit};
 
 #[derive(Args)]
 pub struct Options {
@@ -37,15 +37,18 @@ pub struct Options {
     /// The name of the JUnit test suite
     #[arg(long, value_name = "NAME", default_value = "hotloop")]
     junit_suite: String,
+    /// How JUnit shows an allowed loop; only Prow reads a flake as a pass
+    #[arg(long, value_name = "FORM", default_value = "flake")]
+    junit_allowed: junit::Allowed,
     #[command(flatten)]
     judging: Judging,
 }
 
 pub fn run(options: Options) -> Result<Status> {
     let Options { output, fail_on, follow, .. } = options;
+    let artifact_dir = options.artifact_dir.map(ArtifactDir::prepare).transpose()?;
     let config = options.judging.settings.config()?;
     let request = Request { follow, ..options.judging.request(options.inputs.or_stdin()?, &config)? };
-    let artifact_dir = options.artifact_dir.map(ArtifactDir::prepare).transpose()?;
     let gate = fail_on.gate();
 
     let mut display = if follow { Display::for_format(output) } else { None };
@@ -64,7 +67,8 @@ pub fn run(options: Options) -> Result<Status> {
         report.coverage.notes.extend(allow::stale_note(&config.allow, &report.findings));
     }
 
-    let render = |format| render(&report, format, &options.junit_suite, gate);
+    let junit = junit::Options { suite: &options.junit_suite, gate, allowed: options.junit_allowed };
+    let render = |format| render(&report, format, junit);
     let saved = artifact_dir.map(|dir| dir.write(render)).transpose();
     if let Some(display) = &mut display {
         display.finish(&report)?;
@@ -86,13 +90,13 @@ pub fn run(options: Options) -> Result<Status> {
     Ok(status)
 }
 
-fn render(report: &Report, format: Format, suite: &str, gate: Severity) -> String {
+fn render(report: &Report, format: Format, junit: junit::Options<'_>) -> String {
     match format {
         Format::Table => report::table::render(report),
         Format::Wide => report::wide::render(report),
         Format::Json => report::json::render(report),
         Format::Markdown => report::markdown::render(report),
-        Format::Junit => report::junit::render(report, suite, gate),
+        Format::Junit => junit::render(report, junit),
         Format::Html => report::html::render(report),
     }
 }

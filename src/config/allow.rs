@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::pattern::Pattern;
-use crate::model::{Cause, Rule, Time};
+use crate::model::{Cause, Rule, Severity, Time};
 use crate::normalize::message::one_line;
 
 /// An entry as the file gives it. It covers a loop when all of its keys match; each may be a glob.
@@ -24,8 +24,14 @@ pub struct AllowEntry {
     pub reason: Option<String>,
     /// The bug that tracks the loop.
     pub link: Option<String>,
-    /// A loop that repeats faster than this fails the run.
+    /// A more severe loop is not allowed.
+    pub max_severity: Option<Severity>,
+    /// A loop that repeats faster than this is not allowed.
     pub max_per_minute: Option<f64>,
+    /// A loop that repeats more often than this in all is not allowed.
+    pub max_count: Option<u64>,
+    /// If true, a loop that is still going at the end of the input is not allowed.
+    pub must_end: Option<bool>,
     /// The last day, in UTC, on which the entry counts.
     #[schemars(with = "Option<String>", extend("format" = "date"))]
     pub expires: Option<toml::Value>,
@@ -42,7 +48,10 @@ pub struct Allowance {
     pub rule: Option<Pattern>,
     pub cause: Option<Pattern>,
     pub reason: String,
+    pub max_severity: Option<Severity>,
     pub max_per_minute: Option<f64>,
+    pub max_count: Option<u64>,
+    pub must_end: bool,
     pub expiry: Option<Expiry>,
 }
 
@@ -64,7 +73,10 @@ impl Allowance {
             rule: pattern(entry.rule)?,
             cause: pattern(entry.cause)?,
             reason: one_line(&[entry.reason, entry.link].map(Option::unwrap_or_default).join(" ")),
+            max_severity: entry.max_severity,
             max_per_minute: entry.max_per_minute,
+            max_count: entry.max_count,
+            must_end: entry.must_end.unwrap_or_default(),
             expiry: entry.expires.map(Expiry::new).transpose()?,
         };
         if allowance.keys().next().is_none() {

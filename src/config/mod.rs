@@ -1,6 +1,7 @@
 //! The file that `--config` names.
 
 pub mod allow;
+pub mod allow_list;
 pub mod pattern;
 pub mod rules;
 pub mod thresholds;
@@ -16,6 +17,7 @@ use toml::Spanned;
 
 use crate::input::decoded;
 use allow::{AllowEntry, Allowance};
+use allow_list::AllowList;
 use rules::{MessageRule, RuleEntry};
 use thresholds::Thresholds;
 
@@ -23,7 +25,7 @@ use thresholds::Thresholds;
 pub struct Config {
     pub rules: Vec<MessageRule>,
     pub thresholds: Thresholds,
-    pub allow: Vec<Allowance>,
+    pub allow: AllowList,
 }
 
 /// The TOML file that `hotloop --config` reads.
@@ -69,7 +71,7 @@ impl Config {
         Ok(Config {
             rules: rules.collect::<Result<_>>()?,
             thresholds: file.thresholds,
-            allow: allowances.collect::<Result<_>>()?,
+            allow: AllowList::new(allowances.collect::<Result<_>>()?),
         })
     }
 }

@@ -1,13 +1,16 @@
 //! Which findings the allow-list excuses.
 
 use super::group;
+use foldhash::HashSet;
+
 use crate::config::allow::Allowance;
+use crate::config::allow_list::AllowList;
 use crate::config::pattern::Pattern;
 use crate::model::{Cause, Finding, Object, Report, Severity, Time};
 use crate::normalize::name::stem;
 
 /// The report with its groups, the allow-list applied, and the verdict that follows.
-pub fn judged(mut report: Report, allowances: &[Allowance], gate: Severity) -> Report {
+pub fn judged(mut report: Report, allowances: &AllowList, gate: Severity) -> Report {
     group::assign(&mut report.findings);
     report.coverage.notes.extend(apply(allowances, &mut report.findings));
     // What fails the run comes first; the sort is stable, so each part stays worst first.
@@ -16,12 +19,12 @@ pub fn judged(mut report: Report, allowances: &[Allowance], gate: Severity) -> R
     report
 }
 
-/// Marks the findings that an entry covers. Returns notes on entries that expired, or whose cap is at issue.
-pub fn apply<'a>(entries: &[Allowance], findings: impl IntoIterator<Item = &'a mut Finding>) -> Vec<String> {
+/// Marks the findings that an entry covers. Returns notes on entries that expired, or whose limits are at issue.
+pub fn apply<'a>(list: &AllowList, findings: impl IntoIterator<Item = &'a mut Finding>) -> Vec<String> {
     let now = Time::now();
     let mut notes = Vec::new();
     for finding in findings {
-        let matching: Vec<&Allowance> = entries.iter().filter(|entry| matches(entry, finding)).collect();
+        let matching: Vec<&Allowance> = matching(list, finding).collect();
         let object = &finding.object;
         if let Some(entry) = matching.iter().find(|entry| objection(entry, finding, now).is_none()) {
             if entry.max_per_minute.is_some() && finding.period_seconds.is_none() {
@@ -43,11 +46,17 @@ pub fn apply<'a>(entries: &[Allowance], findings: impl IntoIterator<Item = &'a m
 }
 
 /// A note that names the entries which match none of the findings.
-pub fn stale_note(entries: &[Allowance], findings: &[Finding]) -> Option<String> {
-    let stale = entries.iter().filter(|entry| !findings.iter().any(|finding| matches(entry, finding)));
+pub fn stale_note(list: &AllowList, findings: &[Finding]) -> Option<String> {
+    let used: HashSet<*const Allowance> =
+        findings.iter().flat_map(|finding| matching(list, finding)).map(std::ptr::from_ref).collect();
+    let stale = list.entries.iter().filter(|entry| !used.contains(&std::ptr::from_ref(*entry)));
     let labels: Vec<String> = stale.map(Allowance::label).collect();
     (!labels.is_empty())
         .then(|| format!("Stale allow-list entries, which match no loop in this input: {}.", labels.join(", ")))
+}
+
+fn matching<'a>(list: &'a AllowList, finding: &Finding) -> impl Iterator<Item = &'a Allowance> {
+    list.candidates(&finding.object).filter(|entry| matches(entry, finding))
 }
 
 fn matches(entry: &Allowance, finding: &Finding) -> bool {
@@ -79,9 +88,21 @@ fn objection(entry: &Allowance, finding: &Finding, now: Time) -> Option<String> 
     if let Some(expiry) = entry.expiry.as_ref().filter(|expiry| now > expiry.end_of_day) {
         return Some(format!("expired on {}", expiry.day));
     }
-    let (cap, period) = (entry.max_per_minute?, finding.period_seconds?);
-    let per_minute = 60.0 / period.max(0.001);
-    (per_minute > cap).then(|| format!("has a cap of {cap} a minute, and the loop runs at {per_minute:.2}"))
+    if let Some(most) = entry.max_severity.filter(|most| finding.severity > *most) {
+        return Some(format!("covers a {most} loop, and this one is {}", finding.severity));
+    }
+    if entry.must_end && finding.ongoing == Some(true) {
+        return Some("covers a loop that ends, and this one is still going".to_owned());
+    }
+    if let Some(most) = entry.max_count.filter(|most| finding.count > *most) {
+        return Some(format!("covers {most} repeats, and the loop has {}", finding.count));
+    }
+    let (cap, pace) = (entry.max_per_minute?, per_minute(finding)?);
+    (pace > cap).then(|| format!("has a cap of {cap} a minute, and the loop runs at {pace:.2}"))
+}
+
+pub(super) fn per_minute(finding: &Finding) -> Option<f64> {
+    finding.period_seconds.map(|period| 60.0 / period.max(0.001))
 }
 
 fn matches_name(pattern: &Pattern, object: &Object) -> bool {

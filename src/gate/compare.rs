@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::counterparts::Counterparts;
 use super::watched::{Need, Reach, Views};
 use crate::config::thresholds::Thresholds;
-use crate::model::{Finding, Report, SCHEMA, Severity, Source, Verdict};
+use crate::model::{Finding, Report, SCHEMA, Severity, Source, SourceStatus, Time, Verdict};
 use crate::normalize::name::same_stem;
 
 /// No rule takes longer than this to report a fast loop.
@@ -82,9 +82,10 @@ pub fn compare(before: &Report, after: &Report, gate: Severity, thresholds: &Thr
     comparison.notes.extend(after.coverage.notes.iter().map(|note| format!("AFTER: {note}")));
     let has_no_reference = before.findings.is_empty() && !before.coverage.blockers.is_empty();
     let is_unproven = comparison.not_enough_evidence.iter().any(|unproven| unproven.before.gates(gate));
+    let is_blocked = !after.coverage.blockers.is_empty() && !is_only_silent(after, &comparison.fixed);
     if after.findings.iter().any(|finding| finding.gates(gate)) {
         comparison.verdict = Verdict::Loops;
-    } else if is_unproven || has_no_reference || before.coverage.lacks_input() || !after.coverage.blockers.is_empty() {
+    } else if is_unproven || has_no_reference || before.coverage.lacks_input() || is_blocked {
         comparison.verdict = Verdict::Inconclusive;
     }
     comparison
@@ -94,11 +95,15 @@ fn missing_evidence(finding: &Finding, before: &Report, after: &Report, threshol
     if after.coverage.filtered_out.iter().any(|object| same_stem(object, &finding.object)) {
         return Some(Missing::UnfilteredReport);
     }
-    let (showed, could_show) = (witnesses_of(finding, before), witnesses_of(finding, after));
+    let showed = sources_with(&finding.witnesses, before);
+    // A controller that has nothing left to say is still known by the Lease that it holds.
+    let leases = showed.iter().flat_map(|source| &source.witnesses).filter(|witness| witness.starts_with("lease:"));
+    let witnesses: Vec<String> = finding.witnesses.iter().chain(leases).cloned().collect();
+    let could_show = sources_with(&witnesses, after);
     let (early, later): (Vec<&Source>, Vec<&Source>) =
         could_show.into_iter().partition(|source| may_be_opening(source, &showed, finding, thresholds));
-    let need = Need::of(finding, &views(&showed), thresholds);
-    let reaches: Vec<Option<Reach>> = views(&later).on(finding).collect();
+    let need = Need::of(finding, &views(&showed, before), thresholds);
+    let reaches: Vec<Option<Reach>> = views(&later, after).on(&witnesses).collect();
     if reaches.iter().flatten().any(|reach| need.is_met_by(*reach)) {
         None
     } else if reaches.is_empty() {
@@ -111,18 +116,39 @@ fn missing_evidence(finding: &Finding, before: &Report, after: &Report, threshol
     }
 }
 
-fn witnesses_of<'a>(finding: &Finding, report: &'a Report) -> Vec<&'a Source> {
-    let shares_view = |source: &&Source| source.witnesses.iter().any(|witness| finding.witnesses.contains(witness));
+fn sources_with<'a>(witnesses: &[String], report: &'a Report) -> Vec<&'a Source> {
+    let shares_view = |source: &&Source| source.witnesses.iter().any(|witness| witnesses.contains(witness));
     report.coverage.sources.iter().filter(shares_view).collect()
 }
 
-fn views<'a>(sources: &[&'a Source]) -> Views<'a> {
+fn views<'a>(sources: &[&'a Source], report: &Report) -> Views<'a> {
     let mut views = Views::default();
     for source in sources {
-        let reach = Reach::of(source.status, source.first_seen.zip(source.last_seen), source.records, source.cycles);
+        let reach = Reach::of(source.status, span(source, report), source.records, source.cycles);
         source.witnesses.iter().for_each(|witness| views.add(witness, reach));
     }
     views
+}
+
+/// A container was idle from its last line up to the gather, unless it has restarted and so may have been down.
+fn span(source: &Source, report: &Report) -> Option<(Time, Time)> {
+    let is_earlier_run = |other: &Source| {
+        other.controller == source.controller
+            && other.source.rsplit('/').next().is_some_and(|file| file.contains("previous"))
+    };
+    let idle_until = source.gathered_at.filter(|_| !report.coverage.sources.iter().any(is_earlier_run));
+    source.first_seen.zip(source.last_seen.max(idle_until))
+}
+
+/// AFTER was read whole, and lacks only lines: it has far too few to hold any of the loops that it proves fixed.
+fn is_only_silent(after: &Report, fixed: &[Finding]) -> bool {
+    let slowest = fixed.iter().map(|finding| finding.period_seconds.unwrap_or(f64::INFINITY)).reduce(f64::max);
+    let is_silent = |source: &Source| {
+        let seconds = span(source, after).map(|(first, last)| last.seconds_since(first));
+        source.status == SourceStatus::TooShort
+            && seconds.zip(slowest).is_some_and(|(seconds, period)| source.records as f64 * 2.0 * period < seconds)
+    };
+    !fixed.is_empty() && after.coverage.blockers.len() == 1 && after.coverage.sources.iter().all(is_silent)
 }
 
 /// True for what may be an early part of a source that `showed` the loop: it ends while that source runs and the

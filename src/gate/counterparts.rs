@@ -9,6 +9,8 @@ use crate::normalize::name::stem;
 pub struct Counterparts<'a> {
     by_object: HashMap<&'a Object, &'a Finding>,
     by_stem: HashMap<&'a str, Vec<&'a Finding>>,
+    /// One name may loop in thousands of namespaces.
+    by_stem_and_namespace: HashMap<(&'a str, Option<&'a str>), Vec<&'a Finding>>,
 }
 
 impl<'a> Counterparts<'a> {
@@ -16,14 +18,22 @@ impl<'a> Counterparts<'a> {
         let mut all = Counterparts::default();
         for finding in findings {
             all.by_object.entry(&finding.object).or_insert(finding);
-            all.by_stem.entry(stem(&finding.object)).or_default().push(finding);
+            let (stem, namespace) = (stem(&finding.object), finding.object.namespace.as_deref());
+            all.by_stem.entry(stem).or_default().push(finding);
+            all.by_stem_and_namespace.entry((stem, namespace)).or_default().push(finding);
         }
         all
     }
 
     pub fn of(&self, finding: &Finding) -> Option<&'a Finding> {
-        let object = &finding.object;
-        let by_stem = || self.by_stem.get(stem(object))?.iter().find(|other| other.object.scope_fits(object));
-        self.by_object.get(object).or_else(by_stem).copied()
+        let (object, stem) = (&finding.object, stem(&finding.object));
+        let fitting = |namesakes: Option<&Vec<&'a Finding>>| {
+            namesakes?.iter().copied().find(|other| other.object.scope_fits(object))
+        };
+        let in_namespace = |namespace| fitting(self.by_stem_and_namespace.get(&(stem, namespace)));
+        self.by_object.get(object).copied().or_else(|| match object.namespace.as_deref() {
+            None => fitting(self.by_stem.get(stem)),
+            known => in_namespace(known).or_else(|| in_namespace(None)),
+        })
     }
 }

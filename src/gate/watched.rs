@@ -51,9 +51,9 @@ impl<'a> Views<'a> {
         *known = known.zip(reach).map(|(known, reach)| known.longest(reach));
     }
 
-    /// The reach of each point of view from which this loop is visible.
-    pub fn on(&self, finding: &Finding) -> impl Iterator<Item = Option<Reach>> {
-        finding.witnesses.iter().filter_map(|witness| self.0.get(witness.as_str()).copied())
+    /// The reach of each of these points of view that the run has.
+    pub fn on(&self, witnesses: &[String]) -> impl Iterator<Item = Option<Reach>> {
+        witnesses.iter().filter_map(|witness| self.0.get(witness.as_str()).copied())
     }
 }
 
@@ -68,7 +68,8 @@ pub struct Need {
 impl Need {
     /// `views` are those of the run that found the loop.
     pub fn of(finding: &Finding, views: &Views, thresholds: &Thresholds) -> Need {
-        let records = views.on(finding).flatten().map(|reach| reach.records).filter(|records| *records > 0).min();
+        let records =
+            views.on(&finding.witnesses).flatten().map(|reach| reach.records).filter(|records| *records > 0).min();
         Need {
             cycles: finding.cycles.map(|cycles| cycles.total.saturating_mul(2).div_ceil(cycles.hit.max(1)).max(2)),
             seconds: seconds_to_see(finding, thresholds),

@@ -20,6 +20,11 @@ pub fn stem(object: &Object) -> &str {
     }
 }
 
+/// The name itself, and what [`stem`] may make of it for some kind.
+pub fn possible_stems(name: &str) -> [&str; 3] {
+    [name, without_version(name), without_generated_suffix(name)]
+}
+
 /// True when both may be the same object, in this run or another. Unknown parts match anything.
 pub fn same_stem(a: &Object, b: &Object) -> bool {
     stem(a) == stem(b) && a.scope_fits(b)

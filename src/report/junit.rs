@@ -1,5 +1,6 @@
 //! `-o junit`. CI systems join results across runs by test name, so names hold nothing that varies.
 
+use clap::ValueEnum;
 use indexmap::IndexMap;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
@@ -11,8 +12,25 @@ use crate::normalize::name::{stem, telling_group};
 
 const CLASS: &str = "hotloop";
 
+/// How an allowed loop is shown.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Allowed {
+    /// A failure and a pass of one name
+    Flake,
+    /// A skipped case
+    Skip,
+}
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    pub suite: &'a str,
+    pub gate: Severity,
+    pub allowed: Allowed,
+}
+
 /// One case for the input, one for each rule, and one for each object with a finding.
-pub fn render(report: &Report, suite: &str, gate: Severity) -> String {
+pub fn render(report: &Report, options: Options<'_>) -> String {
+    let Options { suite, gate, .. } = options;
     let mut cases = TestSuite::new(suite);
     cases.add_test_case(input_case(report));
 
@@ -20,7 +38,7 @@ pub fn render(report: &Report, suite: &str, gate: Severity) -> String {
         let name = format!("no object should be in a {rule}");
         let findings: Vec<_> = report.findings.iter().filter(|finding| finding.rule == *rule).collect();
         if report.coverage.blockers.is_empty() || findings.iter().any(|finding| finding.gates(gate)) {
-            cases.add_test_cases(judge(&name, &findings, gate, |finding| format!("{}\n", finding.summary)));
+            cases.add_test_cases(judge(&name, &findings, options, |finding| format!("{}\n", finding.summary)));
         } else {
             let mut unproven = TestCaseStatus::skipped();
             unproven.set_message("the input is not enough to tell");
@@ -35,12 +53,14 @@ pub fn render(report: &Report, suite: &str, gate: Severity) -> String {
     }
     let calendar = overview::calendar(report);
     for (name, findings) in &by_name {
-        cases.add_test_cases(judge(name, findings, gate, |finding| without_colour(&wide::tell(finding, calendar))));
+        cases.add_test_cases(judge(name, findings, options, |finding| without_colour(&wide::tell(finding, calendar))));
     }
 
     let mut document = quick_junit::Report::new(suite);
     document.add_test_suite(cases);
-    document.to_string().expect("XML is written to memory, from valid strings")
+    let xml = document.to_string().expect("XML is written to memory, from valid strings");
+    // XML forbids these two, and the writer drops only control characters.
+    xml.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
 fn test_name(object: &Object) -> String {
@@ -60,19 +80,31 @@ fn input_case(report: &Report) -> TestCase {
     case
 }
 
-/// A failure, a pass, or both: Prow reads a failure and a pass of one name as a flake, which suits an allowed loop.
-fn judge(name: &str, findings: &[&Finding], gate: Severity, describe: impl Fn(&Finding) -> String) -> Vec<TestCase> {
+/// Prow reads a failure and a pass of one name as a flake, which suits an allowed loop. Others see the failure.
+fn judge(
+    name: &str,
+    findings: &[&Finding],
+    options: Options<'_>,
+    describe: impl Fn(&Finding) -> String,
+) -> Vec<TestCase> {
+    let gate = options.gate;
     let details: String = findings.iter().map(|finding| describe(finding)).collect();
     let serious: Vec<_> = findings.iter().filter(|finding| finding.severity >= gate).collect();
     let message = match serious.as_slice() {
         [only] => only.summary.clone(),
         _ => counted(serious.len(), "loop"),
     };
+    let passes = !findings.iter().any(|finding| finding.gates(gate));
+    if passes && !serious.is_empty() && options.allowed == Allowed::Skip {
+        let mut skipped = TestCaseStatus::skipped();
+        skipped.set_message(format!("allowed: {message}")).set_description(details);
+        return vec![case(name, skipped)];
+    }
     let mut cases = Vec::new();
     if !serious.is_empty() {
         cases.push(case(name, failure(&message, &details)));
     }
-    if !findings.iter().any(|finding| finding.gates(gate)) {
+    if passes {
         let mut pass = case(name, TestCaseStatus::success());
         if serious.is_empty() && !details.is_empty() {
             pass.set_system_out(details);

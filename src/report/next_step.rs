@@ -48,7 +48,9 @@ fn watch_events(object: &Object) -> String {
 
 fn follow_log(pod: &str) -> String {
     let (namespace, name) = pod.split_once('/').unwrap_or(("", pod));
-    format!("kubectl logs{} -f --timestamps --all-containers -- {}", namespace_flag(namespace), quote(name))
+    // kubectl refuses to follow more than five containers unless told to, and init containers count.
+    let flags = "-f --timestamps --all-containers --prefix --max-log-requests=50";
+    format!("kubectl logs{} {flags} -- {}", namespace_flag(namespace), quote(name))
 }
 
 fn scope(object: &Object) -> String {
