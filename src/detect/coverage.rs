@@ -6,16 +6,12 @@ use super::clock::Clock;
 use super::history::{Frame, program_of};
 use super::judge::{Demand, Judge};
 use super::series::{Part, Series};
+use super::status::{self, LEAST_CYCLES, Reading, Standing};
 use super::witness::{View, witnesses};
-use super::{Detector, End, Input};
-use crate::model::{Action, Coverage, NO_SUCH_PATH, SECOND, Severity, Source, SourceStatus, SourceType, aspect, hash};
+use super::{Detector, Input};
+use crate::model::{Action, Coverage, Severity, Source, SourceStatus, SourceType, aspect, hash};
 use crate::recognize::CVO;
 use crate::spread;
-
-const LEAST_RECORDS: u64 = 20;
-const LEAST_SPAN: i64 = 30 * SECOND;
-const LEAST_CYCLES: u64 = 2;
-const MOST_NAMED: usize = 10;
 
 /// A line that a source repeats heavily and that names no object.
 pub struct Gap {
@@ -45,37 +41,8 @@ pub fn gaps(judge: &Judge<'_>) -> impl Iterator<Item = Gap> {
 
 pub fn describe(detector: &Detector<'_>, frame: Frame, mut gaps: Vec<Gap>, shows_loop: bool) -> Coverage {
     let Detector { inputs, skipped_files, .. } = *detector;
-    let mut coverage = Coverage { skipped_files, ..Coverage::default() };
-    let mut problems = Vec::new();
-    let mut described =
-        spread::map(inputs, detector.threads, |input| source(input, frame, !gaps.is_empty())).into_iter();
-    for lanes in inputs.chunk_by(|a, b| a.ledger.origin.name == b.ledger.origin.name) {
-        let mut sources: Vec<(Source, &Input<'_>)> = described.by_ref().take(lanes.len()).zip(lanes).collect();
-        // A stream's lines outside any envelope, such as a prompt, are no source of their own.
-        if sources
-            .iter()
-            .any(|(source, _)| source.status != SourceStatus::Empty && source.status != SourceStatus::Unrecognized)
-        {
-            sources.retain(|(source, _)| !matches!(source.status, SourceStatus::Empty | SourceStatus::Unrecognized));
-        }
-        for (source, input) in sources {
-            let problem = problem(&source, input);
-            let holds_nothing = matches!(source.status, SourceStatus::Empty | SourceStatus::Unrecognized)
-                || (source.source_type == SourceType::Snapshot && source.witnesses.is_empty());
-            if problem.is_none() && holds_nothing && !input.ledger.origin.named {
-                coverage.skipped_files += 1;
-                continue;
-            }
-            problems.extend(problem.map(|problem| format!("{}: {problem}", source.source)));
-            coverage.sources.push(source);
-        }
-    }
-    problems.dedup();
-    if problems.len() > MOST_NAMED + 1 {
-        let more = problems.split_off(MOST_NAMED).len();
-        problems.push(format!("{more} more inputs were not read in full; `-o json` lists them all."));
-    }
-    coverage.blockers = problems;
+    let described = spread::map(inputs, detector.threads, |input| source(input, frame, !gaps.is_empty()));
+    let mut coverage = status::account(described, skipped_files);
 
     let is_cvo = |source: &&Source| source.controller.as_deref() == Some(CVO);
     let cycles: Option<u64> =
@@ -109,26 +76,7 @@ pub fn describe(detector: &Detector<'_>, frame: Frame, mut gaps: Vec<Gap>, shows
     coverage
 }
 
-fn problem(source: &Source, input: &Input<'_>) -> Option<String> {
-    let facts = &input.ledger.facts;
-    match (source.status, &input.end, &facts.damage) {
-        (SourceStatus::Damaged, End::Failed(error), _) if error == NO_SUCH_PATH => Some(error.clone()),
-        (SourceStatus::Damaged, End::Failed(error), _) => Some(format!("could not be read in full: {error}")),
-        (SourceStatus::Damaged, _, Some((line, cause))) => Some(format!("line {line}: {cause}")),
-        (SourceStatus::Interrupted, ..) => Some("was not read to its end".to_owned()),
-        _ if !input.ledger.origin.named => None,
-        (SourceStatus::Empty, ..) => {
-            Some("is empty; if a command wrote it, see whether that command failed".to_owned())
-        }
-        (SourceStatus::Unrecognized, ..) => Some(match &facts.first_stray_line {
-            Some(line) => format!("is not a log, a watch, Events or an audit log. It begins: {line}"),
-            None => "is not a log, a watch, Events or an audit log".to_owned(),
-        }),
-        _ => None,
-    }
-}
-
-fn source(input: &Input<'_>, frame: Frame, has_gaps: bool) -> Source {
+fn source(input: &Input<'_>, frame: Frame, has_gaps: bool) -> (Source, Standing) {
     let (ledger, facts) = (input.ledger, &input.ledger.facts);
     let clock = Clock::of(facts, frame.newest);
     let extent = clock.extent.map(|(first, last)| (first.max(frame.since), last.min(frame.until)));
@@ -144,30 +92,8 @@ fn source(input: &Input<'_>, frame: Frame, has_gaps: bool) -> Source {
         |track| Series::new(&[Part { source: "", clock, track }], false, (frame.since, frame.until)).count();
     let cycles = (facts.program == Some(CVO)).then(|| marks().map_or(0, in_bounds));
     let has_objects = shapes().next().is_some();
-    let span = extent.map_or(0, |(first, last)| last.0 - first.0);
-    // `kubectl logs -l` shows ten lines. A few more, over many minutes, are a quiet controller's whole log.
-    let is_long = (facts.records >= LEAST_RECORDS && span >= LEAST_SPAN)
-        || (facts.records > LEAST_RECORDS / 2 && span >= 10 * LEAST_SPAN);
-    let is_enough = match facts.source_type {
-        SourceType::Log if cycles.is_some() => cycles >= Some(LEAST_CYCLES),
-        SourceType::Log => is_long && (has_objects || (facts.has_klog && !has_gaps)),
-        SourceType::Audit => is_long,
-        SourceType::Watch | SourceType::Events => facts.records >= LEAST_RECORDS / 4,
-        SourceType::Snapshot => has_objects,
-    };
-    let status = match &input.end {
-        End::Failed(_) => SourceStatus::Damaged,
-        _ if facts.damage.is_some() => SourceStatus::Damaged,
-        End::Open => SourceStatus::Interrupted,
-        End::Blank => SourceStatus::Empty,
-        End::Read
-            if facts.understood == 0 && facts.program.is_none() && !(has_objects && facts.records >= LEAST_RECORDS) =>
-        {
-            SourceStatus::Unrecognized
-        }
-        End::Read if is_enough && extent.is_none_or(|(first, last)| first <= last) => SourceStatus::Read,
-        End::Read => SourceStatus::TooShort,
-    };
+    let standing =
+        Reading { facts, end: &input.end, origin: &ledger.origin, extent, cycles, has_objects, has_gaps }.standing();
     let variants = ledger.tracks.values().flat_map(|track| &track.variants).map(|variant| &variant.shape);
     let mut seen = foldhash::HashSet::default();
     let mut views: Vec<View<'_>> =
@@ -176,11 +102,11 @@ fn source(input: &Input<'_>, frame: Frame, has_gaps: bool) -> Source {
     views.extend((program.is_some() || facts.source_type == SourceType::Events).then(View::default));
     let witnesses: BTreeSet<String> =
         views.into_iter().flat_map(|view| witnesses(facts.source_type, program, view)).collect();
-    Source {
+    let source = Source {
         source: ledger.origin.name.clone(),
         source_type: facts.source_type,
         controller: program.map(str::to_owned),
-        status,
+        status: standing.status,
         records: facts.records,
         first_seen: clock.extent.map(|(first, _)| first),
         last_seen: clock.extent.map(|(_, last)| last),
@@ -188,5 +114,6 @@ fn source(input: &Input<'_>, frame: Frame, has_gaps: bool) -> Source {
         cycles,
         year_assumed: clock.is_year_assumed,
         witnesses: witnesses.into_iter().collect(),
-    }
+    };
+    (source, standing)
 }

@@ -22,6 +22,7 @@ mod rules;
 mod ruling;
 mod samples;
 mod series;
+mod status;
 mod tally;
 mod track;
 mod windows;
@@ -31,6 +32,7 @@ pub use filter::{Bound, Filter, NO_SUCH_CONTROLLER};
 use foldhash::HashSet;
 pub use ledger::{Ledger, Purpose};
 pub use pace::Bursts;
+pub use status::End;
 
 use self::clock::Clock;
 use self::draft::Draft;
@@ -53,16 +55,6 @@ pub struct Input<'a> {
     pub end: End,
     /// How long a live source has said nothing.
     pub silence: i64,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum End {
-    /// Still being read.
-    Open,
-    Read,
-    /// Read, and there was nothing in it but white space.
-    Blank,
-    Failed(String),
 }
 
 pub struct Detector<'a> {

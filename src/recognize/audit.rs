@@ -1,14 +1,10 @@
-//! The API server's audit log.
-
-use std::sync::LazyLock;
-
-use memchr::memmem::Finder;
+//! What an audited request did.
 
 use super::object::subject_of;
+use super::request::Request;
 use super::{Batch, generated, watch};
-use crate::model::{Action, Cause, Event, Place, Proof, SourceType, Subject, aspect, hash};
-use crate::parse::assemble::Raw;
-use crate::parse::{json, stamp};
+use crate::model::{Action, Cause, Event, Place, Proof, aspect, hash};
+use crate::parse::json;
 
 /// Written all the time by design, or never stored.
 const ROUTINE_RESOURCES: [&str; 6] = [
@@ -23,80 +19,7 @@ const ROUTINE_RESOURCES: [&str; 6] = [
 /// The label of a request made with kubectl. It can be one side of a fight, but is no controller.
 pub const BY_HAND: &str = "request from the command line";
 
-static API_VERSION: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"audit.k8s.io/"));
-static VERB: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"verb\":"));
-static STAGE_TIME: LazyLock<memchr::memmem::FinderRev<'static>> =
-    LazyLock::new(|| memchr::memmem::FinderRev::new("\"stageTimestamp\":"));
-
-#[derive(Default)]
-struct Request<'a> {
-    id: &'a str,
-    stage: &'a str,
-    uri: &'a str,
-    verb: &'a str,
-    user: &'a str,
-    agent: &'a str,
-    subject: Subject<'a>,
-    subresource: &'a str,
-    resource_version: &'a str,
-    code: &'a str,
-    message: &'a str,
-    response: &'a str,
-}
-
-pub fn recognize(raw: &Raw<'_>, batch: &mut Batch) -> bool {
-    let bytes = raw.text.as_bytes();
-    // The first key is `kind`, or `apiVersion` or `annotations` once a tool has sorted them.
-    if !matches!(bytes.get(2), Some(b'k' | b'a')) || API_VERSION.find(bytes).is_none() {
-        return false;
-    }
-    let value_after = |end_of_key: usize| {
-        let rest = bytes[end_of_key..].trim_ascii_start();
-        rest.strip_prefix(b"\"").unwrap_or(rest)
-    };
-    let time = STAGE_TIME
-        .rfind(bytes)
-        .and_then(|at| stamp::dated(value_after(at + STAGE_TIME.needle().len())))
-        .map(|(time, _)| time);
-    batch.facts.mark(SourceType::Audit);
-    batch.facts.count_record(time, true);
-    // Most requests are reads, and need no parsing.
-    let verb = VERB.find(bytes).map(|at| value_after(at + VERB.needle().len()));
-    if !matches!(verb, Some([b'g' | b'l' | b'w', ..])) {
-        let mut request = Request::default();
-        request.read(&raw.text);
-        request.interpret(Place { time, line: raw.line, ..Place::default() }, batch);
-    }
-    true
-}
-
-impl<'a> Request<'a> {
-    fn read(&mut self, text: &'a str) {
-        json::each_member(text, |field| match field.key {
-            "auditID" => self.id = field.raw,
-            "stage" => self.stage = field.raw,
-            "requestURI" => self.uri = field.raw,
-            "verb" => self.verb = field.raw,
-            "userAgent" => self.agent = field.raw,
-            "responseObject" => self.response = field.raw,
-            "user" | "impersonatedUser" => self.user = json::first_string(field.raw, "username").unwrap_or_default(),
-            "objectRef" | "responseStatus" => json::each_member(field.raw, |member| match member.key {
-                "resource" => self.subject.kind = Some(member.raw),
-                "apiGroup" => self.subject.group = Some(member.raw),
-                "namespace" => self.subject.namespace = Some(member.raw),
-                "name" => self.subject.name = member.raw,
-                "subresource" => self.subresource = member.raw,
-                "resourceVersion" => self.resource_version = member.raw,
-                "code" => self.code = member.raw,
-                "message" => self.message = member.raw,
-                _ => {}
-            }),
-            _ => {}
-        });
-        self.subject.group = self.subject.group.or(Some(""));
-        self.subject.namespace = self.subject.namespace.or(Some(""));
-    }
-
+impl Request<'_> {
     fn is_routine(&self, resource: &str) -> bool {
         let is_lock = matches!(resource, "configmaps" | "endpoints") && self.agent.ends_with("leader-election");
         // The kubelet reports on its node and pods, and removes the pods that others deleted.
@@ -109,7 +32,7 @@ impl<'a> Request<'a> {
             || (self.uri.contains('?') && self.uri.contains("dryRun="))
     }
 
-    fn interpret(&self, at: Place<'_>, batch: &mut Batch) -> Option<()> {
+    pub(super) fn interpret(&self, at: Place<'_>, batch: &mut Batch) -> Option<()> {
         let resource =
             self.subject.kind.filter(|resource| self.stage == "ResponseComplete" && !self.is_routine(resource))?;
         if resource == "leases" {

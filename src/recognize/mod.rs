@@ -20,6 +20,7 @@ mod memory;
 mod object;
 mod olm;
 mod prefilter;
+mod request;
 mod revision;
 mod rules;
 mod sequence;
@@ -87,7 +88,7 @@ impl Recognizer {
         if raw.is_cut {
             batch.facts.damage(raw.line, limits::record_too_large("a record"));
         }
-        if raw.is_json() && (audit::recognize(raw, batch) || document::recognize_line(raw, batch)) {
+        if raw.is_json() && (request::recognize(raw, batch) || document::recognize_line(raw, batch)) {
             return;
         }
         let mut record = Record::blank(raw);

@@ -1,0 +1,85 @@
+//! Reads the records of the API server's audit log.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+use super::Batch;
+use crate::model::{Place, SourceType, Subject};
+use crate::parse::assemble::Raw;
+use crate::parse::{json, stamp};
+
+static API_VERSION: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"audit.k8s.io/"));
+static VERB: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"verb\":"));
+static STAGE_TIME: LazyLock<memchr::memmem::FinderRev<'static>> =
+    LazyLock::new(|| memchr::memmem::FinderRev::new("\"stageTimestamp\":"));
+
+#[derive(Default)]
+pub struct Request<'a> {
+    pub id: &'a str,
+    pub stage: &'a str,
+    pub uri: &'a str,
+    pub verb: &'a str,
+    pub user: &'a str,
+    pub agent: &'a str,
+    pub subject: Subject<'a>,
+    pub subresource: &'a str,
+    pub resource_version: &'a str,
+    pub code: &'a str,
+    pub message: &'a str,
+    pub response: &'a str,
+}
+
+pub fn recognize(raw: &Raw<'_>, batch: &mut Batch) -> bool {
+    let bytes = raw.text.as_bytes();
+    // The first key is `kind`, or `apiVersion` or `annotations` once a tool has sorted them.
+    if !matches!(bytes.get(2), Some(b'k' | b'a')) || API_VERSION.find(bytes).is_none() {
+        return false;
+    }
+    let value_after = |end_of_key: usize| {
+        let rest = bytes[end_of_key..].trim_ascii_start();
+        rest.strip_prefix(b"\"").unwrap_or(rest)
+    };
+    let time = STAGE_TIME
+        .rfind(bytes)
+        .and_then(|at| stamp::dated(value_after(at + STAGE_TIME.needle().len())))
+        .map(|(time, _)| time);
+    batch.facts.mark(SourceType::Audit);
+    batch.facts.count_record(time, true);
+    // Most requests are reads, and need no parsing.
+    let verb = VERB.find(bytes).map(|at| value_after(at + VERB.needle().len()));
+    if !matches!(verb, Some([b'g' | b'l' | b'w', ..])) {
+        let mut request = Request::default();
+        request.read(&raw.text);
+        request.interpret(Place { time, line: raw.line, ..Place::default() }, batch);
+    }
+    true
+}
+
+impl<'a> Request<'a> {
+    fn read(&mut self, text: &'a str) {
+        json::each_member(text, |field| match field.key {
+            "auditID" => self.id = field.raw,
+            "stage" => self.stage = field.raw,
+            "requestURI" => self.uri = field.raw,
+            "verb" => self.verb = field.raw,
+            "userAgent" => self.agent = field.raw,
+            "responseObject" => self.response = field.raw,
+            "user" | "impersonatedUser" => self.user = json::first_string(field.raw, "username").unwrap_or_default(),
+            "objectRef" | "responseStatus" => json::each_member(field.raw, |member| match member.key {
+                "resource" => self.subject.kind = Some(member.raw),
+                "apiGroup" => self.subject.group = Some(member.raw),
+                "namespace" => self.subject.namespace = Some(member.raw),
+                "name" => self.subject.name = member.raw,
+                "subresource" => self.subresource = member.raw,
+                "resourceVersion" => self.resource_version = member.raw,
+                "code" => self.code = member.raw,
+                "message" => self.message = member.raw,
+                _ => {}
+            }),
+            _ => {}
+        });
+        self.subject.group = self.subject.group.or(Some(""));
+        self.subject.namespace = self.subject.namespace.or(Some(""));
+    }
+}
