@@ -10,9 +10,15 @@ use serde_json::{Value, json};
 const RULES_MANUAL: &str = include_str!("../docs/rules.md");
 const FORMATS_MANUAL: &str = include_str!("../docs/report.md");
 
-/// A minor finding: three minutes of retries that ends long before the log does.
+/// A finding of low severity: three minutes of retries that ends long before the log does.
 fn burst(name: &'static str) -> Storm {
-    Storm { seconds: 60..240, ..storm(name) }
+    Storm { kind: "Gadget", seconds: 60..240, ..storm(name) }
+}
+
+/// So many bugs, each on a kind of its own.
+fn distinct_storms(count: u8) -> Vec<Storm> {
+    let kind = |index: u8| &*format!("Widget{}{}", char::from(b'A' + index / 26), char::from(b'a' + index % 26)).leak();
+    (0..count).map(|index| Storm { kind: kind(index), seconds: 480..600, ..storm("cart-é") }).collect()
 }
 
 /// Runs on a storm of the Widget `cart`, which the allow-list covers.
@@ -53,20 +59,46 @@ COUNT  PACE        SEVERITY  LOOP
     #[test]
     fn only_a_name_may_pass_80_columns_and_nothing_trails() {
         let name = "a-very-long-name-".repeat(8) + "end";
-        let table = pipe(&[], log(&[storm(name.clone().leak()), storm("cart")])).exits(1).stdout;
+        let table =
+            pipe(&[], log(&[storm(name.clone().leak()), Storm { kind: "Gadget", ..storm("cart") }])).exits(1).stdout;
         let long_lines: Vec<_> = table.lines().filter(|line| line.chars().count() > 80).collect();
         assert!(matches!(long_lines[..], [line] if line.ends_with(&name)), "{table}");
         assert!(table.lines().all(|line| line == line.trim_end()), "{table:?}");
     }
 
     #[test]
-    fn minor_findings_are_listed_only_when_nothing_is_worse() {
+    fn low_findings_are_listed_only_when_nothing_is_worse() {
         let both = log(&[storm("cart"), burst("stock")]);
-        pipe(&[], &both).exits(1).prints("1 loop, 1 minor (-o wide lists it).").omits("stock");
-        pipe(&["-o", "wide"], &both).exits(1).prints("Widget shop/stock").omits("lists it");
+        pipe(&[], &both).exits(1).prints("1 loop, plus 1 low-severity finding (-o wide lists it).").omits("stock");
+        pipe(&["-o", "wide"], &both).exits(1).prints("Gadget shop/stock").omits("lists it");
         let alone = log(&[burst("stock")]);
-        pipe(&[], &alone).exits(0).prints("Widget shop/stock").prints("now over").prints("No loops, 1 minor finding.");
-        pipe(&["--fail-on", "low"], &alone).exits(1).prints("Widget shop/stock").omits("No loops");
+        pipe(&[], &alone)
+            .exits(0)
+            .prints("Gadget shop/stock")
+            .prints("now over")
+            .prints("No loops, only 1 low-severity finding.");
+        pipe(&["--fail-on", "low"], &alone).exits(1).prints("Gadget shop/stock").omits("No loops");
+    }
+
+    #[test]
+    fn only_a_run_with_no_finding_is_green() {
+        let is_green = |args: &[&str]| {
+            Run::of(command(BINARY).args(args).env("CLICOLOR_FORCE", "1")).exits(0).stdout.contains("\x1b[32m")
+        };
+        let tolerant = ["--fail-on", "high", "fixtures/cvo-rewrites.log"];
+        assert!(is_green(&["fixtures/cvo-rewrites-healthy.log"]) && !is_green(&tolerant));
+        run(&tolerant).prints("2 loops below --fail-on.").omits("No loops");
+    }
+
+    #[test]
+    fn long_output_has_the_verdict_at_both_ends() {
+        let input = log(&distinct_storms(12));
+        for format in ["table", "wide"] {
+            let scratch = Scratch::new();
+            let text = scratch.write("in.log", &input).run(&["-o", format, "in.log", "missing.log"]).exits(1).stdout;
+            assert!(text.starts_with("12 loops.\n"), "{text}");
+            assert!(text.lines().last().unwrap().starts_with("12 loops. Read "), "{text}");
+        }
     }
 
     #[test]
@@ -178,35 +210,76 @@ mod markdown {
     use super::*;
 
     #[test]
-    fn a_small_report_is_whole() {
-        run(&["-o", "markdown", "fixtures/cvo-rewrites.log"])
-            .exits(1)
-            .prints("## hotloop: 2 loops")
-            .prints("| 9 | 9 of 9 cycles | medium, still going | `ImageStream openshift/cli` |")
-            .prints("### `CronJob openshift-backup/nightly`")
-            .prints("`spec.suspend`")
-            .prints("```text fixtures/cvo-rewrites.log:")
-            .omits("Left out");
+    fn the_title_names_the_worst_loop_and_its_story_comes_first() {
+        let page = run(&["-o", "markdown", "fixtures/cvo-rewrites.log"]).exits(1).omits("Left out");
+        assert!(page.stdout.starts_with("## `CronJob openshift-backup/nightly` is rewritten"), "{}", page.stdout);
+        let parts = [
+            "`spec.suspend`",
+            "**Evidence**",
+            "## Also found",
+            "| 9 | 9 of 9 cycles | medium, still going | `ImageStream openshift/cli` |",
+            "### `ImageStream openshift/cli`",
+            ": 2 loops.** Read ",
+        ];
+        let places = parts.map(|part| page.stdout.find(part).unwrap_or_else(|| panic!("{part}: {}", page.stdout)));
+        assert!(places.is_sorted(), "{}", page.stdout);
+        run(&["-o", "markdown", "fixtures/csv-flap.log"]).omits("Also found").omits("| Count |");
     }
 
     #[test]
-    fn a_large_report_fits_a_tracker_and_accounts_for_every_finding() {
-        let name = |index: usize| &*format!("cart-{index}-é").leak();
-        let storms: Vec<_> = (0..150).map(|index| Storm { seconds: 480..600, ..storm(name(index)) }).collect();
-        let page = pipe(&["-o", "markdown"], log(&storms)).exits(1).prints("hotloop: 150 loops").stdout;
+    fn a_run_that_passes_is_not_titled_as_a_bug() {
+        for page in [allowed("markdown"), pipe(&["-o", "markdown"], log(&[burst("stock")])).exits(0)] {
+            assert!(page.stdout.starts_with("## hotloop: "), "{}", page.stdout);
+            page.prints("| Count |").prints("**Evidence**");
+        }
+    }
+
+    #[test]
+    fn a_long_title_ends_at_a_clause_and_the_story_gives_the_rest() {
+        let long =
+            log(&[storm("cart")]).replace("cannot get resource", "cannot get, list or watch any such resource as");
+        let page =
+            pipe(&["-o", "markdown"], long).exits(1).prints("cannot get, list or watch any such resource").stdout;
+        let title = page.lines().next().unwrap();
+        assert!(title.ends_with(" …") && title.matches('"').count().is_multiple_of(2), "{title}");
+    }
+
+    #[test]
+    fn paths_start_at_the_bundles_root_and_tell_nothing_of_the_users_disk() {
+        const LOG: &str = "namespaces/olm/pods/olm-1/olm/olm/logs/current.log";
+        let scratch = Scratch::new();
+        scratch.write(&format!("acme-case/gather/image/{LOG}"), fixture("csv-flap.log"));
+        scratch.write("acme-case/logs/inner/olm.log", fixture("csv-flap.log"));
+        scratch.shell("tar -C acme-case -czf acme-case/gather.tgz gather").exits(0);
+        let page = |paths: &[&str]| {
+            let paths = Vec::from_iter(paths.iter().map(|path| scratch.path(&format!("acme-case/{path}"))));
+            Run::of(command(BINARY).args(["-o", "markdown"]).args(paths)).exits(1).omits("acme-case").omits("/tmp")
+        };
+        for bundle in ["gather", "gather/", "gather.tgz", &format!("gather/image/{LOG}")] {
+            page(&[bundle]).prints(&format!("```text {LOG}:"));
+        }
+        page(&["logs"]).prints("```text inner/olm.log:");
+        page(&["logs/inner/olm.log", "missing.log"]).prints("```text olm.log:").prints("- missing.log: there is no");
+    }
+
+    #[test]
+    fn a_large_report_fits_a_tracker_and_accounts_for_every_loop() {
+        let page = pipe(&["-o", "markdown"], log(&distinct_storms(150))).exits(1).prints(": 150 loops").stdout;
         assert!((28_000..=32_767).contains(&page.encode_utf16().count()), "{}", page.len());
         assert_eq!(page.matches("\n```").count() % 2, 0, "a code block was left open");
         let (rows, stories) = (page.matches("| `Widget").count(), page.matches("\n### ").count());
-        assert!(page.contains(&format!(": {} more findings.", 150 - rows)), "{page}");
-        assert!(page.contains(&format!("the details of {} findings.", 150 - stories)), "{page}");
+        assert!(page.contains(&format!(": {} more loops.", 149 - rows)), "{page}");
+        assert!(page.contains(&format!("the details of {} loops.", 149 - stories)), "{page}");
     }
 
     #[test]
     fn markup_from_the_input_stays_text() {
-        let log = log(&[storm("a|`b`<i>")]).replace("secrets \\\"tls\\\"", "<b> ![x](y) @admin ```");
+        let storms = [storm("a|`b`<i>"), Storm { kind: "Zither", ..storm("a|`b`<i>") }];
+        let log = log(&storms).replace("secrets \\\"tls\\\"", "<b> ![x](y) @admin ```");
         pipe(&["-o", "markdown"], log)
             .exits(1)
-            .prints("| `` Widget shop/a\\|`b`<i> `` |")
+            .prints("## `` Widget shop/a|`b`<i> ``")
+            .prints("| `` Zither shop/a\\|`b`<i> `` |")
             .prints(r"\<b\> !\[x\](y) `@admin` \`\`\`")
             .prints("- **Error:** ```` <b> ![x](y) @admin ``` is forbidden")
             .prints("````text");
@@ -264,7 +337,7 @@ mod junit {
     fn an_allowed_loop_is_a_flake_and_one_below_the_gate_passes() {
         let suite = parse(&allowed("junit"));
         assert_eq!([CART, STORMS].map(|name| outcomes(&suite, name)), [["fail", "pass"], ["fail", "pass"]]);
-        let minor = log(&[burst("cart")]);
+        let minor = log(&[Storm { kind: "Widget", ..burst("cart") }]);
         assert_eq!(outcomes(&parse(&pipe(&["-o", "junit"], &minor)), CART), ["pass"]);
         assert_eq!(outcomes(&parse(&pipe(&["-o", "junit", "--fail-on", "low"], &minor)), CART), ["fail"]);
     }

@@ -3,7 +3,7 @@
 mod common;
 
 use common::logs::{self, Storm, storm};
-use common::{Run, Scratch, pipe};
+use common::{Run, Scratch, pipe, run};
 use serde_json::{Value, json};
 
 const MARKUP_NAME: &str = "<img/src=x/onerror=top.ran=1>";
@@ -11,9 +11,19 @@ const MARKUP_MESSAGE: &str = "</pre><script>top.ran=1</script> &lt;u&gt; <!--";
 
 /// A loop from the start, one from half-way, and a burst that is over.
 fn three_loops() -> String {
-    let storms =
-        [storm("early"), Storm { seconds: 300..600, ..storm("late") }, Storm { seconds: 60..240, ..storm("burst") }];
-    pipe(&["-o", "html"], logs::log(&storms)).exits(1).stdout
+    let late = Storm { kind: "Gadget", seconds: 300..600, ..storm("late") };
+    let burst = Storm { kind: "Gizmo", namespace: "lab", seconds: 60..240, ..storm("burst") };
+    pipe(&["-o", "html"], logs::log(&[storm("early"), late, burst])).exits(1).stdout
+}
+
+/// One bug on six Widgets, of which the last is in a namespace of its own, and one on a Gadget.
+fn crowded_log() -> String {
+    let others = [Storm { namespace: "yard", ..storm("zinc") }, Storm { kind: "Gadget", ..storm("probe") }];
+    logs::log(&[&["cart", "door", "lamp", "rack", "till"].map(storm)[..], &others].concat())
+}
+
+fn crowded_page() -> String {
+    pipe(&["-o", "html"], crowded_log()).exits(1).stdout
 }
 
 fn hostile_page() -> String {
@@ -29,6 +39,8 @@ enum Frame {
     NoScripts,
     /// As Prow embeds a page: inside a `<div>`, with only its quotes escaped.
     Spyglass,
+    /// A file of its own, with this after the `#` of its address.
+    At(&'static str),
 }
 
 /// Shows `page` in a frame and returns what the body of the JavaScript function `probe` makes of it.
@@ -37,13 +49,16 @@ fn inspect(page: &str, frame: Frame, probe: &str) -> Value {
         Frame::Spyglass => format!("<div id=\"wrapper\">{page}</div>"),
         _ => page.replace('&', "&amp;"),
     };
-    let source = source.replace('"', "&quot;");
-    let scripts = if matches!(frame, Frame::NoScripts) { "" } else { "allow-scripts" };
+    let source = match frame {
+        Frame::At(hash) => format!("src=\"page.html#{hash}\""),
+        _ => format!("srcdoc=\"{}\"", source.replace('"', "&quot;")),
+    };
+    let scripts = if matches!(frame, Frame::NoScripts) { "" } else { "allow-scripts allow-popups allow-forms" };
     let scheme = if matches!(frame, Frame::Dark) { "dark" } else { "light" };
     let width = if matches!(frame, Frame::Narrow) { 400 } else { 1200 };
     let host = format!(
         r#"<!doctype html><meta charset="utf-8">
-        <iframe sandbox="allow-same-origin {scripts}" width="{width}" style="color-scheme: {scheme}" srcdoc="{source}">
+        <iframe sandbox="allow-same-origin {scripts}" width="{width}" height="300" style="color-scheme: {scheme}" {source}>
         </iframe>
         <script>
         onload = () => {{
@@ -51,29 +66,34 @@ fn inspect(page: &str, frame: Frame, probe: &str) -> Value {
           const all = selector => [...page.querySelectorAll(selector)];
           const shown = selector => all(selector).filter(node => node.checkVisibility()).map(node => node.textContent);
           const loop = name => all(".loop").find(node => node.querySelector(".object").textContent.endsWith(name));
+          const set = (name, value) => {{
+            const field = all(`[name=${{name}}]`)[0];
+            field.value = value;
+            field.dispatchEvent(new Event("input", {{ bubbles: true }}));
+            return shown(".object").sort().join();
+          }};
           let result;
           try {{ result = (() => {{ {probe} }})(); }} catch (error) {{ result = String(error); }}
           document.body.textContent = JSON.stringify(result).replace(/[<>&]/g, c => "\\u00" + c.charCodeAt().toString(16));
         }};
         </script>"#
     );
-    let dom = chromium(&host);
+    let scratch = Scratch::new();
+    let dom = chromium(scratch.write("host.html", host).write("page.html", page), "host.html", "--dump-dom");
     let body = dom.split_once("<body>").and_then(|(_, rest)| rest.split_once("</body>")).unwrap_or_default().0;
     serde_json::from_str(body).unwrap_or_else(|error| panic!("{error}: {dom}"))
 }
 
-fn chromium(page: &str) -> String {
-    let scratch = Scratch::new();
-    scratch.write("host.html", page);
+fn chromium(scratch: &Scratch, file: &str, action: &str) -> String {
     let mut browser = scratch.command("chromium");
-    browser.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync", "--dump-dom"]);
-    browser.args(["--disable-background-networking", "--disable-component-update"]);
+    browser.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync", action]);
+    browser.args(["--disable-background-networking", "--disable-component-update", "--allow-file-access-from-files"]);
     browser.arg(format!("--user-data-dir={}", scratch.path("profile").display()));
     // Chromium refuses to start as root with its sandbox on.
     if scratch.shell("id -u").stdout.trim() == "0" {
         browser.arg("--no-sandbox");
     }
-    Run::of(browser.arg(format!("file://{}", scratch.path("host.html").display()))).exits(0).stdout
+    Run::of(browser.arg(format!("file://{}", scratch.path(file).display()))).exits(0).stdout
 }
 
 #[test]
@@ -93,6 +113,22 @@ fn only_a_clean_run_says_no_loops() {
         .prints("<h1>Inconclusive</h1>")
         .prints("Why there is no verdict")
         .omits("No loops");
+}
+
+#[test]
+fn bars_give_their_times_and_add_up_to_the_count() {
+    let page = run(&["-o", "html", "fixtures/reordered-message.log"]).exits(1).stdout;
+    let bars = page.split("<i style=").skip(1).map(|bar| bar.split('"').nth(3).unwrap().rsplit_once(": ").unwrap());
+    let (times, counts): (Vec<_>, Vec<_>) = bars.unzip();
+    assert!(times[0].starts_with("2025-03-04 09:59:5") || times[0].starts_with("2025-03-04 10:00:00"), "{times:?}");
+    assert!(times.is_sorted());
+    assert_eq!(counts.iter().map(|count| count.split(' ').next().unwrap().parse::<u64>().unwrap()).sum::<u64>(), 30);
+}
+
+#[test]
+fn coverage_explains_too_short_where_it_says_it() {
+    pipe(&["-o", "html"], logs::log_during(0..10, &[])).exits(2).prints("“too short” was read to its end");
+    pipe(&["-o", "html"], logs::log(&[])).exits(0).omits("too short");
 }
 
 #[test]
@@ -118,7 +154,10 @@ fn timelines_share_one_axis() {
     let probe = r#"
         const axis = all(".axis")[0].getBoundingClientRect();
         const tenths = x => Math.round(10 * (x - axis.left) / axis.width);
-        const extent = name => loop(name).querySelector(".bars").getBoundingClientRect();
+        const extent = name => {
+          const bars = [...loop(name).querySelectorAll(".plot i")].map(bar => bar.getBoundingClientRect());
+          return { left: bars[0].left, right: bars.at(-1).right };
+        };
         const halfWay = all(".axis span").find(tick => tick.textContent == "10:06").getBoundingClientRect();
         const loops = ["early", "late", "burst"].map(extent).map(bars => [tenths(bars.left), tenths(bars.right)]);
         return [loops, tenths(halfWay.left + halfWay.width / 2)];"#;
@@ -134,21 +173,125 @@ fn stories_and_checkboxes_work_without_javascript() {
         const labels = shown("dt");
         all(".filters input")[0].click();
         return [closed, labels.includes("Evidence"), labels.includes("Usual fix"), shown(".object"), shown("#search")];"##;
-    assert_eq!(inspect(&three_loops(), Frame::NoScripts, probe), json!([0, true, true, ["Widget shop/burst"], []]));
+    assert_eq!(inspect(&three_loops(), Frame::NoScripts, probe), json!([0, true, true, ["Gizmo lab/burst"], []]));
 }
 
 #[test]
 #[ignore = "needs chromium"]
 fn the_text_filter_works_inside_spyglass() {
     let probe = r##"
-        const search = all("#search")[0];
-        return [shown("#search").length, ...["SHOP/late widget", "no such loop", ""].map(text => {
-          search.value = text;
-          search.dispatchEvent(new Event("input"));
-          return shown(".object").sort().join();
-        })];"##;
-    let everything = "Widget shop/burst,Widget shop/early,Widget shop/late";
-    assert_eq!(inspect(&three_loops(), Frame::Spyglass, probe), json!([1, "Widget shop/late", "", everything]));
+        const texts = ["SHOP/late gadget", "forbidden now over", "usual fix", "Evidence", ""];
+        return [shown("#search").length, ...texts.map(text => set("text", text))];"##;
+    let everything = "Gadget shop/late,Gizmo lab/burst,Widget shop/early";
+    let expected = json!([1, "Gadget shop/late", "Gizmo lab/burst", "", "", everything]);
+    assert_eq!(inspect(&three_loops(), Frame::Spyglass, probe), expected);
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn kind_namespace_and_controller_filter_with_a_count_and_a_word_for_nothing() {
+    let probe = r##"
+        const state = rows => [rows, ...shown("#matches, #nothing")];
+        const steps = [state(set("namespace", "shop")), state(set("kind", "Gadget")), state(set("controller", "gizmo"))];
+        all("#clear")[0].click();
+        return [...steps, shown(".object").length, shown("#clear").length, all("a[href]").length];"##;
+    let expected = json!([
+        ["Gadget shop/late,Widget shop/early", "2 of 3 shown"],
+        ["Gadget shop/late", "1 of 3 shown"],
+        ["", "0 of 3 shown", "No loop matches these filters."],
+        3,
+        0,
+        0,
+    ]);
+    assert_eq!(inspect(&three_loops(), Frame::Spyglass, probe), expected);
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_filter_finds_an_object_that_only_the_story_lists() {
+    let probe = r#"
+        const state = rows => [rows, shown(".others code")];
+        return [state(set("text", "zinc")), state(set("text", "")), state(set("namespace", "yard"))];"#;
+    let found = json!(["Widget shop/cart", ["yard/zinc"]]);
+    let expected = json!([found, ["Gadget shop/probe,Widget shop/cart", []], found]);
+    assert_eq!(inspect(&crowded_page(), Frame::Spyglass, probe), expected);
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn filters_live_in_the_address() {
+    let probe = r#"
+        set("namespace", "shop");
+        set("text", "a b");
+        all("[value=low]")[0].click();
+        return frames[0].location.hash;"#;
+    assert_eq!(inspect(&three_loops(), Frame::At(""), probe), "#namespace=shop&text=a+b&hide=low");
+    let rows = |hash| inspect(&three_loops(), Frame::At(hash), r#"return shown(".object")"#);
+    assert_eq!(rows("namespace=shop&text=early"), json!(["Widget shop/early"]));
+    assert_eq!(rows("hide=high"), json!(["Gizmo lab/burst"]));
+    assert_eq!(rows("kind=Unheard"), json!([]));
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_findings_id_opens_it_clear_of_the_heading() {
+    let report = pipe(&["-o", "json"], crowded_log()).json();
+    let probe = r#"
+        const target = page.getElementById(frames[0].location.hash.slice(1));
+        const top = target.getBoundingClientRect().top;
+        const isInView = top >= all(".heading")[0].getBoundingClientRect().bottom && top < 300;
+        const link = target.closest(".loop").querySelector("a").hash.slice(1);
+        return [all(".loop[open] .object").map(node => node.textContent), isInView, link == target.closest(".loop").id];"#;
+    for (name, row) in [("probe", "Gadget shop/probe"), ("cart", "Widget shop/cart"), ("zinc", "Widget shop/cart")] {
+        let finding = report["findings"].as_array().unwrap().iter().find(|found| found["object"]["name"] == name);
+        let id = finding.unwrap()["id"].as_str().unwrap().to_owned().leak();
+        assert_eq!(inspect(&crowded_page(), Frame::At(id), probe), json!([[row], true, true]), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn the_heading_hides_no_focused_row() {
+    let probe = r#"
+        all(".loop").forEach(node => node.open = true);
+        const row = all(".loop > summary")[1];
+        frames[0].scrollBy(0, row.getBoundingClientRect().top - 5);
+        row.scrollIntoView({ block: "nearest" });
+        return row.getBoundingClientRect().top >= all(".heading")[0].getBoundingClientRect().bottom;"#;
+    assert_eq!(inspect(&three_loops(), Frame::Plain, probe), json!(true));
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn print_shows_the_stories() {
+    let by_style = r#"
+        const closed = shown("dt").length;
+        [...page.styleSheets[0].cssRules].find(rule => rule.conditionText == "print").media.mediaText = "all";
+        return [closed, shown("dt").filter(label => label == "Evidence").length, shown(".filters").length];"#;
+    assert_eq!(inspect(&three_loops(), Frame::NoScripts, by_style), json!([0, 3, 0]));
+    let by_script = r#"return ["beforeprint", "afterprint"].map(event => {
+        frames[0].dispatchEvent(new Event(event));
+        return all(".loop[open]").length;
+    })"#;
+    assert_eq!(inspect(&three_loops(), Frame::Spyglass, by_script), json!([3, 0]));
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn loops_below_the_threshold_are_not_green() {
+    let colour = |args: &[&str]| {
+        let page = run(&[&["-o", "html"], args].concat()).exits(0).stdout;
+        inspect(&page, Frame::Plain, r#"return frames[0].getComputedStyle(all("h1")[0]).color"#)
+    };
+    assert_eq!(colour(&["fixtures/cvo-rewrites-healthy.log"]), "rgb(26, 115, 55)");
+    assert_eq!(colour(&["--fail-on", "high", "fixtures/cvo-rewrites.log"]), "rgb(52, 101, 164)");
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn on_a_phone_the_name_gets_the_full_width() {
+    let probe = r#"return all(".what")[0].offsetWidth / all(".loop")[0].offsetWidth > 0.9"#;
+    assert_eq!([Frame::Narrow, Frame::Plain].map(|frame| inspect(&three_loops(), frame, probe)), [true, false]);
 }
 
 #[test]

@@ -56,17 +56,18 @@ fn a_terminal_gets_colour_unless_no_color_is_set() {
 fn following_redraws_one_table_within_the_window_and_ctrl_c_prints_it_all() {
     let scratch = Scratch::new();
     let long_name = "a-name-that-is-long-enough-to-wrap-at-the-edge-of-the-window";
-    let slow = |name| Storm { period: 2, ..storm(name) };
+    let slow = |kind| Storm { kind, period: 2, ..storm("cart") };
     scratch.write("first.log", log(&[storm(long_name)])).write("stream", "");
-    scratch.write("more.log", log(&["b", "c", "d", "e", "f"].map(slow)));
+    scratch.write("more.log", log(&["Bolt", "Cog", "Dial", "Fan", "Gear"].map(slow)));
     let terminal = Terminal::run(scratch, 14, "tail -n +1 -f stream | NO_COLOR=1 hotloop --follow");
 
     terminal.0.shell("cat first.log >> stream").exits(0);
     terminal.showing("a-name-that");
     terminal.0.shell("cat more.log >> stream").exits(0);
-    assert_eq!(terminal.showing("shows the rest").matches("COUNT").count(), 1);
+    let cut = terminal.showing("shows the rest");
+    assert_eq!([cut.matches("COUNT").count(), cut.matches(". Read ").count()], [1, 1], "{cut}");
 
     terminal.tmux(&["send-keys", "C-c"]).exits(0);
     let screen = terminal.showing("status 1");
-    assert_eq!([screen.matches("COUNT").count(), screen.matches("Widget shop/").count()], [1, 6], "{screen}");
+    assert_eq!([screen.matches("COUNT").count(), screen.matches(" shop/").count()], [1, 6], "{screen}");
 }

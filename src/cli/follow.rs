@@ -20,7 +20,7 @@ const REFRESH: Duration = Duration::from_millis(200);
 /// However many objects there are, making reports takes no more than one part in this many of the time.
 const TIME_PER_REPORT: u32 = 4;
 
-type LineFormat = fn(Time, Change, &Finding) -> String;
+type LineFormat = fn(Time, &[(Change, &Finding)]) -> String;
 
 pub enum Display {
     /// A table that is redrawn in place.
@@ -57,8 +57,8 @@ impl Display {
         let can_redraw = io::stdout().is_terminal() && env::var_os("TERM").is_none_or(|term| term != "dumb");
         match format {
             Format::Table | Format::Wide if can_redraw => Some(Display::Screen { frame: String::new() }),
-            Format::Table | Format::Wide => Some(Display::Lines { known: Vec::new(), line: live::line }),
-            Format::Json => Some(Display::Lines { known: Vec::new(), line: live::json_line }),
+            Format::Table | Format::Wide => Some(Display::Lines { known: Vec::new(), line: live::lines }),
+            Format::Json => Some(Display::Lines { known: Vec::new(), line: live::json_lines }),
             Format::Markdown | Format::Junit | Format::Html => None,
         }
     }
@@ -94,9 +94,7 @@ impl Display {
 }
 
 fn print_changes(known: &[Finding], current: &[Finding], line: LineFormat) -> Result<bool> {
-    let lines =
-        changes::between(known, current).into_iter().map(|(change, finding)| line(Time::now(), change, finding));
-    console::print(&lines.collect::<String>())
+    console::print(&line(Time::now(), &changes::between(known, current)))
 }
 
 /// Goes past anstream, which would strip cursor movements along with the colours under NO_COLOR.

@@ -48,7 +48,8 @@ pub fn run(options: Options) -> Result<Status> {
     let Options { output, fail_on, follow, .. } = options;
     let artifact_dir = options.artifact_dir.map(ArtifactDir::prepare).transpose()?;
     let config = options.judging.settings.config()?;
-    let request = Request { follow, ..options.judging.request(options.inputs.or_stdin()?, &config)? };
+    let paths = options.inputs.or_stdin()?;
+    let request = Request { follow, ..options.judging.request(paths.clone(), &config)? };
     let gate = fail_on.gate();
 
     let mut display = if follow { Display::for_format(output) } else { None };
@@ -68,7 +69,7 @@ pub fn run(options: Options) -> Result<Status> {
     }
 
     let junit = junit::Options { suite: &options.junit_suite, gate, allowed: options.junit_allowed };
-    let render = |format| render(&report, format, junit);
+    let render = |format| render(&report, format, &paths, junit);
     let saved = artifact_dir.map(|dir| dir.write(render)).transpose();
     if let Some(display) = &mut display {
         display.finish(&report)?;
@@ -90,12 +91,12 @@ pub fn run(options: Options) -> Result<Status> {
     Ok(status)
 }
 
-fn render(report: &Report, format: Format, junit: junit::Options<'_>) -> String {
+fn render(report: &Report, format: Format, paths: &[PathBuf], junit: junit::Options<'_>) -> String {
     match format {
         Format::Table => report::table::render(report),
         Format::Wide => report::wide::render(report),
         Format::Json => report::json::render(report),
-        Format::Markdown => report::markdown::render(report),
+        Format::Markdown => report::markdown::render(report, paths),
         Format::Junit => junit::render(report, junit),
         Format::Html => report::html::render(report),
     }

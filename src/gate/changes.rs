@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::counterparts::Counterparts;
 use crate::model::Finding;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Change {
     Started,

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::model::{Cause, Finding, Object};
@@ -30,6 +32,7 @@ fn traits(finding: &Finding) -> String {
         &gist(parties),
         &gist(&finding.fields),
         &gist(&finding.cycle),
+        &gist(&finding.inferences),
         &gist(std::slice::from_ref(&finding.behavior)),
     ]
     .join("\n")
@@ -42,10 +45,10 @@ fn gist(texts: &[String], object: &Object, quotes_names: bool) -> String {
     let words = unquoted.flat_map(|part| part.split(|c: char| !(c.is_alphanumeric() || "-._".contains(c))));
     let own = [Some(&object.name), object.namespace.as_ref()];
     let is_particular = |word: &str| {
-        word.contains(|c: char| c.is_ascii_digit()) || own.iter().flatten().any(|name| holds_name(word, name))
+        word.starts_with(|c: char| c.is_ascii_digit()) || own.iter().flatten().any(|name| holds_name(word, name))
     };
     let general = words.map(|word| word.trim_matches('.')).filter(|word| !word.is_empty() && !is_particular(word));
-    Vec::from_iter(BTreeSet::from_iter(general)).join(" ")
+    Vec::from_iter(BTreeSet::from_iter(general.map(|word| word.replace(|c: char| c.is_ascii_digit(), "")))).join(" ")
 }
 
 /// True for the name itself, and for a word such as `NAME-tls` or `data.NAME` that is made from it.
@@ -55,4 +58,35 @@ fn holds_name(word: &str, name: &str) -> bool {
         && word
             .match_indices(name)
             .any(|(at, _)| is_edge(word[..at].chars().next_back()) && is_edge(word[at + name.len()..].chars().next()))
+}
+
+/// The findings of one bug, which people see as one entry.
+pub struct Bug<'a> {
+    /// The worst of them, which speaks for all.
+    pub first: &'a Finding,
+    pub others: Vec<&'a Finding>,
+}
+
+impl<'a> Bug<'a> {
+    pub fn alone(finding: &'a Finding) -> Bug<'a> {
+        Bug { first: finding, others: Vec::new() }
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &'a Finding> {
+        std::iter::once(self.first).chain(self.others.iter().copied())
+    }
+
+    pub fn objects(&self) -> usize {
+        1 + self.others.len()
+    }
+}
+
+/// In the order of their first findings. An allowed finding never shares an entry with one that is not.
+pub fn bugs<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Bug<'a>> {
+    let mut bugs: IndexMap<_, Bug<'a>, RandomState> = IndexMap::default();
+    for (index, finding) in findings.into_iter().enumerate() {
+        let key = (finding.group.as_deref().ok_or(index), finding.allowed.as_deref());
+        bugs.entry(key).and_modify(|bug| bug.others.push(finding)).or_insert_with(|| Bug::alone(finding));
+    }
+    bugs.into_values().collect()
 }

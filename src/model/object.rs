@@ -35,6 +35,11 @@ impl Object {
         Subject { group: group.as_deref(), kind: kind.as_deref(), namespace: namespace.as_deref(), name }
     }
 
+    /// `namespace/name`, or the name alone.
+    pub fn key(&self) -> String {
+        Object { kind: None, ..self.clone() }.to_string()
+    }
+
     pub fn is_kind(&self, kind: &str) -> bool {
         self.as_subject().is_kind(kind)
     }

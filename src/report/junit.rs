@@ -53,7 +53,10 @@ pub fn render(report: &Report, options: Options<'_>) -> String {
     }
     let calendar = overview::calendar(report);
     for (name, findings) in &by_name {
-        cases.add_test_cases(judge(name, findings, options, |finding| without_colour(&wide::tell(finding, calendar))));
+        for mut case in judge(name, findings, options, |finding| without_colour(&wide::tell(finding, calendar))) {
+            case.add_properties(findings[0].group.as_deref().map(|group| ("group", group)));
+            cases.add_test_case(case);
+        }
     }
 
     let mut document = quick_junit::Report::new(suite);

@@ -15,6 +15,7 @@ pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const RED: Style = AnsiColor::Red.on_default();
 pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const BLUE: Style = AnsiColor::Blue.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 pub fn severity_style(severity: Severity) -> Style {

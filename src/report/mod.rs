@@ -25,3 +25,6 @@ mod listing;
 mod next_step;
 mod paths;
 mod story;
+
+#[cfg(test)]
+mod tests;

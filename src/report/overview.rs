@@ -2,34 +2,63 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::words::{Calendar, counted, duration, number};
-use crate::model::{Finding, Report, Severity, Source, SourceStatus, SourceType, Time, Verdict};
+use super::words::{Calendar, counted, duration, number, window_noun};
+use crate::gate::group::{self, Bug};
+use crate::model::{Report, Severity, Source, SourceStatus, SourceType, Time, Verdict, Window};
 
-pub fn is_minor(finding: &Finding) -> bool {
-    finding.severity == Severity::Low && finding.allowed.is_none()
+const WINDOWS_SHOWN: usize = 10;
+
+pub fn is_low(bug: &Bug) -> bool {
+    bug.first.severity == Severity::Low && bug.first.allowed.is_none()
 }
 
-/// `2 loops, 1 allowed, 3 minor`, with no full stop. Only a clean verdict earns "No loops".
+/// `2 loops on 9 objects, plus 1 allowed loop and 3 low-severity findings`, with no full stop. It counts bugs, as the
+/// entries do. Only a clean verdict earns "No loops".
 pub fn headline(report: &Report) -> String {
-    let count = |is_counted: fn(&Finding) -> bool| report.findings.iter().filter(|finding| is_counted(finding)).count();
-    let (allowed, minor) = (count(|finding| finding.allowed.is_some()), count(is_minor));
-    let loops = report.findings.len() - allowed - minor;
-    let mut parts = Vec::new();
-    if loops > 0 {
-        parts.push(counted(loops, "loop"));
+    let bugs = group::bugs(&report.findings);
+    let part = |noun: &str, is_counted: fn(&&Bug) -> bool| {
+        let sizes = Vec::from_iter(bugs.iter().filter(is_counted).map(Bug::objects));
+        let objects = sizes.iter().sum();
+        let spread = if objects > sizes.len() { format!(" on {}", counted(objects, "object")) } else { String::new() };
+        (objects > 0).then(|| counted(sizes.len(), noun) + &spread)
+    };
+    let loops = part("loop", |bug| !is_low(bug) && bug.first.allowed.is_none());
+    let allowed = part("allowed loop", |bug| bug.first.allowed.is_some());
+    let only_low = loops.is_none() && allowed.is_none();
+    let loops = loops.map(|loops| if report.verdict == Verdict::Clean { loops + " below --fail-on" } else { loops });
+    let counts = match &Vec::from_iter(
+        [loops, allowed, part("low-severity finding", |bug| is_low(bug))].into_iter().flatten(),
+    )[..]
+    {
+        [first, rest @ ..] if !rest.is_empty() => format!("{first}, plus {}", rest.join(" and ")),
+        parts => parts.concat(),
+    };
+    match report.verdict {
+        Verdict::Inconclusive if counts.is_empty() => "Inconclusive".to_owned(),
+        Verdict::Inconclusive => format!("Inconclusive, with {counts}"),
+        _ if counts.is_empty() => "No loops".to_owned(),
+        Verdict::Clean if only_low => format!("No loops, only {counts}"),
+        _ => counts,
     }
-    for (count, adjective) in [(allowed, "allowed"), (minor, "minor")].into_iter().filter(|(count, _)| *count > 0) {
-        parts.push(match parts.is_empty() {
-            true => counted(count, &format!("{adjective} finding")),
-            false => format!("{} {adjective}", number(count as u64)),
-        });
-    }
-    match (report.verdict, parts.join(", ")) {
-        (Verdict::Inconclusive, counts) if counts.is_empty() => "Inconclusive".to_owned(),
-        (Verdict::Inconclusive, counts) => format!("Inconclusive, with {counts}"),
-        (_, counts) if counts.is_empty() => "No loops".to_owned(),
-        (Verdict::Clean, counts) if loops + allowed == 0 => format!("No loops, {counts}"),
-        (_, counts) => counts,
+}
+
+/// How the headline is coloured.
+#[derive(Clone, Copy)]
+pub enum Tone {
+    /// There is no finding at all.
+    Clean,
+    /// There are findings, and none fails the run.
+    Tolerated,
+    Loops,
+    Inconclusive,
+}
+
+pub fn tone(report: &Report) -> Tone {
+    match report.verdict {
+        Verdict::Clean if report.findings.is_empty() => Tone::Clean,
+        Verdict::Clean => Tone::Tolerated,
+        Verdict::Loops => Tone::Loops,
+        Verdict::Inconclusive => Tone::Inconclusive,
     }
 }
 
@@ -64,6 +93,27 @@ pub fn extent(sources: &[Source]) -> Option<(Time, Time)> {
 
 pub fn calendar(report: &Report) -> Calendar {
     Calendar { year_assumed: report.coverage.sources.iter().any(|source| source.year_assumed) }
+}
+
+/// `upgrade, 2024-03-01 10:15:00 to 10:43:00 UTC (28m)`.
+pub fn window(window: &Window, calendar: Calendar) -> String {
+    let when = window.to.map_or_else(
+        || format!("from {} UTC to the end of the input", calendar.moment(window.from)),
+        |to| calendar.span(window.from, to),
+    );
+    format!("{}, {when}", window_noun(window.what))
+}
+
+/// The installs, upgrades and outages, and what was excused.
+pub fn background(report: &Report) -> Vec<String> {
+    let calendar = calendar(report);
+    let windows = report.windows.iter().take(WINDOWS_SHOWN).map(|found| format!("An {}.", window(found, calendar)));
+    let rest = report.windows.len().checked_sub(WINDOWS_SHOWN).filter(|rest| *rest > 0);
+    let rest = rest.map(|rest| format!("And {} more; -o json lists them.", number(rest as u64)));
+    let excuses = report.coverage.excused.iter();
+    let excuses =
+        Vec::from_iter(excuses.map(|(excuse, objects)| format!("{excuse} ({})", counted(*objects as usize, "object"))));
+    windows.chain(rest).chain((!excuses.is_empty()).then(|| format!("Excused: {}.", excuses.join(", ")))).collect()
 }
 
 /// A titled list of remarks on what could not be judged.

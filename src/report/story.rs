@@ -1,9 +1,10 @@
-//! Everything that is known about one finding, in the order in which each format tells it.
+//! Everything that is known about one bug, in the order in which each format tells it.
 
 use super::difference::Difference;
 use super::explain;
 use super::next_step::{self, NextStep};
 use super::words::{self, Calendar};
+use crate::gate::group::Bug;
 use crate::model::{Evidence, Finding};
 
 /// The items of one list that are spelled out. `-o json` has them all.
@@ -12,6 +13,8 @@ const ITEMS_SHOWN: usize = 20;
 pub struct Story<'a> {
     pub facts: Vec<Fact>,
     pub difference: Option<Difference>,
+    /// The lines of a diff.
+    pub changes: Vec<String>,
     pub evidence: &'a [Evidence],
     /// Markdown from the manual, so not to be escaped as input is.
     pub fix: Option<&'static str>,
@@ -26,6 +29,7 @@ pub struct Fact {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
+    /// Each value is a paragraph.
     Prose,
     /// Names and paths, which are never wrapped.
     Names,
@@ -42,16 +46,19 @@ impl Fact {
     }
 }
 
-impl Story<'_> {
-    pub fn of(finding: &Finding, calendar: Calendar) -> Story<'_> {
+impl<'a> Story<'a> {
+    /// The story of the bug's first object, which stands for the others.
+    pub fn of(bug: &Bug<'a>, calendar: Calendar) -> Story<'a> {
+        let finding = bug.first;
         let difference = match finding.samples.as_slice() {
             [before, after, ..] => Some(Difference::between(before, after)),
             _ => None,
         };
         let fix = finding.cause.as_ref().and_then(|cause| explain::usual_fix(cause.as_str()));
         Story {
-            facts: facts(finding, calendar),
+            facts: facts(bug, calendar),
             difference,
+            changes: first_items(&finding.changes),
             evidence: &finding.evidence,
             fix: fix.or_else(|| explain::usual_fix(finding.rule.as_str())),
             next_step: next_step::suggest(finding),
@@ -59,7 +66,18 @@ impl Story<'_> {
     }
 }
 
-fn facts(finding: &Finding, calendar: Calendar) -> Vec<Fact> {
+/// The bug's other objects, each with its own count.
+pub fn others(bug: &Bug) -> Option<Fact> {
+    let entry = |other: &&Finding| {
+        format!("{} ({}, {}, {})", other.object.key(), words::repeats(other), other.severity, words::state(other))
+    };
+    (!bug.others.is_empty()).then(|| fact("Also", Form::Names, bug.others.iter().map(entry)))
+}
+
+fn facts(bug: &Bug, calendar: Calendar) -> Vec<Fact> {
+    let finding = bug.first;
+    let basis = finding.basis.as_ref().map(|basis| format!(", basis {basis}")).unwrap_or_default();
+    let over = if bug.others.is_empty() { "" } else { ", over all the objects" };
     let cause = finding.cause.as_ref().map(|cause| format!(", cause {cause}")).unwrap_or_default();
     let cycles = finding.cycles.map(|_| format!("in {}", words::pace(finding)));
     let repeats: Vec<_> =
@@ -67,15 +85,18 @@ fn facts(finding: &Finding, calendar: Calendar) -> Vec<Fact> {
     let seen = finding.first_seen.zip(finding.last_seen).map(|(first, last)| calendar.span(first, last));
     let group = finding.object.group.iter().filter(|group| !group.is_empty());
     let facts = [
-        fact("Severity", Form::Prose, [format!("{}, {}", finding.severity, words::state(finding))]),
+        fact("Severity", Form::Prose, [format!("{}, {}", finding.severity, words::bug_state(bug))]),
         fact("Allowed", Form::Prose, &finding.allowed),
-        fact("Rule", Form::Prose, [format!("{}{cause}", finding.rule)]),
+        fact("Rule", Form::Prose, [format!("{}{cause}{basis}", finding.rule)]),
         fact("Repeats", Form::Prose, [repeats.join(", ")]),
+        fact("Cost", Form::Prose, words::cost(bug).map(|cost| cost + over)),
         fact("Seen", Form::Prose, seen),
         fact("API group", Form::Names, group),
         fact("Controller", Form::Names, &finding.controller),
+        fact("Image", Form::Names, &finding.controller_image),
         fact("Pod", Form::Names, &finding.pod),
         fact("Writers", Form::Names, &finding.writers),
+        fact("Inferred", Form::Prose, &finding.inferences),
         fact("Cycle", Form::Cycle, &finding.cycle),
         fact("Fields", Form::Names, &finding.fields),
         fact("Related", Form::Names, &finding.related),
@@ -85,12 +106,16 @@ fn facts(finding: &Finding, calendar: Calendar) -> Vec<Fact> {
 }
 
 fn fact(label: &'static str, form: Form, values: impl IntoIterator<Item = impl ToString>) -> Fact {
+    Fact { label, values: first_items(values), form }
+}
+
+fn first_items(values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
     let mut rest = values.into_iter();
     let mut values: Vec<_> = rest.by_ref().take(ITEMS_SHOWN).map(|value| value.to_string()).collect();
     if let left_out @ 1.. = rest.count() {
         values.push(format!("and {} more", words::number(left_out as u64)));
     }
-    Fact { label, values, form }
+    values
 }
 
 /// `source:line`, as editors and grep write it.

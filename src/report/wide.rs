@@ -1,9 +1,12 @@
-//! `-o wide`: every finding's story.
+//! `-o wide`: every bug's story.
 
-use super::layout::{BOLD, DIM, hanging, paint, verbatim};
+use anstyle::Style;
+
+use super::layout::{BOLD, DIM, GREEN, RED, hanging, paint, verbatim};
 use super::story::{self, Form, Story};
-use super::words::Calendar;
-use super::{overview, paths, table};
+use super::words::{self, Calendar};
+use super::{overview, table};
+use crate::gate::group::{self, Bug};
 use crate::model::{Finding, Report};
 
 /// The column in which values start.
@@ -11,17 +14,23 @@ const MARGIN: &str = "              ";
 
 pub fn render(report: &Report) -> String {
     let calendar = overview::calendar(report);
-    let stories: String = report.findings.iter().map(|finding| tell(finding, calendar) + "\n").collect();
-    paths::abbreviate(stories + &table::footer(report, "", usize::MAX), &report.coverage.sources)
+    let stories: String = group::bugs(&report.findings).iter().map(|bug| tell_bug(bug, calendar) + "\n").collect();
+    let background = table::list("Taken into account", &overview::background(report), usize::MAX);
+    table::with_verdict(stories + &background + &table::caveats(report, usize::MAX), report, "")
 }
 
 pub(super) fn tell(finding: &Finding, calendar: Calendar) -> String {
-    let story = Story::of(finding, calendar);
-    let mut out = paint(table::finding_style(finding).bold(), &finding.object.to_string()) + "\n";
+    tell_bug(&Bug::alone(finding), calendar)
+}
+
+fn tell_bug(bug: &Bug, calendar: Calendar) -> String {
+    let (finding, story) = (bug.first, Story::of(bug, calendar));
+    let title = finding.object.to_string() + &words::and_more(bug.others.len());
+    let mut out = paint(table::finding_style(finding).bold(), &title) + "\n";
     out += &hanging("  ", &paint(BOLD, &finding.behavior));
-    for fact in &story.facts {
+    for fact in story.facts.iter().chain(&story::others(bug)) {
         let lines = match fact.form {
-            Form::Prose => hanging(MARGIN, &fact.values.concat()),
+            Form::Prose => fact.values.iter().map(|paragraph| hanging(MARGIN, paragraph)).collect(),
             Form::Names => verbatim(MARGIN, &fact.values.join("\n")),
             Form::Quote => wrap_each_line(MARGIN, &fact.values.concat()),
             Form::Cycle => hanging(MARGIN, &fact.closed_cycle()),
@@ -30,6 +39,7 @@ pub(super) fn tell(finding: &Finding, calendar: Calendar) -> String {
     }
     let samples = story.difference.iter().flat_map(|difference| difference.marked());
     out += &labelled("Difference", samples.map(|(sign, text)| wrap_each_line(&format!("{MARGIN}{sign} "), &text)));
+    out += &labelled("Changes", story.changes.iter().map(|line| verbatim(MARGIN, &paint(change_style(line), line))));
     // Log lines are left as they are, so that they can be searched for.
     let evidence = story.evidence.iter().map(|evidence| {
         verbatim(MARGIN, &story::location(evidence)) + &verbatim(&format!("{MARGIN}| "), &evidence.text)
@@ -38,6 +48,14 @@ pub(super) fn tell(finding: &Finding, calendar: Calendar) -> String {
     out += &labelled("Usual fix", story.fix.map(|fix| hanging(MARGIN, fix)));
     let next = story.next_step.map(|step| hanging(MARGIN, step.purpose) + &verbatim(MARGIN, &step.command));
     out + &labelled("Next", next)
+}
+
+fn change_style(line: &str) -> Style {
+    match line.as_bytes().first() {
+        Some(b'-') => RED,
+        Some(b'+') => GREEN,
+        _ => Style::new(),
+    }
 }
 
 /// Writes the label into the margin of the first line.

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::model::{Finding, Time};
+use crate::gate::group::Bug;
+use crate::model::{Finding, Time, WindowKind};
 
 /// `41,220`.
 pub fn number(value: u64) -> String {
@@ -68,6 +69,60 @@ pub fn state(finding: &Finding) -> &'static str {
     }
 }
 
+/// `still going`, or `7 of 9 still going` when its objects differ.
+pub fn bug_state(bug: &Bug) -> String {
+    let is_going = |finding: &&Finding| finding.ongoing == Some(true);
+    let shown = state(bug.findings().find(is_going).unwrap_or(bug.first));
+    let alike = bug.findings().filter(|finding| state(finding) == shown).count();
+    match alike == bug.objects() {
+        true => shown.to_owned(),
+        false => format!("{} of {} {shown}", number(alike as u64), number(bug.objects() as u64)),
+    }
+}
+
+/// `also shop/a, shop/b and 6 more`: the bug's other objects, of which up to `most` are named.
+pub fn also(bug: &Bug, most: usize) -> Option<String> {
+    let names = Vec::from_iter(bug.others.iter().take(most).map(|other| other.object.key()));
+    (!names.is_empty()).then(|| format!("also {}{}", names.join(", "), and_more(bug.others.len() - names.len())))
+}
+
+/// ` and 8 more`, to follow the name of a bug's first object.
+pub fn and_more(others: usize) -> String {
+    if others == 0 { String::new() } else { format!(" and {} more", number(others as u64)) }
+}
+
+/// `28 requests a minute, 14 stored`, over all of a bug's objects.
+pub fn cost(bug: &Bug) -> Option<String> {
+    let costs = || bug.findings().filter_map(|finding| finding.cost);
+    let requests = costs().filter_map(|cost| cost.requests_per_minute).reduce(|a, b| a + b).map(rate);
+    let stored = costs().filter_map(|cost| cost.stored_per_minute).reduce(|a, b| a + b).map(rate);
+    let a_minute = |rate: String, noun: &str| format!("{rate} {noun}{} a minute", if rate == "1" { "" } else { "s" });
+    match (requests, stored) {
+        (Some(requests), Some(stored)) if stored == "0" => Some(a_minute(requests, "request") + ", none stored"),
+        (Some(requests), Some(stored)) => Some(format!("{}, {stored} stored", a_minute(requests, "request"))),
+        (Some(requests), None) => Some(a_minute(requests, "request")),
+        (None, stored) => stored.map(|stored| a_minute(stored, "stored write")),
+    }
+}
+
+/// `0.05`, `2.5`, `1,200`. What is not zero never reads as zero.
+fn rate(per_minute: f64) -> String {
+    match per_minute {
+        ..=0.0 => "0".to_owned(),
+        ..0.1 => ((per_minute * 100.0).round().max(1.0) / 100.0).to_string(),
+        ..10.0 => ((per_minute * 10.0).round() / 10.0).to_string(),
+        _ => number(per_minute.round() as u64),
+    }
+}
+
+pub fn window_noun(kind: WindowKind) -> &'static str {
+    match kind {
+        WindowKind::Install => "install",
+        WindowKind::Upgrade => "upgrade",
+        WindowKind::Outage => "outage",
+    }
+}
+
 /// Writes times in UTC, without the year when that is only a stand-in.
 #[derive(Clone, Copy)]
 pub struct Calendar {
@@ -99,11 +154,12 @@ impl Calendar {
     }
 }
 
-/// The first `limit` characters, and `…` if there were more.
+/// At most `limit` characters, ending with a whole word where one ends in the second half, and `…` if there were more.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &text[..end]).into(),
-        None => text.into(),
+    let Some((end, next)) = text.char_indices().nth(limit) else { return text.into() };
+    match text[..end + next.len_utf8()].rfind(char::is_whitespace).filter(|space| *space >= end / 2) {
+        Some(space) => format!("{} …", text[..space].trim_end()).into(),
+        None => format!("{}…", &text[..end]).into(),
     }
 }
 
@@ -114,6 +170,17 @@ mod tests {
     #[test]
     fn numbers_are_grouped_in_threes() {
         assert_eq!([0, 999, 1000, 41_220, 1_000_005].map(number), ["0", "999", "1,000", "41,220", "1,000,005"]);
+    }
+
+    #[test]
+    fn a_cut_falls_between_words_and_is_marked() {
+        let cuts = [13, 12, 9, 8, 2].map(|limit| clip("één two three", limit));
+        assert_eq!(cuts, ["één two three", "één two …", "één two …", "één two …", "éé…"]);
+    }
+
+    #[test]
+    fn a_rate_keeps_what_is_small_apart_from_nothing() {
+        assert_eq!([0.0, 0.001, 0.054, 0.97, 2.54, 1199.6].map(rate), ["0", "0.01", "0.05", "1", "2.5", "1,200"]);
     }
 
     #[test]

@@ -3,17 +3,24 @@
 mod escape;
 mod timeline;
 
+use std::collections::{BTreeSet, HashMap};
+
 use askama::Template;
 
-use self::timeline::{Axis, Chart, Tick};
-use super::overview::{self, Caveats};
+use self::timeline::{Axis, Band, Chart, Tick};
+use super::overview::{self, Caveats, Tone};
 use super::paths::Root;
 use super::story::{self, Form, Story};
 use super::words::{self, Calendar};
-use crate::model::{Finding, Object, Report, Rule, Severity, Source, Verdict};
+use crate::gate::group::{self, Bug};
+use crate::model::{Finding, Report, Rule, Severity, Source, SourceStatus};
 
-/// The findings, sources or notes in one list. A browser would stall on all that a report can hold.
+/// The loops, sources or notes in one list. A browser would stall on all that a report can hold.
 const ROWS_SHOWN: usize = 1000;
+/// The objects that are listed inside loops, over the whole page.
+const OTHERS_SHOWN: usize = 10_000;
+/// Those of them that a closed row names.
+const OTHERS_IN_ROW: usize = 3;
 /// Takes the place of an allowed loop's severity.
 const ALLOWED: &str = "allowed";
 
@@ -27,14 +34,29 @@ struct Page<'a> {
     filters: [Vec<Filter>; 2],
     axis_caption: Option<String>,
     ticks: Vec<Tick>,
+    bands: Vec<Band>,
+    all_loops: usize,
     loops: Vec<Loop<'a>>,
     sources: Vec<&'a Source>,
 }
 
 struct Loop<'a> {
-    finding: &'a Finding,
+    bug: &'a Bug<'a>,
+    anchor: String,
+    others: Vec<(String, &'a Finding)>,
     story: Story<'a>,
     chart: Option<Chart>,
+}
+
+impl Loop<'_> {
+    /// The rule and cause, the controller and the cost.
+    fn context(&self) -> String {
+        let finding = self.bug.first;
+        let controller = finding.controller.as_ref().map(|controller| format!("controller {controller}"));
+        let cause = finding.cause.as_ref().map(ToString::to_string);
+        let parts = [Some(finding.rule.to_string()), cause, controller, words::cost(self.bug)];
+        Vec::from_iter(parts.into_iter().flatten()).join(" · ")
+    }
 }
 
 /// A checkbox that shows the loops whose CSS class is `name`.
@@ -44,13 +66,18 @@ struct Filter {
 }
 
 pub fn render(report: &Report) -> String {
-    let findings = &report.findings[..report.findings.len().min(ROWS_SHOWN)];
+    let all_bugs = group::bugs(&report.findings);
+    let bugs = &all_bugs[..all_bugs.len().min(ROWS_SHOWN)];
     let calendar = overview::calendar(report);
-    let axis = Axis::around(findings, &report.coverage.sources);
-    let loops = findings.iter().map(|finding| Loop {
-        finding,
-        story: Story::of(finding, calendar),
-        chart: axis.as_ref().and_then(|axis| axis.chart(finding)),
+    let axis = Axis::around(bugs, &report.coverage.sources, calendar);
+    let others_shown = OTHERS_SHOWN / bugs.iter().filter(|bug| !bug.others.is_empty()).count().max(1);
+    let mut anchors = Anchors::default();
+    let loops = bugs.iter().map(|bug| Loop {
+        bug,
+        anchor: anchors.of(bug.first),
+        others: bug.others.iter().take(others_shown).map(|other| (anchors.of(other), *other)).collect(),
+        story: Story::of(bug, calendar),
+        chart: axis.as_ref().and_then(|axis| axis.chart(bug)),
     });
     let severities = [Severity::High, Severity::Medium, Severity::Low].map(|severity| severity.to_string());
     let page = Page {
@@ -59,20 +86,30 @@ pub fn render(report: &Report) -> String {
         root: Root::of(&report.coverage.sources),
         caveats: overview::caveats(report),
         filters: [
-            filters(findings, severities.into_iter().chain([ALLOWED.to_owned()]), level),
-            filters(findings, Rule::ALL.iter().map(Rule::to_string), rule_class),
+            filters(bugs, severities.into_iter().chain([ALLOWED.to_owned()]), level),
+            filters(bugs, Rule::ALL.iter().map(Rule::to_string), rule_class),
         ],
-        axis_caption: axis.as_ref().map(|axis| axis.caption(calendar)),
-        ticks: axis.iter().flat_map(|axis| axis.ticks(calendar)).collect(),
+        axis_caption: axis.as_ref().map(Axis::caption),
+        ticks: axis.iter().flat_map(Axis::ticks).collect(),
+        bands: axis.iter().flat_map(|axis| axis.bands(&report.windows)).collect(),
+        all_loops: all_bugs.len(),
         loops: loops.collect(),
         sources: most_telling(&report.coverage.sources),
     };
     page.to_string() + "\n"
 }
 
-/// `namespace/name`, which should wrap as one piece.
-fn without_kind(object: &Object) -> String {
-    Object { kind: None, ..object.clone() }.to_string()
+/// Gives each finding its id as an anchor. Two generations of one pod share an id, so the later get a number too.
+#[derive(Default)]
+struct Anchors<'a>(HashMap<&'a str, usize>);
+
+impl<'a> Anchors<'a> {
+    fn of(&mut self, finding: &'a Finding) -> String {
+        match self.0.entry(&finding.id).and_modify(|uses| *uses += 1).or_insert(1) {
+            1 => finding.id.clone(),
+            uses => format!("{}-{uses}", finding.id),
+        }
+    }
 }
 
 fn level(finding: &Finding) -> String {
@@ -84,9 +121,8 @@ fn rule_class(finding: &Finding) -> String {
     Rule::ALL.get(finding.rule.precedence()).map(Rule::to_string).unwrap_or_default()
 }
 
-fn filters(findings: &[Finding], names: impl Iterator<Item = String>, class: fn(&Finding) -> String) -> Vec<Filter> {
-    let filter =
-        |name: String| Filter { count: findings.iter().filter(|finding| class(finding) == name).count(), name };
+fn filters(bugs: &[Bug], names: impl Iterator<Item = String>, class: fn(&Finding) -> String) -> Vec<Filter> {
+    let filter = |name: String| Filter { count: bugs.iter().filter(|bug| class(bug.first) == name).count(), name };
     names.map(filter).filter(|filter| filter.count > 0).collect()
 }
 
@@ -100,11 +136,21 @@ fn most_telling(sources: &[Source]) -> Vec<&Source> {
 
 impl Page<'_> {
     fn verdict_class(&self) -> &'static str {
-        match self.report.verdict {
-            Verdict::Clean => "clean",
-            Verdict::Loops => "loops",
-            Verdict::Inconclusive => "inconclusive",
+        match overview::tone(self.report) {
+            Tone::Clean => "clean",
+            Tone::Tolerated => "tolerated",
+            Tone::Loops => "loops",
+            Tone::Inconclusive => "inconclusive",
         }
+    }
+
+    /// The kinds of window on the timeline, once each.
+    fn band_kinds(&self) -> BTreeSet<&'static str> {
+        self.bands.iter().map(|band| band.kind).collect()
+    }
+
+    fn has_short_source(&self) -> bool {
+        self.sources.iter().any(|source| source.status == SourceStatus::TooShort)
     }
 
     fn shorten(&self, text: impl AsRef<str>) -> String {

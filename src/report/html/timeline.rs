@@ -1,17 +1,18 @@
 //! The time axis that all loops share, and each loop's bars on it.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 
-use crate::model::{DAY, Finding, MINUTE, SECOND, Source, Time};
+use crate::gate::group::Bug;
+use crate::model::{DAY, MINUTE, SECOND, Source, Time, Window};
 use crate::report::overview;
-use crate::report::words::Calendar;
+use crate::report::words::{self, Calendar};
 
-/// The size of a chart in SVG units. Each unit of width is one bar.
-pub const BARS: usize = 160;
-pub const HEIGHT: usize = 24;
-/// A single repeat beside a flood must still be visible.
-const LOWEST_BAR: usize = 5;
+/// Each bar is one percent wide.
+const BARS: usize = 100;
+/// A single repeat beside a flood must still be visible. In percent.
+const LOWEST_BAR: usize = 20;
+/// Every row draws every band.
+const MOST_BANDS: usize = 30;
 
 const MOST_TICKS: i64 = 6;
 const HOUR: i64 = 60 * MINUTE;
@@ -19,6 +20,7 @@ const HOUR: i64 = 60 * MINUTE;
 pub struct Axis<'a> {
     start: Time,
     end: Time,
+    calendar: Calendar,
     /// When each point of view was being recorded.
     watched: HashMap<&'a str, (Time, Time)>,
 }
@@ -28,17 +30,34 @@ pub struct Tick {
     pub label: String,
 }
 
-/// SVG paths.
-#[derive(Default)]
+/// A stretch of the axis, in percent.
+pub struct Stretch {
+    pub left: usize,
+    pub width: usize,
+}
+
+/// An install, upgrade or outage.
+pub struct Band {
+    pub kind: &'static str,
+    pub place: Stretch,
+    pub title: String,
+}
+
+pub struct Bar {
+    pub left: usize,
+    pub height: usize,
+    pub title: String,
+}
+
 pub struct Chart {
-    pub bars: String,
-    pub watched: String,
+    pub bars: Vec<Bar>,
+    pub watched: Option<Stretch>,
 }
 
 impl<'a> Axis<'a> {
     /// Spans the loops and some of the input around them. `None` when no loop has a clock.
-    pub fn around(findings: &[Finding], sources: &'a [Source]) -> Option<Axis<'a>> {
-        let activities = || findings.iter().flat_map(|finding| &finding.timeline);
+    pub fn around(bugs: &[Bug], sources: &'a [Source], calendar: Calendar) -> Option<Axis<'a>> {
+        let activities = || bugs.iter().flat_map(Bug::findings).flat_map(|finding| &finding.timeline);
         let (first, last) = (activities().map(|span| span.from).min()?, activities().map(|span| span.to).max()?);
         let (input_first, input_last) = overview::extent(sources).unwrap_or((first, last));
         let length = (last.0 - first.0).max(SECOND);
@@ -53,21 +72,22 @@ impl<'a> Axis<'a> {
                 watched.entry(witness.as_str()).and_modify(|known| *known = union(*known, span)).or_insert(span);
             }
         }
-        Some(Axis { start, end, watched })
+        Some(Axis { start, end, calendar, watched })
     }
 
-    pub fn caption(&self, calendar: Calendar) -> String {
-        calendar.span(self.start, self.end)
+    pub fn caption(&self) -> String {
+        self.calendar.span(self.start, self.end)
     }
 
-    pub fn ticks(&self, calendar: Calendar) -> Vec<Tick> {
+    pub fn ticks(&self) -> Vec<Tick> {
         let length = self.end.0 - self.start.0;
         let within_an_hour = [SECOND, MINUTE].into_iter().flat_map(|unit| [1, 2, 5, 10, 15, 30].map(|n| n * unit));
         let mut steps = within_an_hour.chain([1, 2, 3, 6, 12].map(|hours| hours * HOUR));
         let step = steps.find(|step| length / step < MOST_TICKS).unwrap_or((length / MOST_TICKS / DAY + 1) * DAY);
         let times = (self.start.0.div_euclid(step) + 1..=self.end.0.div_euclid(step)).map(|index| Time(index * step));
         let tick = |time: Time| {
-            let (date, clock) = Calendar { year_assumed: calendar.year_assumed || step < DAY }.date_and_clock(time);
+            let (date, clock) =
+                Calendar { year_assumed: self.calendar.year_assumed || step < DAY }.date_and_clock(time);
             let label = match clock.strip_suffix(":00").filter(|_| step >= MINUTE) {
                 Some("00:00") => date,
                 Some(minutes) => minutes.to_owned(),
@@ -79,26 +99,50 @@ impl<'a> Axis<'a> {
         times.filter(|time| (0.04..0.96).contains(&self.fraction(*time))).map(tick).collect()
     }
 
-    pub fn chart(&self, finding: &Finding) -> Option<Chart> {
+    /// The windows that reach into the axis. Where there are too many, the longest.
+    pub fn bands(&self, windows: &[Window]) -> Vec<Band> {
+        let end_of = |window: &Window| window.to.unwrap_or(self.end);
+        let visible = windows.iter().filter(|window| window.from <= self.end && end_of(window) >= self.start);
+        let mut bands = Vec::from_iter(visible.map(|window| Band {
+            kind: words::window_noun(window.what),
+            place: self.stretch((window.from, end_of(window))),
+            title: overview::window(window, self.calendar),
+        }));
+        bands.sort_by_key(|band| std::cmp::Reverse(band.place.width));
+        bands.truncate(MOST_BANDS);
+        bands
+    }
+
+    /// The repeats on all of the bug's objects.
+    pub fn chart(&self, bug: &Bug) -> Option<Chart> {
         let mut repeats = [0.0; BARS];
-        for activity in &finding.timeline {
+        for activity in bug.findings().flat_map(|finding| &finding.timeline) {
             let (from, to) = (self.bar(activity.from), self.bar(activity.to.max(activity.from)));
             let share = activity.count as f64 / (to - from + 1) as f64;
             repeats[from..=to].iter_mut().for_each(|count| *count += share);
         }
         let peak = repeats.into_iter().reduce(f64::max).filter(|peak| *peak > 0.0)?;
-        let mut chart = Chart::default();
-        for (at, count) in repeats.into_iter().enumerate().filter(|(_, count)| *count > 0.0) {
-            let height = (HEIGHT as f64 * count / peak).round() as usize;
-            push_rectangle(&mut chart.bars, at, 1, height.max(LOWEST_BAR));
-        }
+        let start_of = |bar: usize| Time(self.start.0 + (self.end.0 - self.start.0) / BARS as i64 * bar as i64);
+        let bar = |(at, count): (usize, f64)| {
+            // Older repeats are known only by the stretch in which they fell.
+            let about = if count.fract() == 0.0 { "" } else { "about " };
+            let repeats = words::counted(count.round().max(1.0) as usize, "repeat");
+            Bar {
+                left: at,
+                height: ((100.0 * count / peak).round() as usize).max(LOWEST_BAR),
+                title: format!("{}: {about}{repeats}", self.calendar.span(start_of(at), start_of(at + 1))),
+            }
+        };
+        let spans = bug.first.witnesses.iter().filter_map(|witness| self.watched.get(witness.as_str()).copied());
+        Some(Chart {
+            bars: repeats.into_iter().enumerate().filter(|(_, count)| *count > 0.0).map(bar).collect(),
+            watched: spans.reduce(union).map(|span| self.stretch(span)),
+        })
+    }
 
-        let spans = finding.witnesses.iter().filter_map(|witness| self.watched.get(witness.as_str()).copied());
-        if let Some((first, last)) = spans.reduce(union) {
-            let (from, to) = (self.bar(first), self.bar(last.max(first)));
-            push_rectangle(&mut chart.watched, from, to - from + 1, HEIGHT);
-        }
-        Some(chart)
+    fn stretch(&self, (first, last): (Time, Time)) -> Stretch {
+        let left = self.bar(first);
+        Stretch { left, width: self.bar(last.max(first)) - left + 1 }
     }
 
     fn fraction(&self, time: Time) -> f64 {
@@ -112,8 +156,4 @@ impl<'a> Axis<'a> {
 
 fn union(a: (Time, Time), b: (Time, Time)) -> (Time, Time) {
     (a.0.min(b.0), a.1.max(b.1))
-}
-
-fn push_rectangle(path: &mut String, left: usize, width: usize, height: usize) {
-    let _ = write!(path, "M{left} {HEIGHT}v-{height}h{width}v{height}z");
 }
