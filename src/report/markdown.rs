@@ -77,7 +77,7 @@ fn title(level: &str, bug: &Bug) -> String {
 fn brief(behavior: &str) -> Cow<'_, str> {
     let clipped = clip(behavior, TITLE_LENGTH);
     let clauses = clipped.rmatch_indices([',', ':']).filter(|(at, _)| clipped[at + 1..].starts_with(' '));
-    let end = clauses.map(|(at, _)| at).find(|at| clipped[..*at].matches('"').count() % 2 == 0);
+    let end = clauses.map(|(at, _)| at).find(|at| clipped[..*at].matches('"').count().is_multiple_of(2));
     match end {
         Some(end) if clipped != behavior => format!("{} …", &behavior[..end]).into(),
         _ => clipped,
