@@ -186,6 +186,13 @@ mod wide {
     }
 
     #[test]
+    fn the_next_command_follows_a_pod_with_more_than_five_containers() {
+        let record = r#"{"level":"error","msg":"Reconciler error","name":"cart","namespace":"shop","error":"no disk"}"#;
+        let unclocked = format!("[pod/operator-0/manager] {record}\n").repeat(400);
+        pipe(&["-o", "wide"], unclocked).prints("--all-containers --prefix --max-log-requests=50 -- operator-0");
+    }
+
+    #[test]
     fn a_year_that_the_input_does_not_give_is_not_shown() {
         let dated = String::from_utf8(fixture("cvo-rewrites.log")).unwrap();
         let bare: String = dated.lines().map(|line| format!("{}\n", line.split_once("Z ").unwrap().1)).collect();

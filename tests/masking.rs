@@ -104,6 +104,11 @@ fn credentials_that_a_name_or_a_command_marks() {
         "podman login -u robot -p @ registry.example.com",
         "redis-cli -a @ ping",
         "curl -u admin:@",
+        "curl -uadmin:@",
+        "dial app:@§db.example.com:5432",
+        "the password is @",
+        "create secret generic a --from-literal=b=@",
+        "bad YAML: password:\n  @",
         "curl --user 'admin:two @'",
         r#"{"webhookSecret":"@"}"#,
         "encryptionKey=@",
@@ -198,6 +203,8 @@ fn ordinary_errors_are_left_alone() {
         "cannot get token: Post \"https://login.example.com/token\": EOF",
         "failed authorization: token expired",
         "spec.password: Required value",
+        "the password is empty for user:ann@example.com: denied",
+        "pull shop:v1@sha256:9f86d081884c7d65 denied",
         "User \"system:serviceaccount:cloud-credentials:operator\" cannot list",
         "secret=shop/tls2 key=shop/web-7d9f8c6b5d pullSecret=quay automountServiceAccountToken=false",
         "pull registry.example.com/shop/api:0a1b2c3d0a1b2c3d0a1b2c3d denied",
@@ -238,6 +245,7 @@ fn placements(value: &str) -> Vec<(&'static str, Value)> {
         json!({ "storage": { "files": [{ "contents": { "source": format!("data:,{value}") } }] } }),
         json!({ "image": format!("robot:{value}@registry.example.com/a") }),
         json!({ "message": value }),
+        json!({ "usersCsv": format!("admin:{value}") }),
         json!({ "anything": format!("one\n{value}\u{fdd1}{value}{}", "x".repeat(5000)) }),
     ];
     specs.into_iter().map(|spec| ("spec", spec)).chain([("secret", json!(value))]).collect()
@@ -289,6 +297,7 @@ fn values_that_are_known_to_be_safe_are_shown() {
         ("spec", "image", "registry.example.com:5000/shop:v1", "shop:RC1"),
         ("spec", "imagePullPolicy", "Always", "IfNotPresent"),
         ("spec", "secretName", "cart-tls", "till-tls"),
+        ("spec", "revision", "main@sha1:0a1b2c3d", "v2"),
         ("spec", "clusterIP", "10.0.0.1", "10.0.0.2"),
         ("status", "message", "Waiting for the cart", "All is well"),
     ];

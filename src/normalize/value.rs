@@ -28,12 +28,13 @@ const UNITS: [&str; 18] =
 /// Below these keys, a value's name is apart from it, or is whatever a user chose.
 const OPAQUE_KEYS: [&str; 7] = ["value", "args", "command", "env", "data", "binaryData", "stringData"];
 /// How the keys end whose values are one of an API's constants.
-const CONSTANT_KEYS: [&str; 12] = [
-    "policy", "type", "mode", "protocol", "scheme", "phase", "state", "status", "reason", "effect", "operator", "kind",
+const CONSTANT_KEYS: [&str; 13] = [
+    "health", "policy", "type", "mode", "protocol", "scheme", "phase", "state", "status", "reason", "effect",
+    "operator", "kind",
 ];
 /// How the keys end whose values name another object, a version of one, or its digest.
-const REFERENCE_KEYS: [&str; 10] =
-    ["name", "namespace", "apiversion", "uid", "version", "revision", "csv", "managed-by", "chart", "template-hash"];
+const REFERENCE_KEYS: [&str; 9] =
+    ["name", "namespace", "version", "revision", "finalizers", "managed-by", "part-of", "chart", "template-hash"];
 /// How the keys of a status end whose values are written to be read.
 const PROSE_KEYS: [&str; 3] = ["message", "error", "reason"];
 
@@ -120,8 +121,9 @@ fn is_safe(path: &str, value: &str) -> bool {
         || value.parse::<IpAddr>().is_ok()
         || is_image_by_digest(value)
         || (key_ends(&["image", "imageid"]) && is_image(value))
+        || (key_ends(&["revision"]) && is_image(&value.replace("@sha1:", "@sha256:")))
         || (key_ends(&CONSTANT_KEYS) && value.bytes().all(|byte| byte.is_ascii_alphabetic()))
-        || (key_ends(&REFERENCE_KEYS) && is_reference(value))
+        || ((key_ends(&REFERENCE_KEYS) || key == "uid" || path.ends_with("CSV")) && is_reference(value))
         || (key_ends(&PROSE_KEYS) && path.starts_with("status."))
 }
 
@@ -147,7 +149,7 @@ fn is_version(value: &str) -> bool {
 fn is_image(value: &str) -> bool {
     let (name, digest) = value.split_once("@sha256:").unwrap_or((value, ""));
     let (repository, tag) = name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((name, ""));
-    is_reference(repository)
+    repository.split(':').all(is_reference)
         && tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
         && digest.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
@@ -158,7 +160,7 @@ fn is_image_by_digest(value: &str) -> bool {
 
 fn is_reference(value: &str) -> bool {
     value.len() <= 253
-        && value.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.' | b'/' | b':' | b'_'))
+        && value.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.' | b'/' | b'_'))
 }
 
 /// The sealed values of one finding. Equal values get equal numbers, which shows one that comes back.

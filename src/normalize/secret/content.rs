@@ -34,7 +34,7 @@ pub fn field(text: &str, at: usize) -> Option<Range<usize>> {
     if CONTENT_KEYS.iter().any(|key| name.eq_ignore_ascii_case(key)) {
         // As a MachineConfig holds a file.
         let is_data_url = pair.joint == Joint::Assignment && name == "data" && is_data_url(word(rest));
-        let is_structure = opens_structure(rest.trim_start_matches(['\\', '"'])) || starts_with_line_break(rest);
+        let is_structure = opens_structure(rest.trim_start_matches(['\\', '"'])) || opens_structure(rest);
         if is_data_url { Some(argument(text, start)) } else { is_structure.then(whole) }
     } else if DIFF_KEY_ENDS.iter().any(ends_with) {
         // A quote may end at the line that only names the diff's type.
@@ -68,7 +68,9 @@ fn starts_with_line_break(text: &str) -> bool {
 /// A map or a list, in JSON, YAML or Go.
 pub fn opens_structure(value: &str) -> bool {
     let after_type = &value[span(value, |c| is_in_name(c) || c == '&')..];
-    after_type.starts_with('{') || ["[", "map[", "|", ">", "\n"].iter().any(|open| value.starts_with(open))
+    after_type.starts_with('{')
+        || starts_with_line_break(value)
+        || ["[", "map[", "|", ">"].iter().any(|open| value.starts_with(open))
 }
 
 /// Where the structure at `start` ends, if the rest of a wrapped error follows it. Otherwise that cannot be told,

@@ -29,7 +29,7 @@ fn rules_at(bytes: &[u8], at: usize) -> &'static [Rule] {
         [b' ', b'-', ..] => &[placed::short_flag],
         [b':', ..] => &[content::field, named::value, placed::url_password, placed::dsn_password],
         [b'=', ..] => &[content::field, named::value],
-        [b' ' | b',' | b'>' | b'%', ..] => &[named::value],
+        [b' ' | b'\t' | b',' | b'>' | b'%', ..] => &[named::value],
         [b'(', ..] => &[content::diff, named::value],
         [b'{' | b'@', ..] => &[content::diff],
         [b'"', ..] => &[content::marked],
@@ -103,4 +103,50 @@ fn quoted(text: &str, start: usize) -> Option<Range<usize>> {
 /// The quoted text or the word at `start`.
 fn argument(text: &str, start: usize) -> Range<usize> {
     quoted(text, start).unwrap_or_else(|| start..start + word(&text[start..]).len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Texts are clipped anywhere, so every rule meets an end, or a wide character, where it expects more.
+    #[test]
+    fn a_private_key_is_hidden_after_any_scraps_of_syntax() {
+        let scraps = [
+            "password",
+            "value",
+            "diff",
+            "data",
+            "://",
+            ":",
+            ": ",
+            "=",
+            " ",
+            "é",
+            "\"",
+            "\\",
+            "'",
+            "{",
+            "]",
+            "\n",
+            "@",
+            " -u",
+            "mysql -p",
+            "%3D",
+            " is ",
+            "IDENTIFIED BY ",
+            "Authorization: a ",
+            "",
+        ];
+        let longer = |texts: Vec<String>| {
+            Vec::from_iter(texts.iter().flat_map(|text| scraps.map(|scrap| format!("{text}{scrap}"))))
+        };
+        for text in longer(longer(longer(vec![String::new()]))) {
+            assert!(redact(&text).len() <= text.len() + 3 * MASK.len(), "{text:?}");
+            assert!(
+                !redact(&format!("{text} a b -----BEGIN PRIVATE KEY-----Tr0ub4dor")).contains("Tr0ub4dor"),
+                "{text:?}"
+            );
+        }
+    }
 }

@@ -54,7 +54,8 @@ impl Pair<'_> {
             [b'%', b'3', b'D' | b'A', ..] => (Joint::Assignment, 3),
             [b'>', ..] if before.ends_with('<') => (Joint::Assignment, 1),
             [b' ' | b',', ..] if is_flag && (!is_bare || rest.starts_with(' ')) => (Joint::Assignment, 1),
-            [b' ' | b'(', ..] if is_bare => (Joint::Space, 1),
+            [b' ', b'i', b's', b' ', ..] if is_bare => (Joint::Space, 4),
+            [b' ' | b'\t' | b'(', ..] if is_bare => (Joint::Space, 1),
             _ => return None,
         };
         // `key= next=1` has an empty value.
@@ -76,8 +77,12 @@ fn is_in_address(before: &str) -> bool {
 
 pub fn value(text: &str, at: usize) -> Option<Range<usize>> {
     let pair = Pair::at(text, at)?;
-    let marking = marking(pair.name).or((pair.joint != Joint::Space).then_some(Marking::Hint))?;
     let rest = &text[pair.start..];
+    // Most spaces come before a plain word.
+    if pair.joint == Joint::Space && matches!(rest.bytes().find(|byte| !byte.is_ascii_lowercase()), None | Some(b' ')) {
+        return None;
+    }
+    let marking = marking(pair.name).or((pair.joint != Joint::Space).then_some(Marking::Hint))?;
     if marking >= Marking::Token && pair.joint != Joint::Space && content::opens_structure(rest) {
         return Some(pair.start..content::end_before_cause(text, pair.start));
     }

@@ -15,7 +15,7 @@ pub enum Marking {
 }
 
 // All of these are in lower case, without digits and separators.
-const PASSWORD_ENDS: [&str; 4] = ["password", "passwd", "passphrase", "pwd"];
+const PASSWORD_ENDS: [&str; 6] = ["password", "passwd", "passphrase", "passcode", "pwd", "bindpw"];
 const TOKEN_ENDS: [&str; 14] = [
     "token",
     "keydata",
@@ -67,7 +67,7 @@ pub fn marking(name: &str) -> Option<Marking> {
     };
     if PASSWORD_ENDS.iter().any(|end| stem.ends_with(end)) || is_last_word("pass") || is_last_word("pw") {
         Some(Marking::Password)
-    } else if TOKEN_ENDS.iter().any(|end| stem.ends_with(end)) || matches!(stem, "auth" | "sig") {
+    } else if TOKEN_ENDS.iter().any(|end| stem.ends_with(end)) || matches!(stem, "auth" | "sig" | "fromliteral") {
         Some(Marking::Token)
     } else if let Some(kind) = stem.strip_suffix("key") {
         (name.ends_with("_KEY") || ends_with_any(kind, KEY_KINDS)).then_some(Marking::Token)

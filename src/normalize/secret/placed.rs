@@ -59,11 +59,14 @@ pub fn url_password(text: &str, at: usize) -> Option<Range<usize>> {
     Some(start + user + 1..start + user + 1 + end)
 }
 
-/// `user:password@tcp(host)/database`, as Go's MySQL driver takes it.
+/// `user:password@host/database` with no scheme, and `user:password@tcp(host)` as Go's MySQL driver takes it.
 pub fn dsn_password(text: &str, at: usize) -> Option<Range<usize>> {
     let dsn = word(&text[at + 1..text.floor_char_boundary(at + REACH)]);
-    let (password, address) = dsn.rsplit_once('@')?;
-    ["tcp(", "unix(", "(", "/"].iter().any(|open| address.starts_with(open)).then_some(at + 1..at + 1 + password.len())
+    let (password, address) = dsn.rsplit_once('@').filter(|_| !dsn.starts_with("//"))?;
+    // Neither `user:name@example.com` nor `image:tag@sha256:…` holds a password.
+    let is_server = address.trim_end_matches(':').contains(['(', '/', ':'])
+        && !["sha1:", "sha256:", "sha512:"].iter().any(|digest| address.starts_with(digest));
+    is_server.then_some(at + 1..at + 1 + password.len())
 }
 
 pub fn webhook(text: &str, at: usize) -> Option<Range<usize>> {
@@ -77,7 +80,7 @@ pub fn short_flag(text: &str, at: usize) -> Option<Range<usize>> {
         let value = rest.strip_prefix(flag)?;
         Some(argument(text, text.len() - value.strip_prefix([' ', '=']).unwrap_or(value).len()))
     };
-    if let Some(login) = ["-u ", "--user ", "--user=", "--proxy-user "].into_iter().find_map(value_of) {
+    if let Some(login) = ["-u", "--user ", "--user=", "--proxy-user "].into_iter().find_map(value_of) {
         let (user, password) = text[login.clone()].split_once(':')?;
         let is_account = user == "system" || user.parse::<u32>().is_ok();
         return (!is_account).then_some(login.end - password.len()..login.end);
