@@ -187,9 +187,11 @@ mod wide {
 
     #[test]
     fn the_next_command_follows_a_pod_with_more_than_five_containers() {
-        let record = r#"{"level":"error","msg":"Reconciler error","name":"cart","namespace":"shop","error":"no disk"}"#;
-        let unclocked = format!("[pod/operator-0/manager] {record}\n").repeat(400);
-        pipe(&["-o", "wide"], unclocked).prints("--all-containers --prefix --max-log-requests=50 -- operator-0");
+        // The log ends hours before its neighbour, so whether the loop goes on is not known.
+        let scratch = Scratch::new();
+        scratch.write("pods/ops_operator-0_manager.log", log(&[storm("cart")]));
+        scratch.write("pods/ops_other-0_manager.log", common::logs::log_during(10_000..10_600, &[]));
+        scratch.shell("hotloop -o wide pods/*").prints("--all-containers --prefix --max-log-requests=50 -- operator-0");
     }
 
     #[test]
