@@ -21,8 +21,8 @@ fn crowd() -> String {
 
 fn groups(args: &[&str], input: &str) -> Vec<String> {
     let report = pipe(&[&["-o", "json"], args].concat(), input).json();
-    let findings = report["findings"].as_array().unwrap().iter();
-    findings.map(|finding| finding["group"].as_str().unwrap().to_owned()).collect()
+    let findings = report["findings"].as_array().expect("a list of findings").iter();
+    findings.map(|finding| finding["group"].as_str().expect("a group").to_owned()).collect()
 }
 
 fn distinct(groups: Vec<String>) -> usize {
