@@ -11,7 +11,7 @@ use serde_json::json;
 /// The count and the action of each line, as `awk` would cut them.
 fn columns(text: &str) -> Vec<(u64, &str)> {
     let fields = text.lines().map(|line| Vec::from_iter(line.split_whitespace()));
-    fields.map(|fields| (fields[0].parse().unwrap(), fields[1])).collect()
+    fields.map(|fields| (fields[0].parse().expect("a count"), fields[1])).collect()
 }
 
 fn klog(lines: impl IntoIterator<Item = (usize, String)>) -> String {
