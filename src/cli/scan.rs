@@ -10,7 +10,7 @@ use super::follow::{self, Display};
 use super::options::{Format, Globs, Inputs, Judging, parse_globs};
 use super::status::{FailOn, Status};
 use super::{console, reading};
-use crate::analysis::{Request, mask};
+use crate::analysis::{Analysis, Request, mask};
 use crate::gate::{allow, require};
 use crate::model::Report;
 use crate::report::{self, junit};
@@ -19,12 +19,19 @@ use crate::report::{self, junit};
 pub struct Options {
     #[command(flatten)]
     inputs: Inputs,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+/// What the commands that give a verdict share.
+#[derive(Args)]
+pub struct Reporting {
     /// The report's format; `wide` adds evidence and advice
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
     output: Format,
     /// Show loops as they happen in a live stream
     #[arg(short, long)]
-    follow: bool,
+    pub follow: bool,
     /// The lowest severity that exits with status 1
     #[arg(long, value_name = "SEVERITY", default_value = "medium")]
     fail_on: FailOn,
@@ -44,20 +51,41 @@ pub struct Options {
     judging: Judging,
 }
 
+/// Reads a request, and shows its loops as they happen.
+pub type Follower<'a> = &'a mut dyn FnMut(Request) -> Result<&'static Analysis>;
+
 pub fn run(options: Options) -> Result<Status> {
-    let Options { output, fail_on, follow, .. } = options;
+    judge(
+        options.reporting,
+        || options.inputs.or_stdin(),
+        |request, follower| {
+            let analysis = match follower {
+                Some(follow) => follow(request)?,
+                None => reading::to_end(request),
+            };
+            Ok(reading::final_report(analysis))
+        },
+    )
+}
+
+/// All that comes before and after `read`: the config, the gate, the output and the exit status.
+pub fn judge(
+    options: Reporting,
+    paths: impl FnOnce() -> Result<Vec<PathBuf>>,
+    read: impl FnOnce(Request, Option<Follower<'_>>) -> Result<Report>,
+) -> Result<Status> {
+    let Reporting { output, fail_on, follow, .. } = options;
     let artifact_dir = options.artifact_dir.map(ArtifactDir::prepare).transpose()?;
     let config = options.judging.settings.config()?;
-    let paths = options.inputs.or_stdin()?;
+    let paths = paths()?;
     let request = Request { follow, ..options.judging.request(paths.clone(), &config)? };
     let gate = fail_on.gate();
 
     let mut display = if follow { Display::for_format(output) } else { None };
-    let analysis = match &mut display {
-        Some(display) => follow::watch(request, display, &config.allow, gate)?,
-        None => reading::to_end(request),
+    let mut report = match &mut display {
+        Some(display) => read(request, Some(&mut |request| follow::watch(request, display, &config.allow, gate)))?,
+        None => read(request, None)?,
     };
-    let mut report = reading::final_report(analysis);
     let mut unmet = require::unmet(&options.require.concat(), &report.coverage.sources);
     unmet.iter_mut().for_each(mask::sentence);
     unmet.iter().for_each(|reason| report.coverage.block(reason.clone()));
