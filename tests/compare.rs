@@ -69,10 +69,10 @@ fn a_healthy_capture_may_be_the_older_one() {
 #[test]
 fn a_log_is_not_fixed_by_its_own_first_twenty_lines() {
     // The second loop starts so late that those lines cover many of its periods.
-    for seconds in [0..600, 300..600] {
+    for (seconds, status) in [(0..600, "remaining"), (300..600, "not enough evidence")] {
         let buggy = log(&[Storm { seconds, ..storm("cart") }]);
         let opening: String = buggy.split_inclusive('\n').take(20).collect();
-        compare(&buggy, &opening, &[]).exits(2).prints("not enough evidence").omits("fixed");
+        compare(&buggy, &opening, &[]).exits(2).prints(status).omits("fixed");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::model::{Coverage, Finding, Object, Report, TallyRow};
+use crate::model::{Coverage, Explanation, Finding, Object, Report, TallyRow};
 use crate::normalize::secret::{self, MASK};
 use crate::normalize::value::{Seals, Values};
 use crate::spread;
@@ -22,6 +22,19 @@ pub(super) fn mask_tally(rows: &mut [TallyRow], coverage: &mut Coverage, threads
         sentence(&mut row.message);
         row.controller.iter_mut().for_each(sentence);
     });
+    mask_coverage(coverage);
+}
+
+pub(super) fn mask_explanations(explanations: &mut [Explanation], coverage: &mut Coverage) {
+    for Explanation { object, reason, evidence, .. } in explanations {
+        for seen in evidence {
+            hide_secret_content(object, &mut seen.message);
+            seen.writer.iter_mut().chain([&mut seen.message]).for_each(sentence);
+            name(&mut seen.source);
+        }
+        mask_object(object);
+        sentence(reason);
+    }
     mask_coverage(coverage);
 }
 

@@ -11,14 +11,16 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
+use globset::GlobMatcher;
 pub use mask::mask;
 
 use self::workers::Shared;
 use crate::config::rules::MessageRule;
 use crate::config::thresholds::Thresholds;
-pub use crate::detect::{Bound, Filter, NO_SUCH_CONTROLLER};
-use crate::detect::{Bursts, Detector, Purpose};
-use crate::model::{Coverage, Report, Severity, TallyRow};
+use crate::findings::Reporter;
+pub use crate::findings::{Bound, Filter, NO_SUCH_CONTROLLER};
+use crate::history::Purpose;
+use crate::model::{Coverage, Explanation, Report, Severity, TallyRow};
 pub use crate::normalize::value::Values;
 
 /// Large enough to make the hand-over cheap, and small enough to stay in a core's own cache.
@@ -42,8 +44,7 @@ impl Request {
     fn purpose(&self) -> Purpose {
         match self.filter.since.or(self.filter.until) {
             bound if self.tally => Purpose::Tally { has_window: bound.is_some() },
-            Some(_) => Purpose::Window,
-            None => Purpose::Whole(Bursts::new(&self.thresholds)),
+            _ => Purpose::Verdict,
         }
     }
 }
@@ -78,7 +79,7 @@ impl Analysis {
     /// The report so far, with secrets masked. It is never clean before all input is read.
     pub fn report(&self) -> Report {
         let is_done = self.wait(Duration::ZERO);
-        let mut report = self.detect(|detector| detector.report());
+        let mut report = self.detect(|reporter| reporter.report());
         self.shared.request.filter.hide_other_controllers(&mut report);
         self.note_early_end(is_done, &mut report.coverage);
         report.judge(Severity::Medium);
@@ -88,13 +89,21 @@ impl Analysis {
 
     pub fn tally(&self) -> (Vec<TallyRow>, Coverage) {
         let is_done = self.wait(Duration::ZERO);
-        let (mut rows, mut coverage) = self.detect(|detector| detector.tally());
+        let (mut rows, mut coverage) = self.detect(|reporter| reporter.tally());
         self.note_early_end(is_done, &mut coverage);
         mask::mask_tally(&mut rows, &mut coverage, self.shared.request.threads);
         (rows, coverage)
     }
 
-    fn detect<T>(&self, run: impl FnOnce(&Detector<'_>) -> T) -> T {
+    pub fn why(&self, name: &GlobMatcher) -> (Vec<Explanation>, Coverage) {
+        let is_done = self.wait(Duration::ZERO);
+        let (mut explanations, mut coverage) = self.detect(|reporter| reporter.why(name));
+        self.note_early_end(is_done, &mut coverage);
+        mask::mask_explanations(&mut explanations, &mut coverage);
+        (explanations, coverage)
+    }
+
+    fn detect<T>(&self, run: impl FnOnce(&Reporter<'_>) -> T) -> T {
         let streams = lock(&self.shared.streams).clone();
         let reducers: Vec<_> = streams.iter().map(|stream| lock(&stream.reducer)).collect();
         let mut inputs: Vec<_> = reducers.iter().flat_map(|reducer| reducer.inputs()).collect();
@@ -103,7 +112,7 @@ impl Analysis {
                 .cmp(&(&b.ledger.origin.name, &b.ledger.origin.container))
         });
         let request = &self.shared.request;
-        run(&Detector {
+        run(&Reporter {
             inputs: &inputs,
             gather_times: &lock(&self.shared.gather_times),
             skipped_files: self.shared.skipped_files.load(Relaxed),

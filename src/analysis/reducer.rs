@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::Request;
 use super::block::Parsed;
-use crate::detect::{End, Input, Ledger};
+use crate::history::{End, Input, Ledger};
 use crate::model::{Cluster, Origin, Time, limits};
 use crate::parse::Ending;
 use crate::parse::assemble::Assembler;
@@ -171,8 +171,8 @@ impl Lane {
     ) {
         self.sequence.advance(recognizer, &mut batch);
         if let Some(arrival) = arrival {
-            for entry in batch.entries.iter_mut().filter(|entry| entry.time.is_none()) {
-                entry.time = Some(arrival);
+            for entry in batch.entries.iter_mut().filter(|entry| entry.sample.time().is_none()) {
+                entry.sample.at = arrival.0;
                 batch.facts.include(arrival);
             }
         }

@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::console::invoked_name;
-use super::{baseline, compare, console, count, fleet, generate, scan};
+use super::{baseline, compare, console, count, fleet, generate, scan, why};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -34,6 +34,8 @@ pub struct Cli {
 pub enum Command {
     /// Count what was done to each object, like a kind-aware `sort | uniq -c`
     Count(count::Options),
+    /// Show the evidence about an object, and why it was or was not flagged
+    Why(why::Options),
     /// Say what a rule or cause means, and the usual fix
     Explain {
         /// A rule or a cause; none lists them all

@@ -15,6 +15,7 @@ mod scan;
 mod short_names;
 mod status;
 mod typos;
+mod why;
 
 use std::process::ExitCode;
 
@@ -37,6 +38,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
     match cli.command {
         None => scan::run(cli.scan),
         Some(Command::Count(options)) => count::run(options),
+        Some(Command::Why(options)) => why::run(options),
         Some(Command::Compare(options)) => compare::run(options),
         Some(Command::Baseline(options)) => baseline::run(options),
         Some(Command::Fleet(options)) => fleet::run(options),

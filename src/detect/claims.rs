@@ -1,44 +1,81 @@
-//! Decides how far to believe a verb in a message.
-//!
-//! `Updating` is often printed for every object on every pass. It shows a loop when it comes in a storm, or when the
-//! object's neighbours are reconciled again and again too, and do without the line.
+//! Picks the row for a line that says that something was changed, by how much such a line proves.
 
-use super::judge::{Demand, Judge};
-use super::series::Series;
-use crate::model::{Action, MINUTE};
+use super::backoff;
+use super::case::Case;
+use super::decision::{Miss, Ruling, strongest};
+use super::pace::is_regular;
+use super::policy::{Row, SUSTAINED};
+use crate::history::Series;
+use crate::model::{Excuse, Part, Strength};
 
-pub fn demand(claim: &Series<'_>, judge: &Judge<'_>) -> Demand {
-    let storm = judge.storm(judge.thresholds.writes_per_minute);
-    let slow = Demand { gap: 60 * MINUTE, finished: storm.finished, unclocked: None, ..judge.proven(2) };
-    if claim.count() >= slow.repeats && stands_out(claim, judge) { slow } else { storm }
+pub fn judge<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss> {
+    let policy = case.policy();
+    match series.shape.strength {
+        Strength::ByHand => Err(Miss::Excused(Excuse::ByHand)),
+        _ if case.is_nameless() => nameless(series, case),
+        Strength::Hinted | Strength::Requested => hinted(series, case),
+        // Each may have had its own reason, unless there are many or they keep a schedule.
+        Strength::Reported if series.has_clock && is_regular(&series.samples) => case.test(policy.repeated, series),
+        Strength::Reported => case.test(policy.persistent, series),
+        Strength::Asserted | Strength::Proven | Strength::Cyclic => asserted(series, case),
+    }
 }
 
-fn stands_out(claim: &Series<'_>, judge: &Judge<'_>) -> bool {
-    let objects = &judge.objects;
-    let actor = claim.shape.actor();
-    let enough = judge.proven(1).repeats;
-    let passes = |all: &[Series<'_>]| {
-        all.iter()
-            .filter(|series| matches!(series.shape.action, Action::Pass | Action::PassEnd))
-            .map(Series::count)
-            .max()
+fn asserted<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss> {
+    let policy = case.policy();
+    let ruling = case.test(policy.repeated, series)?;
+    // A number that goes up each time is progress when people set the pace, and a loop's own tally when they do not.
+    let tokens: foldhash::HashSet<u32> = series.detailed().map(|sample| sample.token).collect();
+    let counts_up = tokens.len() * 4 > series.detailed().count() * 3 && !is_regular(&series.samples);
+    let again = if counts_up { Vec::new() } else { series.recurring() };
+    let at_any_pace = case.test_some(policy.repeated, series, &again).map_err(|_| Miss::Excused(Excuse::Progress));
+    strongest([at_any_pace, case.test(policy.write_storm, series)])
+        .map(|found| if found.count < ruling.count && found.severity == ruling.severity { ruling } else { found })
+}
+
+fn hinted<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss> {
+    let (policy, storm) = (case.policy(), case.test(case.policy().write_storm, series));
+    match series.shape.action.written() {
+        // A verb that is as often used of memory proves no more than a pass.
+        Some(Part::Following) => return case.test(policy.pass_storm, series),
+        // A status follows the world.
+        Some(Part::Status) => return storm,
+        _ if series.count() < policy.repeated.repeats => return storm,
+        _ => {}
+    }
+    let neighbours = case.court.neighbours();
+    let again = series.recurring();
+    let at_pace = |gap: i64| {
+        let row = Row { gap, lasts: 2 * SUSTAINED, burst: policy.write_storm.burst, ..policy.repeated };
+        case.trial(series).test_without_band(row, &again)
     };
-    // A status follows the world, and a line that comes on few passes has its own reasons.
-    let is_habit = passes(&objects.series(actor)).is_none_or(|passes| claim.count() * 4 >= passes);
-    let label = claim.shape.label().to_lowercase();
-    // "Adding or updating" is said before looking at what is there, so it claims no write.
-    if !is_habit || label.contains("status") || label.contains(" or updat") {
-        return false;
+    // Nothing tells a write from a line that every pass prints.
+    let unsettled = || match neighbours.alike(series) {
+        0 => at_pace(policy.flap.gap).map(Ruling::minor),
+        _ => Err(Miss::Excused(Excuse::EveryPass)),
+    };
+    let by_contrast = match () {
+        () if !neighbours.is_habit(series) => Err(Miss::Unconcerned),
+        () if backoff::is_doubling(&series.samples) => Err(Miss::Excused(Excuse::BackOff)),
+        // Two things on one slow timer can seem to be one pass.
+        () if neighbours.do_without(series) => {
+            at_pace(if series.shape.is_placed { policy.churn.gap } else { policy.repeated.gap })
+        }
+        () if neighbours.are_at_rest(series) || series.shape.strength == Strength::Requested => {
+            strongest([case.trial(series).test_without_band(policy.steady, &again), unsettled()])
+        }
+        () => unsettled(),
+    };
+    strongest([storm, by_contrast])
+}
+
+/// Each line may be about another object, so it takes the pace of a storm, or the rhythm of one loop.
+fn nameless<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss> {
+    let (policy, trial, again) = (case.policy(), case.trial(series), series.recurring());
+    let storm = trial.test_without_band(policy.pass_storm, &again);
+    if series.shape.strength < Strength::Asserted {
+        return strongest([storm, trial.test_without_band(policy.write_storm, &again).map(Ruling::minor)]);
     }
-    let (mut alike, mut reconciled) = (0, 0);
-    for (object, all) in
-        objects.sample().iter().map(|all| (all[0].shape.subject(), all)).filter(|(object, _)| *object != actor)
-    {
-        let says_the_same = |series: &Series<'_>| {
-            series.shape.template == claim.shape.template && series.count() >= enough && series.shape.actor() != actor
-        };
-        alike += usize::from(all.iter().any(says_the_same));
-        reconciled += usize::from(object.kind == actor.kind && passes(all) >= Some(enough));
-    }
-    reconciled > alike * 3
+    let slow = trial.test_without_band(policy.flap, &again);
+    strongest([storm, slow.map(|ruling| if is_regular(&again) { ruling } else { ruling.minor() })])
 }

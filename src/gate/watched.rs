@@ -92,7 +92,9 @@ fn seconds_to_see(finding: &Finding, thresholds: &Thresholds) -> Option<f64> {
     // The usual period hides the pauses of a loop that comes in bursts.
     let mean_period = duration / finding.count.saturating_sub(1).max(1) as f64;
     let period = finding.period_seconds.unwrap_or_default().max(mean_period);
-    let threshold = if finding.rule == Rule::FLAPPING_CONDITION {
+    let threshold = if finding.basis.as_deref() == Some("hopeless") {
+        thresholds.proven_repeats
+    } else if finding.rule == Rule::FLAPPING_CONDITION {
         thresholds.flips
     } else if finding.rule == Rule::REQUEUE_STORM || (finding.cause.is_none() && finding.fields.is_empty()) {
         thresholds.storm_repeats

@@ -1,155 +1,186 @@
-//! What recognisers say about a record: one thing that happened to one object.
+//! What recognisers say about a record: one thing that happened to one subject.
 
-use std::hash::{Hash, Hasher};
-
-use super::{Cause, Object, Time, same, same_if_any};
-
-/// An [`Object`] that borrows from the record.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialOrd, Ord)]
-pub struct Subject<'a> {
-    pub group: Option<&'a str>,
-    /// A kind in lower case is only a hint, such as a plural from an audit log.
-    pub kind: Option<&'a str>,
-    pub namespace: Option<&'a str>,
-    pub name: &'a str,
-}
-
-impl PartialEq for Subject<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        same(self.name, other.name)
-            && same_if_any(self.namespace, other.namespace)
-            && same_if_any(self.kind, other.kind)
-            && same_if_any(self.group, other.group)
-    }
-}
-
-impl Hash for Subject<'_> {
-    #[inline(always)]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let scope = [self.group, self.kind, self.namespace];
-        state.write_u8(scope.iter().fold(0, |known, part| known << 1 | u8::from(part.is_some())));
-        scope.iter().flatten().for_each(|part| state.write(part.as_bytes()));
-        state.write(self.name.as_bytes());
-    }
-}
-
-impl<'a> Subject<'a> {
-    /// Reads `namespace/name`, `/name` (cluster-scoped) or `name` (scope unknown).
-    pub fn from_key(kind: Option<&'a str>, key: &'a str) -> Subject<'a> {
-        let (namespace, name) = key.split_once('/').map_or((None, key), |(namespace, name)| (Some(namespace), name));
-        Subject { group: None, kind, namespace, name }
-    }
-
-    pub fn is_kind(self, kind: &str) -> bool {
-        self.kind == Some(kind)
-    }
-
-    pub fn to_object(self) -> Object {
-        Object {
-            group: self.group.map(str::to_owned),
-            kind: self.kind.map(str::to_owned),
-            namespace: self.namespace.map(str::to_owned),
-            name: self.name.to_owned(),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Action {
-    /// A reconcile started, or is under way.
-    Pass,
-    PassEnd,
-    /// The line is about the object and says nothing that is understood.
-    #[default]
-    Mention,
-    Write,
-    Create,
-    Delete,
-    /// A condition, phase or message took the value in `label`.
-    State,
-    Error,
-    /// A line about no object that could be found.
-    Untied,
-    /// A sync cycle began in the state named by `aspect`, or succeeded.
-    Cycle,
-    /// The API server could not be reached.
-    Outage,
-}
-
-impl Action {
-    /// It says that work is going on, and nothing about what.
-    pub fn is_weak(self) -> bool {
-        matches!(self, Action::Pass | Action::PassEnd | Action::Mention | Action::Untied | Action::Outage)
-    }
-}
-
-/// How sure it is that a write, create or delete reached the API server and was not asked for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Proof {
-    /// A verb in a message. It may be a cache, a task name or a line that every pass prints.
-    #[default]
-    Claimed,
-    /// The request was made, but what it changed is not known.
-    Sent,
-    /// The variant identifies the change, so a variant that comes back is the same change again.
-    Content,
-    /// Made by a controller that acts only on a difference, once in each sync cycle.
-    Cyclic,
-}
-
-/// The part of an object that an event touches, where that changes how repeats are judged.
-pub mod aspect {
-    pub const SPEC: &str = "spec";
-    pub const STATUS: &str = "status";
-    /// A state that the log does not give a name to.
-    pub const STATE: &str = "state";
-    /// A part of the spec that follows the world, as a status does.
-    pub const FOLLOWING: &str = "following";
-    pub const PHASE: &str = "phase";
-    /// Revisions that differ in nothing that matters; the variant's cause says in what.
-    pub const NOISE: &str = "noise";
-    /// Objects that replace each other under generated names.
-    pub const GENERATED: &str = "generated";
-    /// A copy of a ClusterServiceVersion.
-    pub const COPY: &str = "copy";
-    /// Passes that carry their own id.
-    pub const IDENTIFIED: &str = "identified";
-    pub const RECONCILING: &str = "Reconciling";
-    /// The end of a sync cycle that had no errors.
-    pub const SUCCEEDED: &str = "succeeded";
-}
+use super::{Cause, Excuse, Subject, Time};
 
 #[derive(Clone, Debug, Default)]
 pub struct Event<'a> {
+    /// Its name is empty when the record is about nothing that could be named.
     pub subject: Subject<'a>,
-    pub action: Action,
-    pub proof: Proof,
-    /// Events about one subject are counted apart by action, aspect, template and controller.
-    pub aspect: &'a str,
-    /// A hash of the message's fixed words.
+    pub act: Act<'a>,
+    pub strength: Strength,
+    /// A hash of the message's fixed words. Each template is counted apart.
     pub template: u64,
     pub controller: &'a str,
+    /// The user or field manager, where the record tells.
+    pub writer: &'a str,
     /// The object whose reconcile did this to the subject.
     pub owner: Option<Subject<'a>>,
-
-    /// A hash of the normalised content. The next four fields describe it.
-    pub variant: u64,
-    /// The state, or else the message.
+    /// The message, or a few words in its place.
     pub label: &'a str,
-    pub writer: &'a str,
+    pub at: Place<'a>,
+}
+
+/// What happened.
+#[derive(Clone, Debug, Default)]
+pub enum Act<'a> {
+    /// The line says nothing that is understood.
+    #[default]
+    Mention,
+    /// A reconcile started, or is under way. Lines with one `id` are one pass.
+    Pass {
+        id: Option<u64>,
+    },
+    PassEnd,
+    Write {
+        part: Part,
+        effect: Effect,
+        change: Change<'a>,
+    },
+    /// `occasion` tells creations apart that had different grounds.
+    Create {
+        naming: Naming,
+        occasion: u64,
+        change: Change<'a>,
+    },
+    Delete {
+        naming: Naming,
+    },
+    Transition(Transition<'a>),
+    Error {
+        text: &'a str,
+        print: Fingerprint,
+        cause: Option<Cause>,
+    },
+    /// The subject moved on: to the commit, image or version that `to` stands for, or else by finishing a job or
+    /// beginning a new life.
+    Progress {
+        to: Option<u64>,
+    },
+    Cycle(Cycle),
+    /// The API server could not be reached.
+    Outage,
+    /// Something that repeats by design.
+    Excused(Excuse),
+}
+
+/// How much an event proves, the least first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Strength {
+    /// A person did it. That can be one side of a fight, but is no controller.
+    ByHand,
+    /// A verb in a message. It may be about a cache, or be printed on every pass.
+    #[default]
+    Hinted,
+    /// The request was made, as many controllers do on each resync without looking.
+    Requested,
+    /// It is reported only when something was changed, though each change may have had its own reason.
+    Reported,
+    /// The controller found a difference, or did something that no healthy one does often.
+    Asserted,
+    /// The content is known, so the same change can be seen coming back.
+    Proven,
+    /// Done by a controller that acts only on a difference, once in each sync cycle.
+    Cyclic,
+}
+
+/// The part of an object that a write touches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Part {
+    #[default]
+    Spec,
+    /// All of an object that its writer may be holding as a lock.
+    OwnRecord,
+    /// A part of the spec that follows the world, as a count of replicas follows the load.
+    Following,
+    Status,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Effect {
+    /// Two requests that name one version to replace prove that the first changed nothing.
+    Unknown { replaces: Option<u64> },
+    /// Equal `content` is the same change again. `counters` stands for numbers that may only be counting up.
+    Changed { content: u64, counters: u64 },
+    /// Nothing that matters changed; the cause says what did.
+    Idle { values: u64 },
+}
+
+/// What a record shows of a change. Any part may be empty.
+#[derive(Clone, Debug, Default)]
+pub struct Change<'a> {
     /// Changed paths, one a line.
     pub fields: &'a str,
     pub cause: Option<Cause>,
+    pub before: &'a str,
+    pub after: &'a str,
+    /// The changed lines of a diff, each as its sign, its path, a tab and its value.
+    pub lines: &'a str,
+    /// Why it was made, in the controller's words.
+    pub reason: &'a str,
+}
 
-    /// Tells two events of one variant apart: a hash of the raw text, a pass id or a resourceVersion.
-    pub token: u64,
-    /// A hash of the raw text's words in any order, or of an audited request's id.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Naming {
+    #[default]
+    Own,
+    /// Under its own name, by a controller that does so in every rollout.
+    Rolled,
+    /// One of a family with generated or numbered names. The subject stands for the family.
+    Generated,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Transition<'a> {
+    pub role: Role,
+    /// The condition's type, or the name of the field or column.
+    pub topic: &'a str,
+    pub from: Option<&'a str>,
+    pub to: &'a str,
+    pub mood: Mood,
+    /// The message that came with it.
+    pub message: &'a str,
+    /// The record is that of an onlooker, who did not make the change.
+    pub is_hearsay: bool,
+}
+
+/// What it is that takes a new value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    #[default]
+    State,
+    Message,
+    /// A number or setting that a controller chose.
+    Value,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mood {
+    #[default]
+    Unknown,
+    Good,
+    /// On the way to another state, as in any rollout or scheduled run.
+    Busy,
+    Bad,
+}
+
+/// The marks of a controller that works in sync cycles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Cycle {
+    /// One began that should find nothing to do.
+    Steady,
+    /// One began that installs or upgrades.
+    Rollout,
+    Succeeded,
+}
+
+/// Hashes of a text, from the loosest to the strictest.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fingerprint {
+    /// The words in any order, with volatile ones masked.
+    pub normal: u64,
+    /// The words in any order.
     pub wording: u64,
-    /// The error or value in full.
-    pub detail: &'a str,
-    /// The value that `detail` replaced, where the record shows both.
-    pub replaced: &'a str,
-    pub at: Place<'a>,
+    pub raw: u64,
 }
 
 /// Where and when an event was seen.
@@ -163,10 +194,48 @@ pub struct Place<'a> {
     pub repeats: u32,
     /// When the first of several repeats happened.
     pub since: Option<Time>,
+    /// A hash of the id of the request, which two servers may both log. Zero without one.
+    pub request: u16,
+    pub lag: Lag,
 }
 
 impl Default for Place<'_> {
     fn default() -> Self {
-        Place { time: None, line: 0, text: "", repeats: 1, since: None }
+        Place { time: None, line: 0, text: "", repeats: 1, since: None, request: 0, lag: Lag::None }
+    }
+}
+
+/// How far a source may be behind with the repeats of one event.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lag {
+    #[default]
+    None,
+    /// client-go's spam filter lets a burst through for each object, and then one Event in five minutes.
+    Throttled,
+    /// A running `events.k8s.io` series is written every half hour.
+    Series,
+}
+
+impl<'a> Act<'a> {
+    pub const PASS: Act<'static> = Act::Pass { id: None };
+
+    /// A write of which nothing more is known.
+    pub fn write(part: Part) -> Act<'a> {
+        Act::Write { part, effect: Effect::Unknown { replaces: None }, change: Change::default() }
+    }
+
+    /// A write that is the same as any other with this content.
+    pub fn changed(part: Part, content: u64, change: Change<'a>) -> Act<'a> {
+        Act::Write { part, effect: Effect::Changed { content, counters: 0 }, change }
+    }
+
+    pub fn create(naming: Naming) -> Act<'a> {
+        Act::Create { naming, occasion: 0, change: Change::default() }
+    }
+}
+
+impl<'a> Change<'a> {
+    pub fn of(fields: &'a str) -> Change<'a> {
+        Change { fields, ..Change::default() }
     }
 }

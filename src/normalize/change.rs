@@ -1,17 +1,20 @@
 //! What differs between two revisions of an object, and whether it matters.
 
+use std::net::IpAddr;
+
 use super::message;
 use crate::model::{Cause, Time, hash};
 use crate::parse::stamp;
 use crate::parse::tree::{Node, Type};
 
 /// Changes with every write, or only mirrors another change.
-const BOOKKEEPING: [&str; 7] = [
+const BOOKKEEPING: [&str; 8] = [
     "metadata.resourceVersion",
     "metadata.generation",
     "metadata.managedFields",
     "metadata.annotations.kubectl.kubernetes.io/last-applied-configuration",
     "metadata.annotations.deployment.kubernetes.io/revision",
+    "metadata.annotations.kopf.zalando.org/last-handled-configuration",
     "status.observedGeneration",
     "status.conditions[].observedGeneration",
 ];
@@ -106,6 +109,8 @@ fn pair_by_key<'a>(
 fn idle_text(old: &str, new: &str) -> Option<Cause> {
     match stamp::whole(old).and_then(|_| stamp::whole(new)) {
         Some(_) => Some(Cause::TIMESTAMP_ONLY),
+        // An address that is a whole value was chosen, and is not a part of some message.
+        None if new.parse::<IpAddr>().is_ok() => None,
         None => message::idle_difference(old, new),
     }
 }

@@ -1,10 +1,12 @@
 //! The changed paths in the diffs that controllers log: go-cmp, unified JSON diffs and merge patches.
 
-use crate::model::{Cause, hash};
+use crate::model::{Cause, Change, hash};
 use crate::parse::tree::{Node, Type};
-use crate::parse::{Text, json, lines};
+use crate::parse::{Text, clip, first_line, json, lines};
 
 const MOST_PATHS: usize = 24;
+/// Changed lines are kept until they fill this much, and each value up to a quarter of it.
+const LINES_BYTES: usize = 640;
 
 /// Set by the server. A diff that shows them compared a live object with a manifest, and hides its cause.
 const SERVER_SET: [&str; 3] = ["metadata.uid", "metadata.resourceVersion", "metadata.managedFields"];
@@ -19,6 +21,14 @@ pub struct Diff {
     /// Equal for diffs that make the same change.
     pub content: u64,
     pub cause: Option<Cause>,
+    /// See [`Change::lines`].
+    lines: String,
+}
+
+impl Diff {
+    pub fn change(&self) -> Change<'_> {
+        Change { fields: &self.fields, cause: self.cause.clone(), lines: &self.lines, ..Change::default() }
+    }
 }
 
 pub fn parse(text: &str) -> Option<Diff> {
@@ -28,14 +38,14 @@ pub fn parse(text: &str) -> Option<Diff> {
 
 /// Where a go-cmp or unified diff begins inside a message.
 pub fn find(message: &str) -> Option<&str> {
-    let first = crate::parse::first_line(message);
+    let first = first_line(message);
     let has_marks = message.len() > first.len() && (message.contains("\n-") || message.contains("\n+"));
     has_marks.then(|| &message[first.rfind(' ').filter(|_| first.ends_with('{')).unwrap_or(first.len())..])
 }
 
 /// The Go type at the root of a go-cmp diff, such as `ImageStream` in `&v1.ImageStream{`.
 pub fn root_type(diff: &str) -> Option<&str> {
-    let name = crate::parse::first_line(diff.trim_start()).trim_end().strip_suffix('{')?.rsplit_once('.')?.1;
+    let name = first_line(diff.trim_start()).trim_end().strip_suffix('{')?.rsplit_once('.')?.1;
     (name != "Unstructured").then_some(name)
 }
 
@@ -52,9 +62,16 @@ struct Changes {
     /// Which of the two sides, `-` and `+`, hold a value that is not empty.
     has_value: [bool; 2],
     shows_server_fields: bool,
+    lines: String,
 }
 
 impl Changes {
+    fn quote(&mut self, sign: &str, path: &str, value: &str) {
+        if self.lines.len() < LINES_BYTES && !path.is_empty() && !path.ends_with("creationTimestamp") {
+            self.lines.extend([sign, path, "\t", first_line(clip(value, LINES_BYTES / 4)), "\n"]);
+        }
+    }
+
     fn add(&mut self, path: String) {
         self.shows_server_fields |= SERVER_SET.contains(&path.as_str());
         let is_noise = path.is_empty() || path.ends_with("creationTimestamp");
@@ -100,7 +117,9 @@ fn go_cmp(text: &str) -> Option<Diff> {
             } else if value == "map[string]string{" && subtree.is_none() {
                 subtree = Some(indent);
             } else if subtree.is_none() || is_map_key {
-                changes.add(path(&stack, Some(key)));
+                let path = path(&stack, Some(key));
+                changes.quote(["-", "+"][side], &path, value);
+                changes.add(path);
                 subtree = subtree.or(Some(indent)).map(|start| if is_map_key { start } else { indent });
                 leaf = value.ends_with(['{', '(', '[']).then_some(indent);
             }
@@ -124,7 +143,7 @@ fn go_cmp(text: &str) -> Option<Diff> {
         (true, false) if !changes.paths.iter().any(is_injected) => Some(Cause::SERVER_DEFAULTS),
         _ => None,
     };
-    is_marked.then(|| Diff { fields: changes.paths.join("\n"), content: changes.content, cause })
+    is_marked.then(|| Diff { fields: changes.paths.join("\n"), content: changes.content, cause, lines: changes.lines })
 }
 
 /// `Field: value` or `"map.key": value`. A list element has no key.
@@ -184,6 +203,7 @@ fn merge_patch(text: &str) -> Option<Diff> {
         } else if !SERVER_SET.contains(&path) {
             let changes = &mut found[usize::from(!value.exists())];
             changes.content = hash((changes.content, path, value.digest()));
+            changes.quote(if value.exists() { "+" } else { "-" }, path, value.text().unwrap_or_default());
             changes.add(path.to_owned());
         }
     }
@@ -193,5 +213,5 @@ fn merge_patch(text: &str) -> Option<Diff> {
     // A patch from a live object to a manifest always removes the server's defaults, whatever else it does.
     let [set, removed] = found;
     let changes = if set.paths.is_empty() { removed } else { set };
-    Some(Diff { fields: changes.paths.join("\n"), content: changes.content, cause: None })
+    Some(Diff { fields: changes.paths.join("\n"), content: changes.content, cause: None, lines: changes.lines })
 }

@@ -1,11 +1,13 @@
 //! What an error's text says about its cause. The phrases are those of apimachinery's `errors` package and Go's `net`.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::kind;
-use crate::model::{Cause, Subject};
+use super::memo::Memo;
+use super::{kind, message};
+use crate::model::{Act, Cause, Fingerprint, Subject, hash};
 use crate::parse::Text;
 
 static CAUSES: LazyLock<[(Finder<'static>, Cause); 6]> = LazyLock::new(|| {
@@ -20,30 +22,66 @@ static CAUSES: LazyLock<[(Finder<'static>, Cause); 6]> = LazyLock::new(|| {
     .map(|(phrase, cause)| (Finder::new(phrase), cause))
 });
 
+const NO_ANSWER: [&str; 9] = [
+    "connection refused",
+    "i/o timeout",
+    "connection reset",
+    "no route to host",
+    "connection lost",
+    "deadline exceeded",
+    "no such host",
+    "broken pipe",
+    ": EOF",
+];
+
+/// `None` for an outage.
+type Reading = Option<(Fingerprint, Option<Cause>)>;
+
+thread_local! {
+    static READINGS: RefCell<Memo<Reading>> = const { RefCell::new(Memo::new()) };
+}
+
+/// An error, unless it is the API server that failed.
+#[inline]
+pub fn act(text: &str) -> Act<'_> {
+    let read = || (!is_outage(text)).then(|| (message::fingerprint(text), cause(text)));
+    let reading = READINGS.with_borrow_mut(|readings| readings.get(hash(text), read));
+    reading.map_or(Act::Outage, |(print, cause)| Act::Error { text, print, cause })
+}
+
 pub fn cause(error: &str) -> Option<Cause> {
     CAUSES.iter().find(|(phrase, _)| phrase.find(error.as_bytes()).is_some()).map(|(_, cause)| cause.clone())
 }
 
 /// The API server was down, or the process was stopping. That says nothing about the object.
-pub fn is_outage(error: &str) -> bool {
+fn is_outage(error: &str) -> bool {
     // Up to 32 bytes, `contains` needs no set-up.
-    const SERVER_DOWN: [&str; 5] = [
+    const SERVER_DOWN: [&str; 7] = [
         "currently unable to handle the",
         "unable to return a response in",
-        "etcdserver: ",
+        "etcdserver: request timed out",
+        "etcdserver: leader changed",
+        "etcdserver: no leader",
         "apiserver is shutting down",
         "context canceled",
     ];
-    const NO_ANSWER: [&str; 6] = [
-        "connection refused",
-        "i/o timeout",
-        "connection reset",
-        "no route to host",
-        "connection lost",
-        "deadline exceeded",
-    ];
-    let has = |phrase: &&str| error.contains(phrase);
-    SERVER_DOWN.iter().any(has) || (has(&"443/api") && NO_ANSWER.iter().any(has))
+    SERVER_DOWN.iter().any(|phrase| error.contains(phrase)) || (is_network(error) && asks_api_server(error))
+}
+
+/// Some peer did not answer.
+pub fn is_network(error: &str) -> bool {
+    NO_ANSWER.iter().any(|phrase| error.contains(phrase))
+}
+
+/// It holds a URL whose path is one of the Kubernetes API. Other servers have an `/api` too.
+fn asks_api_server(error: &str) -> bool {
+    let path = error.cut("://").and_then(|(_, rest)| rest.cut_at(b'/')).map_or("", |(_, path)| path);
+    let mut parts = path.split(['"', '\\', ' ', '?', ':']).next().unwrap_or_default().split('/');
+    match (parts.next(), parts.next(), parts.next()) {
+        (Some("apis"), ..) | (Some("api"), None, _) | (Some("api"), Some("v1"), None | Some("events")) => true,
+        (Some("api"), Some("v1"), Some(resource)) => kind::lookup_resource(resource).is_some(),
+        _ => false,
+    }
 }
 
 /// The object in `Operation cannot be fulfilled on <resource>.<group> "<name>": …`.

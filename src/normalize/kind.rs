@@ -111,6 +111,11 @@ pub fn lookup(word: &str) -> Option<Kind> {
     BY_SPELLING.get(word)
 }
 
+/// Looks up a kind, or its plural.
+pub fn lookup_resource(word: &str) -> Option<Kind> {
+    lookup(word).or_else(|| lookup_plural(word))
+}
+
 fn lookup_plural(resource: &str) -> Option<Kind> {
     let singular = |suffix: &str| resource.strip_suffix(suffix);
     let with_y = || lookup(&format!("{}y", singular("ies")?));
@@ -138,7 +143,7 @@ pub fn without_hint(subject: Subject<'_>) -> Subject<'_> {
 
 /// Gives a well-known kind its real name, group and scope. A namesake from another group is left alone.
 pub fn canonical(subject: Subject<'_>) -> Subject<'_> {
-    let known = subject.kind.and_then(|kind| lookup(kind).or_else(|| lookup_plural(kind)));
+    let known = subject.kind.and_then(lookup_resource);
     match known.filter(|kind| subject.group.is_none() || kind.group.is_none() || same_if_any(subject.group, kind.group))
     {
         Some(kind) => Subject {

@@ -4,20 +4,11 @@
 //! last. The order is dropped by adding up the words' hashes, which costs less than sorting them.
 
 use super::name;
-use crate::model::{Cause, hash};
+use crate::model::{Cause, Fingerprint, hash};
 use crate::parse::{ByteSet, byte_set, find_any};
 
 const MASK: &str = "<*>";
 const IN_WORD: ByteSet = byte_set(&[b"az", b"AZ", b"0:", b"-.", b"__", b"++", b"\x80\xff"]);
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Fingerprint {
-    /// The words in any order, with volatile ones masked.
-    pub normal: u64,
-    /// The words in any order.
-    pub wording: u64,
-    pub raw: u64,
-}
 
 pub fn fingerprint(text: &str) -> Fingerprint {
     let mut print = Fingerprint { raw: hash(text), ..Fingerprint::default() };
@@ -29,10 +20,29 @@ pub fn fingerprint(text: &str) -> Fingerprint {
     print
 }
 
+/// A hash of the words that are neither volatile nor numbers.
+pub fn gist(text: &str) -> u64 {
+    let is_telling = |word: &&str| !word.starts_with(|c: char| c.is_ascii_digit()) && !is_volatile(word);
+    words(text).filter(is_telling).map(hash).fold(0, u64::wrapping_add)
+}
+
+/// A hash of the small numbers, such as that of a revision or an attempt.
+pub fn numbers(text: &str) -> u64 {
+    words(text)
+        .filter_map(|word| word.trim_start_matches('v').parse::<u16>().ok())
+        .fold(0, |numbers, number| hash((numbers, number)))
+}
+
 /// Why two texts that say the same thing differ. `None` if they are equal, or say different things.
 pub fn idle_difference(before: &str, after: &str) -> Option<Cause> {
+    // `1 at revision 6; 2 at revision 7` has the words of `2 at revision 6; 1 at revision 7`, and says something else.
+    let counts = |text: &str| text.split([';', ',', ':', '\n']).map(numbers).fold(0, u64::wrapping_add);
+    let has_same_counts = || counts(before) == counts(after);
     let [before, after] = without_shared_ends(before, after).map(fingerprint);
-    if before.raw == after.raw || before.normal != after.normal {
+    if before.raw == after.raw
+        || before.normal != after.normal
+        || (before.wording == after.wording && !has_same_counts())
+    {
         None
     } else if before.wording == after.wording {
         Some(Cause::MESSAGE_REORDERED)

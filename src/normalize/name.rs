@@ -58,6 +58,11 @@ pub fn without_generated_suffix(name: &str) -> &str {
     strip_random(name, |length| (8..=10).contains(&length))
 }
 
+/// Strips the number that a StatefulSet gives each of its pods.
+pub fn without_ordinal(name: &str) -> &str {
+    name.rsplit_once('-').filter(|(_, number)| number.parse::<u16>().is_ok()).map_or(name, |(stem, _)| stem)
+}
+
 /// Strips only the five characters that `generateName` adds.
 pub fn without_random_suffix(name: &str) -> &str {
     strip_random(name, |length| length == 5)

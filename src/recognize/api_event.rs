@@ -1,11 +1,12 @@
 //! Event objects from either API. Their counts are cumulative, so only an increase is news.
 
-use super::kube_event::{self, KubeEvent, group_of};
+use super::kube_event::{self, group_of};
 use super::memory::Memory;
 use super::object::time_at;
 use super::{Batch, Recognizer};
-use crate::model::{Place, Subject, Time, hash};
+use crate::model::{Lag, Place, Subject, Time, hash};
 use crate::parse::tree::Node;
+use crate::programs::KubeEvent;
 
 pub struct EventCounts(Memory<(u64, Option<Time>)>);
 
@@ -44,7 +45,8 @@ impl EventCounts {
         let (reason, message) = (text(&["reason"]), text(&["message", "note"]));
         let quote =
             format!("Event {reason} (count {count}): {}", message.lines().take(2).collect::<Vec<_>>().join(" "));
-        let at = Place { time: last, since, repeats, line, text: &quote };
+        let lag = if event.get("series").exists() { Lag::Series } else { Lag::Throttled };
+        let at = Place { time: last, since, repeats, line, text: &quote, request: 0, lag };
         let reporter = text(&["source.component", "reportingComponent", "reportingController"]);
         let is_warning = event.get("type").is("Warning");
         kube_event::interpret(recognizer, &KubeEvent { subject, is_warning, reason, message, reporter, at }, batch);

@@ -1,128 +1,149 @@
-//! What an audited request did.
+//! What a request to the API server did.
 
 use super::object::subject_of;
 use super::request::Request;
-use super::{Batch, generated, watch};
-use crate::model::{Action, Cause, Event, Place, Proof, aspect, hash};
+use super::{Batch, watch};
+use crate::model::{Act, Cause, Change, Effect, Event, Excuse, Naming, Part, Place, Strength, Subject, hash};
+use crate::normalize::{family, kind, message};
+use crate::parse::fields::unescape;
 use crate::parse::json;
+use crate::programs;
 
-/// Written all the time by design, or never stored.
-const ROUTINE_RESOURCES: [&str; 6] = [
-    "events",
-    "apirequestcounts",
-    "oauthaccesstokens",
-    "oauthauthorizetokens",
+/// Written all the time by design. Each has a name of its own, so they are not told apart.
+const BOOKKEEPING: [&str; 5] =
+    ["events", "apirequestcounts", "oauthaccesstokens", "oauthauthorizetokens", "podnetworkconnectivitychecks"];
+/// The groups of the reviews, and the resource that only imports an image.
+const NOT_STORED_GROUPS: [&str; 3] = ["authorization.k8s.io", "authentication.k8s.io", "authorization.openshift.io"];
+const NOT_STORED: [&str; 5] = [
     "imagestreamimports",
-    "podnetworkconnectivitychecks",
+    "tokenreviews",
+    "podsecuritypolicyreviews",
+    "podsecuritypolicysubjectreviews",
+    "podsecuritypolicyselfsubjectreviews",
 ];
 
-/// The label of a request made with kubectl. It can be one side of a fight, but is no controller.
-pub const BY_HAND: &str = "request from the command line";
-
 impl Request<'_> {
-    fn is_routine(&self, resource: &str) -> bool {
-        let is_lock = matches!(resource, "configmaps" | "endpoints") && self.agent.ends_with("leader-election");
-        // The kubelet reports on its node and pods, and removes the pods that others deleted.
-        let is_kubelet = self.user.starts_with("system:node:") || (resource == "nodes" && self.subresource == "status");
-        is_lock
-            || is_kubelet
-            || ROUTINE_RESOURCES.contains(&resource)
-            || resource.ends_with("reviews")
-            || !matches!(self.subresource, "" | "status" | "scale")
-            || (self.uri.contains('?') && self.uri.contains("dryRun="))
-    }
-
     pub(super) fn interpret(&self, at: Place<'_>, batch: &mut Batch) -> Option<()> {
-        let resource =
-            self.subject.kind.filter(|resource| self.stage == "ResponseComplete" && !self.is_routine(resource))?;
-        if resource == "leases" {
-            // A Lease marks the ConfigMap of the same name as a lock.
-            batch.push(Event {
-                subject: self.subject,
-                writer: self.user,
-                variant: hash(self.user),
-                label: self.verb,
-                at,
-                ..Event::default()
-            });
+        let resource = self.subject.kind.filter(|_| self.stage == "ResponseComplete")?;
+        let is_review =
+            resource.ends_with("reviews") && self.subject.group.is_some_and(|group| NOT_STORED_GROUPS.contains(&group));
+        if is_review || NOT_STORED.contains(&resource) || BOOKKEEPING.contains(&resource) {
             return None;
         }
-        let action = match self.verb {
-            "patch" if self.code == "201" => Action::Create,
-            "update" | "patch" => Action::Write,
-            "create" => Action::Create,
-            "delete" => Action::Delete,
-            _ => return None,
-        };
-        let path = self.uri.split('?').next()?;
-        let text = [self.verb, " ", path, " by ", self.user, ": ", self.code].concat();
-        let is_by_hand = self.agent.starts_with("kubectl/") || self.agent.starts_with("oc/");
-        let label = if is_by_hand { BY_HAND } else { self.verb };
-        let event = Event {
+        let mut event = Event {
             subject: self.subject,
-            wording: if self.id.is_empty() { 0 } else { hash(self.id) },
-            proof: Proof::Sent,
+            strength: Strength::Requested,
             writer: self.user,
-            label,
-            at: Place { text: &text, ..at },
+            label: self.verb,
+            at,
             ..Event::default()
         };
+        if let Some(excuse) = self.excuse(resource) {
+            return (!self.subject.name.is_empty()).then(|| batch.push(Event { act: Act::Excused(excuse), ..event }));
+        }
+        let text = [self.verb, " ", self.uri.split('?').next()?, " by ", self.user, ": ", self.code].concat();
+        event.at = Place { text: &text, request: if self.id.is_empty() { 0 } else { hash(self.id) as u16 | 1 }, ..at };
         if !self.code.starts_with('2') {
-            return self.push_failure(event, action, batch);
+            return self.push_refusal(event, batch);
         }
-        if !self.response.is_empty() && self.subresource != "scale" && action != Action::Delete {
-            let object = json::parse(self.response).ok()?;
-            let subject = subject_of(object.root(), None)?;
-            watch::push(object.root(), subject, false, Some((self.user.to_owned(), at.time)), at.line, batch);
-            return Some(());
+
+        event.act = self.act().unwrap_or_default();
+        if self.agent.starts_with("kubectl/") || self.agent.starts_with("oc/") {
+            event.strength = Strength::ByHand;
         }
-        // These replace pods and Jobs by design; a loop among them shows on their owner.
-        let is_workload_controller =
-            || ["daemon-set-", "job-", "replicaset-", "garbage-collector"].iter().any(|name| self.user.contains(name));
-        if self.subject.name.is_empty() || (action != Action::Write && is_workload_controller()) {
-            return None;
+        programs::amend_request(&mut event, self.verb);
+        let has_body = !self.response.is_empty() && self.subresource != "scale";
+        match event.act {
+            Act::Mention => {}
+            Act::Write { .. } | Act::Create { .. } if has_body && self.verb != "deletecollection" => {
+                return self.push_revision(&event, batch);
+            }
+            _ if event.subject.name.is_empty() => {}
+            _ => batch.push(family::fold(event)),
         }
-        let aspect = if action != Action::Write {
-            ""
-        } else if self.subresource == "status" {
-            aspect::STATUS
-        } else {
-            aspect::SPEC
-        };
-        batch.push(generated::fold(Event {
-            action,
-            aspect,
-            variant: hash((self.user, self.verb)),
-            fields: if self.subresource == "scale" { "spec.replicas" } else { "" },
-            // An update names the version that it replaces, so two with the same one prove that the first was idle.
-            token: if self.verb == "update" && !self.resource_version.is_empty() {
-                hash(self.resource_version)
-            } else {
-                0
-            },
-            ..event
-        }));
         Some(())
     }
 
-    fn push_failure(&self, event: Event<'_>, action: Action, batch: &mut Batch) -> Option<()> {
-        let cause = match (self.code, action) {
-            // Many controllers create or delete without looking first, and expect these.
-            ("409", Action::Create) | ("404", Action::Delete) => return None,
-            ("409", _) => Cause::CONFLICT,
-            ("404", _) => Cause::NOT_FOUND,
-            ("403", _) => Cause::FORBIDDEN,
-            ("422", _) => Cause::INVALID,
+    fn excuse(&self, resource: &str) -> Option<Excuse> {
+        match () {
+            () if resource == "leases" => Some(Excuse::Lock),
+            () if matches!(resource, "configmaps" | "endpoints") && self.agent.ends_with("leader-election") => {
+                Some(Excuse::Lock)
+            }
+            () if resource == "nodes" && self.subresource == "status" => Some(Excuse::Kubelet),
+            () if !matches!(self.subresource, "" | "status" | "scale") => Some(Excuse::NotStored),
+            () if self.uri.contains('?') && self.uri.contains("dryRun=") => Some(Excuse::NotStored),
+            // Many controllers create or delete without looking first.
+            () if matches!((self.verb, self.code), ("create", "409") | ("delete", "404")) => {
+                Some(Excuse::ExpectedRefusal)
+            }
+            () => None,
+        }
+    }
+
+    fn act(&self) -> Option<Act<'static>> {
+        Some(match (self.verb, self.code) {
+            ("create", _) | ("patch", "201") => Act::create(Naming::Own),
+            ("update" | "patch", _) => {
+                let replaces =
+                    (self.verb == "update" && !self.resource_version.is_empty()).then(|| hash(self.resource_version));
+                let change = Change::of(if self.subresource == "scale" { "spec.replicas" } else { "" });
+                Act::Write { part: self.part(), effect: Effect::Unknown { replaces }, change }
+            }
+            ("delete", _) => Act::Delete { naming: Naming::Own },
+            _ => return None,
+        })
+    }
+
+    fn part(&self) -> Part {
+        let home = || self.user.strip_prefix("system:serviceaccount:")?.split(':').next();
+        match (self.subresource, self.verb, self.subject.kind) {
+            ("status", ..) => Part::Status,
+            // Before Leases, a program held its lock in one of these, in its own namespace.
+            ("", "update", Some("configmaps" | "endpoints")) if home() == self.subject.namespace => Part::OwnRecord,
+            _ => Part::Spec,
+        }
+    }
+
+    fn push_revision(&self, request: &Event<'_>, batch: &mut Batch) -> Option<()> {
+        let object = json::parse(self.response).ok()?;
+        let returned = subject_of(object.root(), None)?;
+        // A client that asks for metadata alone gets it under a kind of its own.
+        let subject = if returned.is_kind("PartialObjectMetadata") {
+            kind::canonical(Subject { name: returned.name, ..self.subject })
+        } else {
+            returned
+        };
+        let audited = watch::Audited {
+            user: self.user.to_owned(),
+            time: request.at.time,
+            is_create: matches!(request.act, Act::Create { .. }),
+            is_corrective: request.strength == Strength::Asserted,
+            subject: (subject != returned).then(|| subject.to_object()),
+        };
+        watch::push(object.root(), subject, false, Some(audited), request.at.line, batch);
+        Some(())
+    }
+
+    /// A server that is overloaded or down says nothing about the object.
+    fn push_refusal(&self, event: Event<'_>, batch: &mut Batch) -> Option<()> {
+        let cause = match self.code {
+            "409" => Some(Cause::CONFLICT),
+            "404" => Some(Cause::NOT_FOUND),
+            "403" => Some(Cause::FORBIDDEN),
+            "422" => Some(Cause::INVALID),
+            "400" | "413" => None,
+            "500" if self.message.contains("webhook") => None,
             _ => return None,
         };
-        let detail = crate::parse::fields::unescape(self.message);
-        let event = Event {
-            action: Action::Error,
-            variant: hash((self.user, self.code)),
-            cause: Some(cause),
-            detail: &detail,
-            ..event
+        let text = unescape(self.message);
+        let act = Act::Error {
+            text: &text,
+            print: message::fingerprint(if text.is_empty() { self.code } else { &text }),
+            cause,
         };
-        (!self.subject.name.is_empty()).then(|| batch.push(event))
+        let mut event = Event { act, ..event };
+        programs::amend_request(&mut event, "");
+        (!self.subject.name.is_empty() && self.act().is_some()).then(|| batch.push(event))
     }
 }

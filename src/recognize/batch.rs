@@ -2,26 +2,20 @@
 
 use foldhash::HashMap;
 
-use super::{Document, Facts, Shape};
-use crate::model::{Event, Place, Time, hash};
+use super::shape::Action;
+use super::{Document, Facts, Shape, Texts};
+use crate::model::{Act, Effect, Event, Place, Role, Sample, hash};
+use crate::normalize::message;
 use crate::parse::tree::Tree;
-use crate::parse::{clip, first_line};
-
-const TEXT_BYTES: usize = 700;
-const DETAIL_BYTES: usize = 4096;
 
 /// One event.
 #[derive(Debug)]
 pub struct Entry {
     pub shape: usize,
-    pub time: Option<Time>,
-    pub since: Option<Time>,
-    pub line: u64,
-    pub repeats: u32,
-    pub token: u64,
-    pub wording: u64,
-    /// Where each of its three texts begins in the batch, and where the last ends.
-    bounds: [u32; 4],
+    pub sample: Sample,
+    /// Where its texts begin in the batch, and where each ends.
+    start: u32,
+    ends: [u32; Texts::COUNT],
 }
 
 #[derive(Debug, Default)]
@@ -52,35 +46,73 @@ impl Batch {
         self.texts.reserve(events * 256);
     }
 
-    pub fn push(&mut self, event: Event<'_>) {
-        let Event { action, proof, aspect, template, controller, variant, token, wording, .. } = event;
-        let (spelling, deed) = (hash(event.subject), hash(((action as u8, proof as u8), template, aspect, controller)));
-        let shape = *self.shape_index.entry(spelling ^ deed ^ variant.rotate_left(1)).or_insert_with(|| {
-            self.shapes.push(Shape::new(&event, spelling, deed));
+    pub fn push(&mut self, mut event: Event<'_>) {
+        // An outage is nobody's, whatever was being done.
+        if let Act::Outage = event.act {
+            event = Event { act: Act::Outage, at: Place { text: "", ..event.at }, ..Event::default() };
+        }
+        let sample = sample_of(&event);
+        let (spelling, deed) = (hash(event.subject), deed_of(&event));
+        let shape = *self.shape_index.entry(spelling ^ deed ^ u64::from(sample.variant)).or_insert_with(|| {
+            self.shapes.push(Shape::new(&event, spelling, deed, sample.variant));
             self.shapes.len() - 1
         });
-        let Place { time, since, line, repeats, text } = event.at;
-        let quotes = ["", clip(text, TEXT_BYTES), clip(event.detail, DETAIL_BYTES), clip(event.replaced, DETAIL_BYTES)];
-        let bounds = quotes.map(|quote| {
-            if !quote.is_empty() {
-                self.texts.push_str(quote);
-            }
-            self.texts.len() as u32
-        });
-        self.entries.push(Entry { shape, time, since, line, repeats, token, wording, bounds });
+        let start = self.texts.len() as u32;
+        let ends = Texts::of(&event).append_to(&mut self.texts);
+        self.entries.push(Entry { shape, sample, start, ends });
     }
 
-    /// An entry's evidence text, its detail, and the value that the detail replaced.
-    pub fn texts(&self, entry: &Entry) -> [&str; 3] {
-        let text = |index: usize| &self.texts[entry.bounds[index] as usize..entry.bounds[index + 1] as usize];
-        [opening(text(0)), text(1), text(2)]
+    pub fn texts(&self, entry: &Entry) -> Texts<'_> {
+        Texts::within(&self.texts, entry.start, entry.ends).quotable()
     }
 }
 
-/// The first line, with the next if it only announces an error or the keys that changed. The rest is a stack trace,
-/// or a diff that may hold secrets.
-fn opening(text: &str) -> &str {
-    let first = first_line(text);
-    let rest = text.get(first.len() + 1..).filter(|rest| first.ends_with("err=<") || rest.starts_with("cause by "));
-    rest.map_or(first, |rest| &text[..first.len() + 1 + first_line(rest).len()])
+/// A hash of all that the events of one subject are counted apart by.
+#[inline(always)]
+fn deed_of(event: &Event<'_>) -> u64 {
+    let apart = match &event.act {
+        // Without the content, only the writer tells one habit from another.
+        Act::Write { effect: Effect::Unknown { .. }, .. } => event.writer,
+        Act::Write { effect: Effect::Idle { .. }, change, .. } => {
+            change.cause.as_ref().map_or("", |cause| cause.as_str())
+        }
+        Act::Transition(step) => step.topic,
+        _ => "",
+    };
+    hash((Action::of(&event.act), event.strength as u8, event.template, apart, event.controller))
+}
+
+#[inline(always)]
+fn sample_of(event: &Event<'_>) -> Sample {
+    let mut wording = event.at.request;
+    let (variant, token) = match &event.act {
+        Act::Pass { id } => (0, id.unwrap_or(0)),
+        Act::Write { effect: Effect::Unknown { replaces }, change, .. } => (hash(change.fields), replaces.unwrap_or(0)),
+        Act::Write { effect: Effect::Changed { content, counters }, .. } => (hash((content, event.writer)), *counters),
+        Act::Write { effect: Effect::Idle { values }, change, .. } => (hash((change.fields, event.writer)), *values),
+        Act::Create { occasion, change, .. } => (hash((occasion, change.fields, event.writer)), 0),
+        Act::Delete { .. } | Act::Excused(_) if !event.writer.is_empty() => (hash(event.writer), 0),
+        Act::Transition(step) if step.role == Role::Message => (message::fingerprint(step.to).normal, 0),
+        Act::Transition(step) => (hash(step.to), step.from.map_or(0, hash)),
+        Act::Error { print, .. } => {
+            wording = if wording == 0 { print.wording as u16 } else { wording };
+            (if event.writer.is_empty() { print.normal } else { hash((print.normal, event.writer)) }, print.raw)
+        }
+        Act::Progress { to } => (to.unwrap_or(0), 0),
+        _ => (0, 0),
+    };
+    let at = &event.at;
+    let mut sample = Sample {
+        at: at.time.map_or(Sample::NO_TIME, |time| time.0),
+        line: u32::try_from(at.line).unwrap_or(u32::MAX),
+        repeats: at.repeats,
+        variant: variant as u32,
+        token: token as u32,
+        wording,
+        ..Sample::default()
+    };
+    if let Some((since, time)) = at.since.zip(at.time) {
+        sample.set_length(time.0.abs_diff(since.0));
+    }
+    sample
 }

@@ -5,12 +5,13 @@ use anyhow::Result;
 use super::kube_event::is_routine;
 use super::object::subject_of;
 use super::watch::{self, Revision};
-use super::{Batch, olm, snapshot};
+use super::{Batch, snapshot};
 use crate::model::{Cluster, SourceType, Subject};
 use crate::parse::assemble::Raw;
 use crate::parse::documents::{self, Piece};
 use crate::parse::tree::{Node, Tree, Type};
 use crate::parse::{Format, first_line, holds_log, is_yaml_key, json, lines, outline, stamp, starts_anew};
+use crate::programs::olm;
 
 /// Input whose meaning depends on what came before it in the stream.
 #[derive(Debug)]
@@ -116,7 +117,7 @@ fn can_hold_evidence(
         Some(olm::CSV) => {
             let is_copy = peek(1, "reason") == Some("Copied");
             if let Some(name) = peek(1, "name").filter(|_| is_copy && !is_snapshot) {
-                olm::push_copy(Subject { namespace: peek(1, "namespace"), name, ..Subject::default() }, batch);
+                batch.push(olm::copy(Subject { namespace: peek(1, "namespace"), name, ..Subject::default() }));
             }
             (SourceType::Snapshot, !is_copy)
         }

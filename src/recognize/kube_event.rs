@@ -1,23 +1,14 @@
 //! Kubernetes Events, wherever they are seen: in the API, in a table, or echoed to a log.
 
-use super::{Batch, Recognizer, general, library_go, olm};
-use crate::model::{Action, Event, Place, Proof, Subject, aspect, hash};
-use crate::parse::Text;
-use crate::parse::{Level, Record, fields, json};
-
-pub struct KubeEvent<'a> {
-    pub subject: Subject<'a>,
-    pub is_warning: bool,
-    pub reason: &'a str,
-    pub message: &'a str,
-    /// The component that reported it.
-    pub reporter: &'a str,
-    pub at: Place<'a>,
-}
+use super::shape::Action;
+use super::{Batch, Recognizer, general};
+use crate::model::{Naming, Place, Strength, Subject};
+use crate::parse::{Record, Text, fields, json};
+use crate::programs::{self, KubeEvent};
 
 /// Events on these kinds come from the kubelet, the scheduler and controllers whose job is to repeat.
 pub fn is_routine(kind: &str) -> bool {
-    ["Pod", "Node", "CronJob", "Job", "Lease"].iter().any(|routine| routine.eq_ignore_ascii_case(kind))
+    ["Pod", "Node", "CronJob", "Lease"].contains(&kind)
 }
 
 /// Takes a log record that echoes an Event.
@@ -39,31 +30,28 @@ pub fn recognize(recognizer: &Recognizer, record: &Record<'_>, batch: &mut Batch
 }
 
 pub fn interpret(recognizer: &Recognizer, event: &KubeEvent<'_>, batch: &mut Batch) {
-    let message = event.message.strip_prefix("(combined from similar events): ").unwrap_or(event.message);
-    let base = Event { subject: event.subject, controller: event.reporter, at: event.at, ..Event::default() };
-    let record = Record::from_message(message, if event.is_warning { Level::Error } else { Level::Info }, event.at);
-    let is_known = recognizer.rules.recognize(&record, Some(event.subject), batch)
-        || olm::recognize_event(&base, event.is_warning, event.reason, message, batch)
-        || library_go::recognize_event(&base, event.reason, message, batch)
-        || scaling(&base, event.reason, message, batch)
-        || (event.subject.kind.is_some_and(is_routine) && !recognizer.keeps_everything);
-    if !is_known {
-        // library-go files every Event on the operator's own Deployment, whatever it is about.
-        let is_stand_in = event.subject.kind == Some("Deployment")
-            && event.subject.name.ends_with("-operator")
-            && event.reporter != "deployment-controller";
-        general::recognize(&record, Some(&base).filter(|_| !is_stand_in), recognizer.keeps_everything, batch);
+    let combined = event.message.strip_prefix("(combined from similar events): ");
+    let event = &KubeEvent { message: combined.unwrap_or(event.message), ..*event };
+    let (record, first) = (Record::from_message(event.message, event.level(), event.at), batch.entries.len());
+    if !(recognizer.rules.recognize(&record, Some(event.subject), batch)
+        || programs::read_event(event, &mut recognizer.sink(batch)))
+    {
+        general::recognize(&record, Some(&event.base()), &mut recognizer.sink(batch));
     }
-}
-
-/// `Scaled up replica set web-5d8f from 1 to 4`. A rollout never repeats one of these, and a fight does.
-fn scaling(base: &Event<'_>, reason: &str, message: &str, batch: &mut Batch) -> bool {
-    let is_scaling = reason == "ScalingReplicaSet";
-    if is_scaling {
-        let (action, proof, aspect, fields) = (Action::Write, Proof::Content, aspect::FOLLOWING, "spec.replicas");
-        batch.push(Event { action, proof, aspect, fields, variant: hash(message), label: message, ..base.clone() });
+    // A combined Event counts different messages and shows the last. Only some things hold for them all.
+    for entry in batch.entries[first..].iter_mut().filter(|_| combined.is_some()) {
+        let shape = &batch.shapes[entry.shape];
+        let is_alike = matches!(
+            shape.action,
+            Action::Error
+                | Action::Create(Naming::Generated)
+                | Action::Delete(Naming::Generated)
+                | Action::Progress { has_value: false }
+        );
+        if !is_alike && (shape.strength > Strength::Asserted || shape.owner().is_some() || !shape.action.alters()) {
+            entry.sample.repeats = 1;
+        }
     }
-    is_scaling
 }
 
 /// `Kind:"Deployment", Namespace:"a", Name:"b", …}): type: 'Normal' reason: 'Why' message`

@@ -6,45 +6,41 @@
 mod api_event;
 mod audit;
 mod batch;
-mod chatter;
-mod cvo;
+mod context;
 mod document;
 mod facts;
-mod failure;
+mod families;
 mod general;
-mod generated;
 mod kube_event;
-mod library_go;
-mod memo;
 mod memory;
 mod object;
-mod olm;
 mod prefilter;
 mod request;
 mod revision;
 mod rules;
 mod sequence;
 mod shape;
+mod sink;
 mod snapshot;
 mod table;
+mod texts;
 mod watch;
 
-pub use audit::BY_HAND;
-pub use batch::{Batch, Entry};
-pub use cvo::PROGRAM as CVO;
+pub use batch::Batch;
 pub use document::Document;
 pub use facts::Facts;
 pub use memory::Memory;
-pub use olm::CSV;
 pub use sequence::Sequence;
-pub use shape::Shape;
+pub use shape::{Action, Shape};
+pub use texts::Texts;
 
-use self::chatter::Chatter;
 use self::rules::Rules;
+use self::sink::BatchSink;
 use crate::config::rules::MessageRule;
 use crate::model::limits;
 use crate::parse::assemble::Raw;
 use crate::parse::{Format, Record, first_line};
+use crate::programs;
 
 #[derive(Clone)]
 pub struct Recognizer {
@@ -71,14 +67,12 @@ impl Recognizer {
     /// caller, who needs to note it only once a second.
     #[inline]
     pub fn drop_chatter(&self, message: &str, batch: &mut Batch) -> bool {
-        let Some(chatter) =
-            chatter::classify(message).filter(|_| !self.keeps_everything && !self.rules.may_be_own(message))
+        let Some(program) =
+            programs::chatter(message).filter(|_| !self.keeps_everything && !self.rules.may_be_own(message))
         else {
             return false;
         };
-        if chatter == Chatter::Cvo {
-            batch.facts.program = Some(cvo::PROGRAM);
-        }
+        batch.facts.program = program.or(batch.facts.program);
         batch.facts.has_klog = true;
         batch.facts.count_record(None, true);
         true
@@ -107,12 +101,14 @@ impl Recognizer {
         }
         let is_known = self.rules.recognize(&record, None, batch)
             || kube_event::recognize(self, &record, batch)
-            || cvo::recognize(&record, batch)
-            || olm::recognize(&record, batch)
-            || library_go::recognize(&record, batch);
+            || programs::read_log(&record, &mut self.sink(batch));
         if !is_known {
-            general::recognize(&record, None, self.keeps_everything, batch);
+            general::recognize(&record, None, &mut self.sink(batch));
         }
+    }
+
+    fn sink<'b>(&self, batch: &'b mut Batch) -> BatchSink<'b> {
+        BatchSink { batch, keeps_everything: self.keeps_everything }
     }
 
     /// Takes a block of YAML, indented JSON or a table.

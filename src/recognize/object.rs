@@ -20,9 +20,3 @@ pub fn subject_of<'a>(object: Node<'a>, listed_kind: Option<&'a str>) -> Option<
 pub fn time_at(value: Node<'_>) -> Option<Time> {
     value.text().and_then(stamp::whole)
 }
-
-/// OLM copies a ClusterServiceVersion, status and all, into every namespace that it serves.
-pub fn is_copy(object: Node<'_>) -> bool {
-    object.get("status").get("reason").is("Copied")
-        || object.get("metadata").get("labels").get("olm.copiedFrom").exists()
-}

@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use arrayvec::ArrayVec;
 
+use super::Batch;
 use super::object::time_at;
-use super::{Batch, olm};
-use crate::model::{Action, Cause, Event, Place, Proof, aspect, hash};
+use crate::model::{self, Act, Cause, Effect, Event, Part, Place, Strength, hash};
 use crate::normalize::change::{self, Change};
-use crate::normalize::value;
+use crate::normalize::{error, state, value};
 use crate::parse::Text;
 use crate::parse::tree::Node;
+use crate::programs::olm;
 
 /// Their status follows pods coming and going, and so returns to earlier values in every rollout.
 const WORKLOADS: [&str; 10] = [
@@ -26,6 +27,10 @@ const WORKLOADS: [&str; 10] = [
     "PodDisruptionBudget",
 ];
 
+/// They list a workload's pods.
+const ENDPOINTS: [&str; 2] = ["Endpoints", "EndpointSlice"];
+/// A new value in a field whose name ends so is a new thing to deploy.
+const REVISIONS: [&str; 5] = ["evision", "evisions[]", "ommit", "image", "igest"];
 /// Fields with these in their names hold a time to come.
 const DEADLINES: [&str; 5] = ["expir", "next", "renew", "notafter", "rotate"];
 const MOST_PATHS: usize = 12;
@@ -45,24 +50,49 @@ pub fn compare(before: Node<'_>, after: Node<'_>, base: Event<'_>, batch: &mut B
         Some(base.writer).filter(|user| !user.is_empty()).or(manager.and_then(|manager| manager.get("manager").text()));
     let base = Event { writer: writer.unwrap_or_default(), at: Place { time, ..base.at }, ..base };
 
+    let is_revision = |change: &&Change<'_>| {
+        change.after.text().is_some_and(|text| text.parse::<u64>().is_err())
+            && REVISIONS.iter().any(|end| change.path.ends_with(end))
+    };
+    if let Some(change) = changes.iter().find(is_revision) {
+        batch.push(Event {
+            act: Act::Progress { to: Some(change.after.digest()) },
+            writer: "",
+            label: "progress",
+            ..base.clone()
+        });
+    }
     let has_flipped = !matches!(base.subject.kind, Some("Pod" | "Job")) && push_states(before, after, &base, batch);
     let is_status = |change: &Change<'_>| change.path.starts_with("status");
     let real = changes.iter().filter(|change| change.idle.is_none());
     let spec = real.clone().filter(|change| !is_status(change));
     if spec.clone().next().is_some() {
-        return push_write(spec, Event { aspect: aspect::SPEC, ..base }, batch);
+        let part = if base.subject.kind.is_some_and(|kind| ENDPOINTS.contains(&kind))
+            && writer.is_none_or(|writer| writer.contains("controller"))
+        {
+            Part::Following
+        } else {
+            Part::Spec
+        };
+        return push_write(spec, part, None, base, batch);
     }
     let only_observed_an_edit = changes.is_empty() && before.get("status") != after.get("status");
     let follows_pods = base.subject.kind.is_some_and(|kind| WORKLOADS.contains(&kind)) && changes.iter().any(is_status);
     if has_flipped || only_observed_an_edit || follows_pods {
         return;
     }
+    let complaints =
+        real.clone().filter(|change| change.path.ends_with(".message")).filter_map(|change| change.after.text());
+    if let Some(text) = complaints.into_iter().find(|text| error::cause(text).is_some()) {
+        batch.push(Event { act: error::act(text), at: Place { text, ..base.at }, ..base.clone() });
+    }
     if real.clone().next().is_some() {
-        return push_write(real, Event { aspect: aspect::STATUS, ..base }, batch);
+        return push_write(real, Part::Status, None, base, batch);
     }
     let cause = changes.iter().filter_map(|change| change.idle.clone()).min_by_key(Cause::precedence);
     let culprits = changes.iter().filter(|change| change.idle == cause);
-    push_write(culprits, Event { aspect: aspect::NOISE, cause: cause.clone(), ..base }, batch);
+    let part = if culprits.clone().any(is_status) { Part::Status } else { Part::Spec };
+    push_write(culprits, part, Some(cause.clone()), base, batch);
 }
 
 /// True if a phase or a condition changed.
@@ -72,12 +102,11 @@ fn push_states<'a>(before: Node<'a>, after: Node<'a>, base: &Event<'_>, batch: &
     let message = |holder: Node<'a>| holder.get("message").text().unwrap_or_default();
     if let Some(phase) = new.get("phase").text().filter(|_| old.get("phase") != new.get("phase")) {
         let text = format!("status.phase became {phase}: {}", message(new));
-        olm::push_phase(
-            Event { proof: Proof::Claimed, at: Place { text: &text, ..base.at }, ..base.clone() },
-            phase,
-            message(new),
-            batch,
-        );
+        let event = Event { at: Place { text: &text, ..base.at }, ..base.clone() };
+        batch.push(match base.subject.is_kind(olm::CSV) {
+            true => olm::phase(event, phase, message(new)),
+            false => Event { act: state::change("phase", phase, message(new)), ..event },
+        });
     }
     let (old, new) = (old.get("conditions"), new.get("conditions"));
     for condition in new.children().take_while(|_| old != new) {
@@ -85,15 +114,24 @@ fn push_states<'a>(before: Node<'a>, after: Node<'a>, base: &Event<'_>, batch: &
         let differs = |earlier: Node<'_>| earlier.get("type").is(name) && !earlier.get("status").is(status);
         if old.children().take(MOST_COMPARED).any(differs) {
             let text = format!("condition {name} became {status}: {}", message(condition));
-            let event =
-                Event { action: Action::State, aspect: name, at: Place { text: &text, ..base.at }, ..base.clone() };
-            batch.push(Event { variant: hash(status), label: status, detail: message(condition), ..event });
+            batch.push(Event {
+                act: state::change(name, status, message(condition)),
+                at: Place { text: &text, ..base.at },
+                ..base.clone()
+            });
         }
     }
     batch.entries.len() > entries
 }
 
-fn push_write<'a>(changes: impl Iterator<Item = &'a Change<'a>>, event: Event<'_>, batch: &mut Batch) {
+/// `idle` is set when nothing that matters changed, to the cause if one is known.
+fn push_write<'a>(
+    changes: impl Iterator<Item = &'a Change<'a>>,
+    part: Part,
+    idle: Option<Option<Cause>>,
+    event: Event<'_>,
+    batch: &mut Batch,
+) {
     let (mut paths, mut first, mut values) = (ArrayVec::<&str, MOST_PATHS>::new(), None, 0);
     for change in changes {
         if !paths.is_full() && !paths.contains(&change.path.as_str()) {
@@ -116,19 +154,20 @@ fn push_write<'a>(changes: impl Iterator<Item = &'a Change<'a>>, event: Event<'_
     }
     let joined = |joint: &str| if let [only] = paths[..] { Cow::Borrowed(only) } else { Cow::Owned(paths.join(joint)) };
     let fields = joined("\n");
-    let is_noise = event.aspect == aspect::NOISE;
-    batch.push(Event {
-        action: Action::Write,
-        proof: if is_noise { Proof::Sent } else { Proof::Content },
-        variant: hash((&fields, event.writer, &event.cause, if is_noise { 0 } else { values })),
-        token: values,
-        label: &joined(", "),
+    let effect = if idle.is_some() {
+        Effect::Idle { values }
+    } else {
+        Effect::Changed { content: hash((&fields, values)), counters: values }
+    };
+    let change = model::Change {
         fields: &fields,
-        detail,
-        replaced,
-        at: Place { text: &text, ..event.at },
-        ..event
-    });
+        cause: idle.flatten(),
+        before: replaced,
+        after: detail,
+        ..model::Change::default()
+    };
+    let (act, at) = (Act::Write { part, effect, change }, Place { text: &text, ..event.at });
+    batch.push(Event { act, strength: Strength::Proven, label: &joined(", "), at, ..event });
 }
 
 fn shown<'a>(event: &Event<'_>, path: &str, side: Node<'a>) -> Cow<'a, str> {

@@ -1,40 +1,27 @@
-//! Messages taught by `[[rule]]` entries: the user's first, then the built-in ones.
+//! Messages taught by `[[rule]]` entries.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 
 use regex::CaptureLocations;
-use serde::Deserialize;
 
 use super::prefilter::Prefilter;
-use super::{Batch, failure, general, generated};
+use super::{Batch, general};
 use crate::config::rules::{CAPTURES, MessageRule, RuleAction, Use};
-use crate::model::{Action, Event, Proof, Subject, aspect, hash};
+use crate::model::{Act, Change, Event, Naming, Part, Strength, Subject, hash};
+use crate::normalize::{error, family, state};
 use crate::parse::{Record, first_line};
-
-const BUILT_IN: &str = include_str!("built_in.toml");
 
 /// Each thread has a copy, since a shared expression makes threads wait for its scratch space.
 #[derive(Clone)]
 pub struct Rules {
     own: Vec<Matcher>,
     prefilter: Prefilter,
-    /// Compiled on first use, since most runs never see a line that starts like one of them.
-    built_in: OnceCell<Vec<Matcher>>,
-    built_in_starts: Vec<&'static str>,
 }
 
 impl Rules {
     pub fn new(own: Vec<MessageRule>) -> Rules {
         let prefilter = Prefilter::new(own.iter().map(|rule| rule.pattern.as_str()));
-        let patterns = BUILT_IN.lines().filter_map(|line| line.strip_prefix("pattern = '^"));
-        let built_in_starts =
-            patterns.filter_map(|pattern| pattern.split(['(', '[', '.', '\\', '\'']).next()).collect();
-        Rules {
-            own: own.into_iter().map(Matcher::new).collect(),
-            prefilter,
-            built_in: OnceCell::new(),
-            built_in_starts,
-        }
+        Rules { own: own.into_iter().map(Matcher::new).collect(), prefilter }
     }
 
     #[inline]
@@ -49,25 +36,12 @@ impl Rules {
         let mut apply = |matcher: &Matcher| {
             apply(matcher, record, about, batch).inspect(|()| matcher.rule.note(Use::Applied)).is_some()
         };
-        let is_taught = !self.own.is_empty() && self.own_for(message).any(&mut apply);
-        let first = message.bytes().next();
-        let may_be_built_in =
-            || self.built_in_starts.iter().any(|start| start.bytes().next() == first && message.starts_with(start));
-        is_taught || (may_be_built_in() && self.built_in.get_or_init(built_in).iter().any(apply))
+        !self.own.is_empty() && self.own_for(message).any(&mut apply)
     }
 
     fn own_for(&self, message: &str) -> impl Iterator<Item = &Matcher> {
         self.prefilter.candidates(message).into_iter().map(|index| &self.own[index])
     }
-}
-
-fn built_in() -> Vec<Matcher> {
-    #[derive(Deserialize)]
-    struct File {
-        rule: Vec<MessageRule>,
-    }
-    let file: File = toml::from_str(BUILT_IN).expect("the built-in rules are valid");
-    file.rule.into_iter().map(Matcher::new).collect()
 }
 
 /// A rule, with what would otherwise be allocated or looked up on every line.
@@ -100,17 +74,11 @@ impl Matcher {
 
 fn apply(matcher: &Matcher, record: &Record<'_>, about: Option<Subject<'_>>, batch: &mut Batch) -> Option<()> {
     let (rule, template, message) = (&matcher.rule, matcher.template, &*record.message);
-    let [kind, namespace, name, state] = matcher.captures(message)?;
+    let [kind, namespace, name, entered] = matcher.captures(message)?;
     rule.note(Use::NoObject);
-    let action = match rule.action {
-        RuleAction::Ignore => return Some(()),
-        RuleAction::Pass => Action::Pass,
-        RuleAction::Write => Action::Write,
-        RuleAction::Create => Action::Create,
-        RuleAction::Delete => Action::Delete,
-        RuleAction::State => Action::State,
-        RuleAction::Error => Action::Error,
-    };
+    if rule.action == RuleAction::Ignore {
+        return Some(());
+    }
     let found = match name {
         Some(key) => Subject::from_key(None, key),
         None => about.or_else(|| general::subject_in_keys(record))?,
@@ -120,22 +88,28 @@ fn apply(matcher: &Matcher, record: &Record<'_>, about: Option<Subject<'_>>, bat
         namespace: namespace.or(rule.namespace.as_deref()).or(found.namespace),
         ..found
     };
-    let label = state.unwrap_or(first_line(message));
-    let event = Event {
+    let logged_error = (rule.action == RuleAction::Error)
+        .then(|| record.field("error").or(record.field("err")))
+        .flatten()
+        .map(|field| field.text());
+    let (act, strength, template) = match rule.action {
+        RuleAction::Pass | RuleAction::Ignore => (Act::PASS, Strength::Hinted, template),
+        RuleAction::Write => (Act::changed(Part::Spec, 0, Change::default()), Strength::Proven, template),
+        RuleAction::Create => (Act::create(Naming::Own), Strength::Proven, template),
+        RuleAction::Delete => (Act::Delete { naming: Naming::Own }, Strength::Proven, template),
+        RuleAction::State => (state::change("state", entered.unwrap_or_default(), ""), Strength::Reported, 0),
+        RuleAction::Error => (error::act(logged_error.as_deref().unwrap_or(message)), Strength::Hinted, template),
+    };
+    let (controller, label) = (rule.controller.as_deref().unwrap_or_default(), first_line(message));
+    batch.push(family::fold(Event {
         subject,
-        action,
-        controller: rule.controller.as_deref().unwrap_or_default(),
+        act,
+        strength,
+        template,
+        controller,
         label,
         at: record.at,
         ..Event::default()
-    };
-    match action {
-        Action::Error => {
-            let error = record.field("error").or(record.field("err")).map(|field| field.text());
-            failure::push(Event { template, ..event }, error.as_deref().unwrap_or(message), batch);
-        }
-        Action::State => batch.push(Event { aspect: aspect::STATE, variant: hash(label), ..event }),
-        _ => batch.push(generated::fold(Event { proof: Proof::Content, template, ..event })),
-    }
+    }));
     Some(())
 }

@@ -1,6 +1,6 @@
 //! What the events of one variant have in common, in one allocation. See [`Event`] for the meaning of each part.
 
-use crate::model::{Action, Cause, Event, Proof, Subject, hash};
+use crate::model::{Act, Cause, Cycle, Effect, Event, Excuse, Lag, Mood, Naming, Part, Role, Strength, Subject, hash};
 use crate::normalize::kind;
 use crate::parse::clip;
 
@@ -9,12 +9,92 @@ const LABEL_BYTES: usize = 240;
 /// Where each text stands among the others. A subject takes four places.
 const SUBJECT: usize = 0;
 const OWNER: usize = 4;
-const ASPECT: usize = 8;
+const TOPIC: usize = 8;
 const CONTROLLER: usize = 9;
 const WRITER: usize = 10;
 const FIELDS: usize = 11;
 const LABEL: usize = 12;
 const TEXTS: usize = 13;
+
+/// An [`Act`] without what differs from one repeat to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Action {
+    Mention,
+    Pass {
+        has_id: bool,
+    },
+    PassEnd,
+    /// With content that is not known.
+    Request(Part),
+    Change(Part),
+    IdleWrite(Part),
+    Create(Naming),
+    Delete(Naming),
+    Transition(Role),
+    Error,
+    Progress {
+        has_value: bool,
+    },
+    Cycle(Cycle),
+    Outage,
+    Excused(Excuse),
+}
+
+impl Action {
+    #[inline]
+    pub fn of(act: &Act<'_>) -> Action {
+        match *act {
+            Act::Mention => Action::Mention,
+            Act::Pass { id } => Action::Pass { has_id: id.is_some() },
+            Act::PassEnd => Action::PassEnd,
+            Act::Write { part, effect: Effect::Unknown { .. }, .. } => Action::Request(part),
+            Act::Write { part, effect: Effect::Changed { .. }, .. } => Action::Change(part),
+            Act::Write { part, effect: Effect::Idle { .. }, .. } => Action::IdleWrite(part),
+            Act::Create { naming, .. } => Action::Create(naming),
+            Act::Delete { naming } => Action::Delete(naming),
+            Act::Transition(ref transition) => Action::Transition(transition.role),
+            Act::Error { .. } => Action::Error,
+            Act::Progress { to } => Action::Progress { has_value: to.is_some() },
+            Act::Cycle(cycle) => Action::Cycle(cycle),
+            Act::Outage => Action::Outage,
+            Act::Excused(excuse) => Action::Excused(excuse),
+        }
+    }
+
+    /// The part that it writes, if it is a write of any kind.
+    pub fn written(self) -> Option<Part> {
+        match self {
+            Action::Request(part) | Action::Change(part) | Action::IdleWrite(part) => Some(part),
+            _ => None,
+        }
+    }
+
+    pub fn is_pass(self) -> bool {
+        matches!(self, Action::Pass { .. } | Action::PassEnd)
+    }
+
+    pub fn alters(self) -> bool {
+        self.written().is_some() || matches!(self, Action::Create(_) | Action::Delete(_))
+    }
+
+    /// It says that work is going on, and nothing about what.
+    pub fn is_weak(self) -> bool {
+        self.is_pass() || matches!(self, Action::Mention | Action::Outage | Action::Excused(_))
+    }
+
+    /// The word for it in `hotloop count` and `hotloop why`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Action::Pass { .. } => "pass",
+            Action::Request(_) | Action::Change(_) | Action::IdleWrite(_) => "write",
+            Action::Create(_) => "create",
+            Action::Delete(_) => "delete",
+            Action::Transition(_) => "state",
+            Action::Error => "error",
+            _ => "other",
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Shape {
@@ -22,10 +102,15 @@ pub struct Shape {
     pub identity: u64,
     /// A hash of everything that events are counted apart by.
     pub track: u64,
-    pub variant: u64,
     pub template: u64,
+    pub variant: u32,
     pub action: Action,
-    pub proof: Proof,
+    pub strength: Strength,
+    pub lag: Lag,
+    pub mood: Mood,
+    pub is_hearsay: bool,
+    /// Its subject is that of the pass that it fell in.
+    pub is_placed: bool,
     pub cause: Option<Cause>,
     texts: String,
     ends: [u32; TEXTS],
@@ -35,39 +120,49 @@ pub struct Shape {
 
 impl Shape {
     /// `spelling` is the identity of the subject as the record spells it, and `deed` a hash of what was done to it.
-    pub fn new(event: &Event<'_>, spelling: u64, deed: u64) -> Shape {
-        let subject = kind::canonical(event.subject);
-        let owner = event.owner.map(kind::canonical);
-        let label = clip(event.label, LABEL_BYTES);
-        let parts: [Option<&str>; TEXTS] = [
-            subject.group,
-            subject.kind,
-            subject.namespace,
-            Some(subject.name),
-            owner.and_then(|owner| owner.group),
-            owner.and_then(|owner| owner.kind),
-            owner.and_then(|owner| owner.namespace),
-            owner.map(|owner| owner.name),
-            Some(event.aspect),
-            Some(event.controller),
-            Some(event.writer),
-            Some(event.fields),
-            Some(label),
-        ];
-        let mut texts = String::with_capacity(parts.iter().flatten().map(|part| part.len()).sum());
-        let (mut ends, mut unknown) = ([0; TEXTS], 0);
-        for (place, part) in parts.into_iter().enumerate() {
-            match part {
-                None => unknown |= 1 << place,
-                Some("") => {}
-                Some(text) => texts.push_str(text),
+    pub fn new(event: &Event<'_>, spelling: u64, deed: u64, variant: u32) -> Shape {
+        let (mut topic, mut fields, mut label, mut cause) = ("", "", event.label, None);
+        let (mut mood, mut is_hearsay) = (Mood::Unknown, false);
+        match &event.act {
+            Act::Write { change, .. } | Act::Create { change, .. } => {
+                (fields, cause) = (change.fields, change.cause.clone())
             }
-            ends[place] = texts.len() as u32;
+            Act::Transition(step) => {
+                (topic, label, mood, is_hearsay) = (step.topic, step.to, step.mood, step.is_hearsay)
+            }
+            Act::Error { text, cause: known, .. } => (label, cause) = (text, known.clone()),
+            _ => {}
         }
+        let subject = kind::canonical(event.subject);
+        // Whatever is said of a Lease is leader election.
+        let action = if subject.is_kind("Lease") { Action::Excused(Excuse::Lock) } else { Action::of(&event.act) };
         let identity = if subject == event.subject { spelling } else { hash(subject) };
-        let Event { variant, template, action, proof, .. } = *event;
-        let cause = event.cause.clone();
-        Shape { identity, track: hash((identity, deed)), variant, template, action, proof, cause, texts, ends, unknown }
+        let words = [topic, event.controller, event.writer, fields, clip(label, LABEL_BYTES)];
+        let (texts, ends, unknown) = pack(subject, event.owner.map(kind::canonical), words);
+        Shape {
+            identity,
+            track: hash((identity, deed)),
+            template: event.template,
+            variant,
+            action,
+            strength: event.strength,
+            lag: event.at.lag,
+            mood,
+            is_hearsay,
+            is_placed: false,
+            cause,
+            texts,
+            ends,
+            unknown,
+        }
+    }
+
+    /// The same, as a step of a pass over another subject.
+    pub fn within(&self, pass: &Shape) -> Shape {
+        let words = [self.topic(), pass.controller(), self.writer(), self.fields(), self.label()];
+        let (texts, ends, unknown) = pack(pass.subject(), None, words);
+        let (identity, track) = (pass.identity, hash((pass.identity, self.track)));
+        Shape { identity, track, is_placed: true, cause: self.cause.clone(), texts, ends, unknown, ..*self }
     }
 
     /// Becomes a copy, in the memory that it has.
@@ -90,8 +185,8 @@ impl Shape {
         self.owner().unwrap_or_else(|| self.subject())
     }
 
-    pub fn aspect(&self) -> &str {
-        self.text(ASPECT)
+    pub fn topic(&self) -> &str {
+        self.text(TOPIC)
     }
 
     pub fn controller(&self) -> &str {
@@ -106,12 +201,13 @@ impl Shape {
         self.text(FIELDS)
     }
 
+    /// The state entered, the error, or else the message.
     pub fn label(&self) -> &str {
         self.text(LABEL)
     }
 
     pub fn is_about_object(&self) -> bool {
-        !self.text(SUBJECT + 3).is_empty()
+        self.ends[SUBJECT + 3] > self.ends[SUBJECT + 2]
     }
 
     fn subject_at(&self, first: usize) -> Option<Subject<'_>> {
@@ -124,4 +220,35 @@ impl Shape {
         let start = place.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.texts[start as usize..self.ends[place] as usize]
     }
+}
+
+#[inline(always)]
+fn pack(subject: Subject<'_>, owner: Option<Subject<'_>>, words: [&str; 5]) -> (String, [u32; TEXTS], u16) {
+    let [topic, controller, writer, fields, label] = words.map(Some);
+    let parts: [Option<&str>; TEXTS] = [
+        subject.group,
+        subject.kind,
+        subject.namespace,
+        Some(subject.name),
+        owner.and_then(|owner| owner.group),
+        owner.and_then(|owner| owner.kind),
+        owner.and_then(|owner| owner.namespace),
+        owner.map(|owner| owner.name),
+        topic,
+        controller,
+        writer,
+        fields,
+        label,
+    ];
+    let mut texts = String::with_capacity(parts.iter().flatten().map(|part| part.len()).sum());
+    let (mut ends, mut unknown) = ([0; TEXTS], 0);
+    for (place, part) in parts.into_iter().enumerate() {
+        match part {
+            None => unknown |= 1 << place,
+            Some("") => {}
+            Some(text) => texts.push_str(text),
+        }
+        ends[place] = texts.len() as u32;
+    }
+    (texts, ends, unknown)
 }

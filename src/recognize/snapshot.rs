@@ -1,9 +1,10 @@
 //! Objects whose one revision holds history.
 
-use super::object::{is_copy, time_at};
-use super::{Batch, olm};
+use super::Batch;
+use super::object::time_at;
 use crate::model::{Cluster, Event, Place, Subject};
 use crate::parse::tree::Node;
+use crate::programs::olm::{self, is_copy};
 
 /// A ClusterVersion names the cluster, and lists its install and upgrades.
 pub fn read_cluster(version: Node<'_>, batch: &mut Batch) {
@@ -34,6 +35,6 @@ pub fn push_phase_history(object: Node<'_>, subject: Subject<'_>, line: u64, bat
             text("message")
         );
         let at = Place { time, line, text: &quote, ..Place::default() };
-        olm::push_phase(Event { subject, at, ..Event::default() }, text("phase"), text("message"), batch);
+        batch.push(olm::phase(Event { subject, at, ..Event::default() }, text("phase"), text("message")));
     }
 }

@@ -2,17 +2,19 @@
 
 use std::cmp::Ordering;
 
+use super::families::{Families, SHORT_LIFE_SECONDS};
 use super::kube_event::group_of;
 use super::memory::Memory;
-use super::object::{is_copy, subject_of, time_at};
-use super::{Batch, Document, olm, revision};
-use crate::model::{Action, Cause, Event, Place, Proof, Subject, Time, aspect, hash};
-use crate::normalize::change;
+use super::object::{subject_of, time_at};
+use super::{Batch, Document, revision};
+use crate::model::{
+    Act, Cause, Change, Effect, Event, Excuse, Naming, Object, Part, Place, Strength, Subject, Time, hash,
+};
+use crate::normalize::{change, family, state};
 use crate::parse::tree::{Node, Tree};
+use crate::programs::olm;
 
 const LOCK_ANNOTATION: &str = "control-plane.alpha.kubernetes.io/leader";
-/// A generated object that lives longer than this was replaced in a rollout, not in a loop.
-pub const SHORT_LIFE_SECONDS: f64 = 600.0;
 
 /// All that needs no earlier revision is worked out at once, since revisions are taken one by one.
 #[derive(Debug)]
@@ -20,8 +22,19 @@ pub struct Revision {
     key: u64,
     stage: Stage,
     is_deleted: bool,
-    /// The user and time of the audited request that returned it.
-    request: Option<(String, Option<Time>)>,
+    request: Option<Audited>,
+}
+
+/// The request that returned a revision.
+#[derive(Debug)]
+pub struct Audited {
+    pub user: String,
+    pub time: Option<Time>,
+    pub is_create: bool,
+    /// Its user writes only what it has found to differ.
+    pub is_corrective: bool,
+    /// The object, where the response does not tell it.
+    pub subject: Option<Object>,
 }
 
 /// Where a revision stands in the life of its object.
@@ -30,6 +43,7 @@ struct Stage {
     uid: u64,
     version: Option<u64>,
     is_going: bool,
+    has_finished: bool,
 }
 
 /// Passes a revision on to the stream's [`Watch`], unless it cannot be part of a loop.
@@ -37,22 +51,23 @@ pub fn push(
     object: Node<'_>,
     subject: Subject<'_>,
     is_deleted: bool,
-    request: Option<(String, Option<Time>)>,
+    request: Option<Audited>,
     line: u64,
     batch: &mut Batch,
 ) {
     let metadata = object.get("metadata");
     if subject.is_kind("Lease") || metadata.get("annotations").get(LOCK_ANNOTATION).exists() {
-        return;
+        return batch.push(Event { subject, act: Act::Excused(Excuse::Lock), label: "renewed", ..Event::default() });
     }
-    if is_copy(object) {
-        return olm::push_copy(subject, batch);
+    if olm::is_copy(object) {
+        return batch.push(olm::copy(subject));
     }
     batch.facts.watch(subject.kind.unwrap_or_default());
     let stage = Stage {
         uid: metadata.get("uid").digest(),
         version: metadata.get("resourceVersion").text().and_then(|text| text.parse().ok()),
         is_going: metadata.get("deletionTimestamp").exists(),
+        has_finished: has_finished(object.get("status")),
     };
     let revision = Revision { key: hash(subject), stage, is_deleted, request };
     batch.documents.push((line, Document::Revision(batch.objects.append(object), revision)));
@@ -62,116 +77,134 @@ pub struct Watch {
     objects: Memory<(Stage, Tree)>,
     /// The labels of the last object that each `generateName` made.
     generated: Memory<Tree>,
+    families: Families,
 }
 
 impl Default for Watch {
     fn default() -> Watch {
-        Watch { objects: Memory::new(50_000), generated: Memory::new(50_000) }
+        Watch { objects: Memory::new(50_000), generated: Memory::new(50_000), families: Families::default() }
     }
 }
 
 impl Watch {
     pub fn take(&mut self, after: Node<'_>, revision: Revision, line: u64, batch: &mut Batch) {
         let Revision { key, stage, is_deleted, request } = revision;
-        let Some(subject) = subject_of(after, None) else { return };
-        let (writer, time) = request.as_ref().map_or(("", None), |(user, time)| (user.as_str(), *time));
+        let told = request.as_ref().and_then(|request| request.subject.as_ref()).map(Object::as_subject);
+        let Some(subject) = told.or_else(|| subject_of(after, None)) else { return };
+        let (writer, time) = request.as_ref().map_or(("", None), |request| (request.user.as_str(), request.time));
         let base = Event {
             subject,
             writer,
-            proof: Proof::Sent,
+            strength: Strength::Reported,
             at: Place { time, line, ..Place::default() },
             ..Event::default()
         };
-        match self.objects.get_mut(key) {
-            Some((earlier, before)) if earlier.uid == stage.uid => {
-                match earlier.version.zip(stage.version).map(|(before, after)| after.cmp(&before)) {
-                    Some(Ordering::Equal) if request.is_some() => push_idle_request(base, batch),
-                    // A restarted watch repeats itself, and an audit log is not quite in order.
-                    Some(Ordering::Equal) => {}
-                    Some(Ordering::Less) if request.is_some() => return,
-                    _ if earlier.is_going => {}
-                    _ if stage.is_going || is_deleted => push_deletion(after, base, batch),
-                    _ => revision::compare(before.root(), after, base, batch),
-                }
-                *earlier = stage;
-                before.set(after);
-            }
+        let (earlier, before) = match self.objects.get_mut(key) {
+            Some((earlier, before)) if earlier.uid == stage.uid => (earlier, before),
             _ => {
                 let had_namesake = self.objects.replace(key, (stage, after.to_tree())).is_some();
-                self.push_creation(after, had_namesake, base, batch);
+                let is_new = request.as_ref().map_or(!self.families.is_listing, |request| request.is_create);
+                return self.push_creation(after, had_namesake, is_new, base, batch);
             }
+        };
+        self.families.is_listing = false;
+        if stage.has_finished && !earlier.has_finished {
+            family(after, subject)
+                .into_iter()
+                .for_each(|subject| self.families.finish(Event { subject, ..base.clone() }, batch));
         }
+        match (earlier.version.zip(stage.version).map(|(before, after)| after.cmp(&before)), &request) {
+            (Some(Ordering::Equal), Some(request)) => push_idle_request(request, base, batch),
+            // A restarted watch repeats itself, and an audit log is not quite in order.
+            (Some(Ordering::Equal), None) if !is_deleted => {}
+            (Some(Ordering::Less), Some(_)) => return,
+            _ if earlier.is_going => {}
+            _ if (stage.is_going || is_deleted) && stage.has_finished => {}
+            _ if stage.is_going || is_deleted => push_deletion(after, &self.families, base, batch),
+            _ => revision::compare(before.root(), after, base, batch),
+        }
+        *earlier = stage;
+        before.set(after);
     }
 
-    fn push_creation(&mut self, object: Node<'_>, had_namesake: bool, base: Event<'_>, batch: &mut Batch) {
-        let metadata = object.get("metadata");
+    fn push_creation(
+        &mut self,
+        object: Node<'_>,
+        had_namesake: bool,
+        is_new: bool,
+        base: Event<'_>,
+        batch: &mut Batch,
+    ) {
+        let (metadata, member) = (object.get("metadata"), base.subject);
+        let family = family(object, member);
+        if !had_namesake && family.is_none() {
+            return;
+        }
+        // Of the other objects that a watch lists first, any may be years old.
         let time = base.at.time.or(time_at(metadata.get("creationTimestamp")));
-        // The objects that a watch lists first may be years old.
-        time.filter(|_| had_namesake || metadata.get("generateName").exists())
+        time.filter(|_| had_namesake || is_new || metadata.get("generateName").exists())
             .into_iter()
             .for_each(|time| batch.facts.include(time));
-        let text = format!(
-            "{} was created with uid {}",
-            base.subject.to_object(),
-            metadata.get("uid").text().unwrap_or("unknown")
-        );
-        let at = Place { time, text: &text, ..base.at };
-        let event = Event { action: Action::Create, label: "created", variant: hash(base.writer), at, ..base };
-        if had_namesake {
-            batch.push(Event { proof: Proof::Content, ..event });
-        } else if let Some(subject) = family(object, event.subject) {
-            let labels = metadata.get("labels");
-            let before = self.generated.replace(hash(subject), labels.to_tree());
-            let paths = change::between(before.as_ref().map_or(labels, Tree::root), labels)
-                .into_iter()
-                .map(|change| format!("metadata.labels.{}", change.path));
-            // A hash of the whole spec changes along with whatever the cause is.
-            let fields = paths.filter(|path| !path.ends_with("hash")).collect::<Vec<_>>().join("\n");
-            batch.push(Event { subject, aspect: aspect::GENERATED, variant: hash(&fields), fields: &fields, ..event });
-        }
+        let text =
+            format!("{} was created with uid {}", member.to_object(), metadata.get("uid").text().unwrap_or("unknown"));
+        let event = Event { label: "created", at: Place { time, text: &text, ..base.at }, ..base };
+        let Some(subject) = family.filter(|_| !had_namesake) else {
+            let naming = if member.is_kind("Pod") { Naming::Rolled } else { Naming::Own };
+            return batch.push(Event { act: Act::create(naming), strength: Strength::Proven, ..event });
+        };
+        let labels = metadata.get("labels");
+        let before = self.generated.replace(hash(subject), labels.to_tree());
+        let changes = change::between(before.as_ref().map_or(labels, Tree::root), labels).into_iter();
+        // A hash of the whole spec changes along with whatever the cause is.
+        let paths =
+            changes.map(|change| format!("metadata.labels.{}", change.path)).filter(|path| !path.ends_with("hash"));
+        self.families.arrive(Event { subject, ..event }, member, is_new, &Vec::from_iter(paths).join("\n"), batch);
     }
 }
 
-/// What stands for all the objects that share this one's `generateName`: their owner, or else the stem.
+/// What stands for all the objects that share this one's `generateName` or are numbered like it: their owner, or else
+/// the stem.
 fn family<'a>(object: Node<'a>, subject: Subject<'a>) -> Option<Subject<'a>> {
-    let stem = object.get("metadata").get("generateName").text()?.trim_end_matches('-');
-    let owner = object.get("metadata").get("ownerReferences").children().next().and_then(|owner| {
+    let metadata = object.get("metadata");
+    // A StatefulSet's pods have a `generateName` too, and stand side by side.
+    let generated = metadata.get("generateName").text().filter(|stem| subject.name.len() >= (stem.len() + 5).min(63));
+    let stem = generated
+        .map(|stem| stem.trim_end_matches('-'))
+        .or_else(|| family::stem(subject).filter(|_| metadata.get("ownerReferences").exists()))?;
+    let owner = metadata.get("ownerReferences").children().next().and_then(|owner| {
         let group = owner.get("apiVersion").text().and_then(group_of);
         Some(Subject { group, kind: owner.get("kind").text(), name: owner.get("name").text()?, ..subject })
     });
     Some(owner.unwrap_or(Subject { name: stem, ..subject }))
 }
 
-fn push_idle_request(base: Event<'_>, batch: &mut Batch) {
+/// As pods, Jobs and the runs of most workflow engines say it.
+fn has_finished(status: Node<'_>) -> bool {
+    status.get("phase").text().is_some_and(state::is_finished) || status.get("completionTime").exists()
+}
+
+fn push_idle_request(request: &Audited, base: Event<'_>, batch: &mut Batch) {
     let text = format!("a write by {} left the resourceVersion as it was", base.writer);
-    let at = Place { text: &text, ..base.at };
-    let cause = Some(Cause::NO_OP_WRITE);
+    let change = Change { cause: Some(Cause::NO_OP_WRITE), ..Change::default() };
     batch.push(Event {
-        action: Action::Write,
-        aspect: aspect::NOISE,
-        variant: hash((base.writer, &cause)),
+        act: Act::Write { part: Part::Spec, effect: Effect::Idle { values: 0 }, change },
+        strength: if request.is_corrective { Strength::Asserted } else { Strength::Requested },
         label: "no change",
-        cause,
-        at,
+        at: Place { text: &text, ..base.at },
         ..base
     });
 }
 
-fn push_deletion(object: Node<'_>, base: Event<'_>, batch: &mut Batch) {
-    let metadata = object.get("metadata");
+fn push_deletion(object: Node<'_>, families: &Families, base: Event<'_>, batch: &mut Batch) {
+    let (metadata, member) = (object.get("metadata"), base.subject);
+    let Some(subject) = family(object, member) else { return };
     let life = time_at(metadata.get("deletionTimestamp")).zip(time_at(metadata.get("creationTimestamp")));
-    let was_short = life.is_none_or(|(deleted, created)| deleted.seconds_since(created) < SHORT_LIFE_SECONDS);
-    if let Some(subject) =
-        family(object, base.subject).filter(|_| was_short && !object.get("status").get("phase").is("Succeeded"))
-    {
-        let text = format!("{} was deleted", base.subject.to_object());
-        batch.push(Event {
-            subject,
-            action: Action::Delete,
-            aspect: aspect::GENERATED,
-            label: "deleted",
-            at: Place { text: &text, ..base.at },
-            ..base
-        });
-    }
+    let was_young = life.is_none_or(|(deleted, created)| deleted.seconds_since(created) < SHORT_LIFE_SECONDS);
+    let text = format!("{} was deleted", member.to_object());
+    families.leave(
+        Event { subject, label: "deleted", at: Place { text: &text, ..base.at }, ..base },
+        member,
+        was_young,
+        batch,
+    );
 }

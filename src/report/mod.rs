@@ -13,6 +13,7 @@ pub mod live;
 pub mod markdown;
 pub mod table;
 pub mod tally;
+pub mod why;
 pub mod wide;
 
 pub mod layout;

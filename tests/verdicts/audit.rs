@@ -38,8 +38,11 @@ fn a_scrubbed_id_is_no_sign_of_one_request() {
 fn routine_requests_stay_quiet() {
     let edits: [fn(&mut Value); 8] = [
         |event| event["objectRef"]["resource"] = "leases".into(),
-        |event| event["objectRef"]["name"] = "shop-operator-lock".into(),
-        |event| event["objectRef"]["resource"] = "subjectaccessreviews".into(),
+        |event| event["user"]["username"] = "system:serviceaccount:shop:operator".into(),
+        |event| {
+            (event["objectRef"]["resource"], event["objectRef"]["apiGroup"]) =
+                ("subjectaccessreviews".into(), "authorization.k8s.io".into())
+        },
         |event| event["requestURI"] = "/api/v1/namespaces/shop/configmaps/prices?dryRun=All".into(),
         |event| event["stage"] = "RequestReceived".into(),
         |event| event["userAgent"] = "kubectl/v1.34.0".into(),

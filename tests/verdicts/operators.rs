@@ -77,7 +77,8 @@ fn paths_versions_and_prose_are_no_objects() {
         "Processing reads and/or writes",
         "updating top APIRequest counts",
     ] {
-        assert!(Input::default().klog(200, 0.0, 0.5, |_| message.to_owned()).findings().is_empty(), "{message}");
+        let found = Input::default().klog(200, 0.0, 0.5, |_| message.to_owned()).findings();
+        assert!(found.iter().all(|finding| finding["object"]["name"] == "stdin"), "{message}");
     }
 }
 
@@ -91,11 +92,11 @@ fn an_apply_s_outcomes_name_the_object_that_drifts() {
 }
 
 #[test]
-fn a_heavy_line_about_no_object_is_owned_up_to() {
+fn a_storm_of_one_line_about_no_object_is_its_controller_s_loop() {
     let log = |period: f64| Input::default().klog(200, 0.0, period, |_| "updated the service".to_owned()).text();
-    common::pipe(&[], log(0.5)).exits(2).prints("no known object");
+    common::pipe(&[], log(0.5)).exits(1).prints("names no object: updated the service");
     common::pipe(&["count", "--all"], log(0.5)).prints("200").prints("updated the service");
-    common::pipe(&[], log(60.0)).exits(0).omits("no known object");
+    common::pipe(&[], log(60.0)).exits(0).omits("names no object");
 }
 
 #[test]

@@ -1,44 +1,93 @@
 //! Two writers take turns on one object, each undoing the other.
 //!
-//! Writes to the status are left out: a controller that reports on a fight is no party to it.
+//! A write to the spec and one to the status are no fight: a controller that reports on a fight is no party to it.
 
-use crate::detect::draft::{Draft, unique};
-use crate::detect::judge::{Demand, Judge};
-use crate::detect::series::{Point, Series};
-use crate::model::{Action, Proof, Rule, aspect};
+use std::cmp::Reverse;
 
-pub fn find(series: &Series<'_>, _: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
-    if !series.is(Action::Write, aspect::SPEC) {
-        return None;
+use crate::detect::case::Case;
+use crate::detect::decision::{Decision, Loop, Miss};
+use crate::detect::pace::merged;
+use crate::history::Series;
+use crate::model::{Novelty, Part, Rule, Sample, Strength};
+use crate::recognize::Action;
+
+const WRITES_PER_TURN: usize = 4;
+
+pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
+    let arena = arena_of(series.shape.action).ok_or(Miss::Unconcerned)?;
+    let sides: Vec<&Series<'a>> = case.with(|action| arena_of(action) == Some(arena)).collect();
+    if !std::ptr::eq(sides[0], series) {
+        return Err(Miss::Unconcerned);
     }
     // Where the changes are known, only those that come back count. Two writers may simply share an object.
-    let writes = if series.shape.proof == Proof::Content { series.recurring() } else { series.points.clone() };
-    let writer =
-        |point: &Point| series.variant(point).map(|variant| variant.shape.writer()).filter(|writer| !writer.is_empty());
-    let mut turns: Vec<(&str, Point)> =
-        writes.iter().filter(|point| !point.is_retired).filter_map(|point| Some((writer(point)?, *point))).collect();
-    turns.dedup_by_key(|(writer, _)| *writer);
-
-    let demand = judge.proven(1);
-    let takes_part =
-        |name: &str| turns.iter().filter(|(writer, _)| *writer == name).count() as u64 + 1 >= demand.repeats;
-    let parties: Vec<_> =
-        series.variants.iter().copied().filter(|(_, variant)| takes_part(variant.shape.writer())).collect();
-    let writers = unique(parties.iter().map(|(_, variant)| variant.shape.writer()));
-    if writers.len() < 2 {
-        return None;
+    let counts = |side: &Series<'_>, sample: &Sample| {
+        matches!(side.shape.action, Action::Request(_)) || sample.novelty != Novelty::Unique
+    };
+    let mut turns: Vec<(Sample, &'a str)> = Vec::new();
+    for side in &sides {
+        let writer = |sample: &Sample| side.variant(sample.variant).map(|variant| variant.shape.writer());
+        let known =
+            side.detailed().filter(|sample| counts(side, sample)).filter_map(|sample| Some((*sample, writer(sample)?)));
+        turns.extend(known.filter(|(_, writer)| !writer.is_empty()));
     }
-    let repeats = demand.repeats * 2 - 2;
-    let demand = Demand { repeats, unclocked: Some(repeats), ..demand };
-    let turns: Vec<Point> = turns.into_iter().map(|(_, point)| point).collect();
-    let by_turns = judge.rule(&turns, series.has_clock, demand)?;
-    let ruling = judge
-        .rule(&writes, series.has_clock, demand)
-        .filter(|ruling| ruling.ongoing == by_turns.ongoing)
-        .unwrap_or(by_turns);
-    Some(Draft {
-        writers,
-        program: None,
-        ..Draft::from_variants(Rule::CONTROLLER_FIGHT, "writes", &parties, ruling, judge)
-    })
+    turns.sort_by_key(|(sample, _)| (sample.at, sample.line));
+    let all_writes = turns.len();
+    turns.dedup_by_key(|(_, writer)| *writer);
+
+    let policy = case.policy();
+    let (is_status, is_blind) = (arena == Part::Status, matches!(series.shape.action, Action::Request(_)));
+    // Several controllers often share a status, each with fields of its own.
+    let row = if is_status && is_blind { policy.write_storm } else { policy.repeated };
+    let takes_part = |name: &str| turns.iter().filter(|(_, writer)| *writer == name).count() as u64 * 2 >= row.repeats;
+    let mut variants: Vec<_> = sides.iter().flat_map(|side| side.variants.iter().copied()).collect();
+    variants.retain(|(_, variant)| takes_part(variant.shape.writer()));
+    variants.sort_by_key(|(_, variant)| Reverse((variant.count, variant.last_line)));
+    let parties = indexmap::IndexSet::<&str>::from_iter(variants.iter().map(|(_, variant)| variant.shape.writer()));
+
+    let is_contested = || {
+        let fields = |party: &str| {
+            Vec::from_iter(
+                variants
+                    .iter()
+                    .filter(|(_, variant)| variant.shape.writer() == party)
+                    .flat_map(|(_, variant)| variant.shape.fields().lines()),
+            )
+        };
+        let overlap = |a: &str, b: &str| a.starts_with(b) || b.starts_with(a);
+        let first = fields(parties[0]);
+        parties
+            .iter()
+            .skip(1)
+            .flat_map(|party| fields(party))
+            .any(|field| first.iter().any(|other| overlap(field, other)))
+    };
+    // A rival is answered with a write or two. Many are the work that it asked for.
+    let is_request = is_blind && all_writes > turns.len() * WRITES_PER_TURN;
+    if parties.len() < 2 || is_request || (is_status && !is_blind && !is_contested()) {
+        return Err(Miss::Unconcerned);
+    }
+
+    let turns: Vec<Sample> =
+        turns.into_iter().filter(|(_, writer)| parties.contains(writer)).map(|(sample, _)| sample).collect();
+    // People ask a controller for things, and it clears the request each time.
+    let by_turns = match variants.iter().any(|(_, variant)| variant.shape.strength == Strength::ByHand) {
+        true => case.trial(series).test_without_band(policy.persistent, &turns),
+        false => case.test_some(row, series, &turns),
+    }?;
+    let in_fight =
+        sides.iter().filter(|side| side.variants.iter().any(|(_, variant)| parties.contains(variant.shape.writer())));
+    let writes: Vec<Vec<Sample>> = in_fight.map(|side| side.select(|sample| counts(side, sample))).collect();
+    let by_writes = case.test_some(row, series, &merged(writes.iter().map(Vec::as_slice))).ok();
+    let ruling = by_writes.filter(|ruling| ruling.ongoing == by_turns.ongoing).unwrap_or(by_turns);
+    let parties = Vec::from_iter(parties);
+    Ok(Loop { variants, parties, cause: None, ..Loop::new(Rule::CONTROLLER_FIGHT, "writes", series, ruling) })
+}
+
+/// Writes fight only within the spec, or within the status.
+fn arena_of(action: Action) -> Option<Part> {
+    match action {
+        Action::Request(Part::Status) | Action::Change(Part::Status) => Some(Part::Status),
+        Action::Request(Part::Spec | Part::OwnRecord) | Action::Change(Part::Spec) => Some(Part::Spec),
+        _ => None,
+    }
 }

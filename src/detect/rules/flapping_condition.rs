@@ -1,126 +1,151 @@
-//! A phase, a condition or a condition's message keeps coming back to where it was.
+//! A phase, a condition, a message or a chosen value keeps coming back to where it was.
 
 use foldhash::HashMap;
 
-use crate::detect::draft::Draft;
-use crate::detect::judge::{Demand, Judge};
-use crate::detect::ruling::Ruling;
-use crate::detect::series::{Point, Series, count};
-use crate::model::{Action, Cause, MINUTE, Rule, SECOND, Severity, aspect};
+use crate::detect::case::{Case, EVENT_BURST};
+use crate::detect::decision::{Decision, Loop, Miss, Ruling, strongest};
+use crate::detect::pace::{is_regular, merged};
+use crate::detect::policy::Row;
+use crate::history::{Series, Variant};
+use crate::model::{Lag, Mood, Novelty, Role, Rule, Sample, Severity, Strength, count};
 use crate::normalize::error;
+use crate::recognize::Action;
 
-pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
+pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
     match series.shape.action {
-        Action::State => idle_message(series, all, judge).or_else(|| flap(series, judge)),
-        Action::Write if series.shape.aspect() == aspect::NOISE => idle_message(series, all, judge),
-        _ => None,
+        Action::Transition(role) => undone(series, role, case).or_else(|_| flap(series, role, case)),
+        _ if series.lag == Lag::Throttled => taking_turns(series, case),
+        _ => Err(Miss::Unconcerned),
     }
 }
 
-/// A condition's message changes and says the same.
-fn idle_message(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
-    let is_idle =
-        |cause: &Option<Cause>| [Some(Cause::MESSAGE_REORDERED), Some(Cause::VOLATILE_MESSAGE)].contains(cause);
-    let variants: Vec<_> = series
-        .variants
-        .iter()
-        .copied()
-        .filter(|(_, variant)| is_idle(&variant.shape.cause) && variant.shape.fields().contains("status"))
-        .collect();
-    let cause = &variants.first()?.1.shape.cause;
-    let points = series.select(|point| series.variant(point).is_some_and(|variant| variant.shape.cause == *cause));
-    let ruling = if *cause == Some(Cause::MESSAGE_REORDERED) {
-        // No healthy controller shuffles a message, so in an excerpt that shows nothing else, one change is a sign.
-        let is_excerpt = series.shape.action == Action::Write && judge.objects.all().len() == 1 && all.len() == 1;
-        let thin =
-            || (is_excerpt && !points.is_empty()).then(|| Ruling::of(&points, series.has_clock, Severity::Low, None));
-        judge.rule(&points, series.has_clock, Demand { span: judge.sustained(), ..judge.proven(1) }).or_else(thin)
-    } else {
-        // Under working back-off the message changes too, but ever more slowly.
-        let storm = judge.storm(judge.thresholds.writes_per_minute);
-        judge.rule(&points, series.has_clock, Demand { unclocked: Some(storm.repeats * 3 / 2), ..storm })
+/// The same step again and again means that something unseen undoes it.
+fn undone<'a>(series: &Series<'a>, role: Role, case: &Case<'_, 'a>) -> Decision<'a> {
+    let steps: Vec<&Sample> = series.detailed().collect();
+    let is_step = |sample: &Sample| sample.token != 0 && sample.token != sample.variant;
+    let again =
+        steps.array_windows().filter(|[a, b]| is_step(b) && (a.token, a.variant) == (b.token, b.variant)).count();
+    if again * 3 < steps.len() * 2 && steps.iter().any(|step| step.repeats == 1 || !is_step(step)) {
+        return Err(Miss::Unconcerned);
+    }
+    // A scheduled run ends in the same state each time, so a state needs the pace of a flap.
+    let policy = case.policy();
+    let row = match (role, series.main().shape.mood) {
+        _ if case.is_nameless() => policy.churn,
+        (Role::Value, _) => policy.repeated,
+        (_, Mood::Bad) => policy.flap,
+        _ => policy.churn,
     };
-    Some(Draft::from_variants(Rule::FLAPPING_CONDITION, "writes", &variants, ruling?, judge))
+    let ruling = case.test_some(row, series, &series.recurring())?;
+    let (rule, unit) =
+        if role == Role::Value { (Rule::REPEATED_UPDATE, "writes") } else { (Rule::FLAPPING_CONDITION, "flips") };
+    Ok(Loop::new(rule, unit, series, ruling))
 }
 
-fn flap(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
+fn flap<'a>(series: &Series<'a>, role: Role, case: &Case<'_, 'a>) -> Decision<'a> {
     // A stale read can log one transition twice. An Event's count stands for as many visits.
     let mut previous = None;
-    let changes = series.select(|point| previous.replace(point.variant) != Some(point.variant) || point.repeats > 1);
-    let cycle = cycle_in(&changes)?;
-    let label =
-        |id: &u32| series.variant(&Point { variant: *id, ..Point::default() }).map(|variant| variant.shape.label());
-    let mut states: Vec<&str> = cycle.iter().map(label).collect::<Option<_>>()?;
-    let failed = states.iter().position(|state| *state == "Failed");
-    states.rotate_left(failed.unwrap_or(0));
+    let mut changes = series.samples.clone();
+    changes.retain(|sample| match sample.is_detailed() {
+        true => previous.replace(sample.variant) != Some(sample.variant) || sample.repeats > 1 || sample.is_estimate,
+        false => sample.novelty == Novelty::Back,
+    });
+    let cycle = cycle_in(&changes).ok_or(Miss::Unconcerned)?;
+    let mut states: Vec<&'a Variant> =
+        cycle.iter().map(|id| series.variant(*id)).collect::<Option<_>>().ok_or(Miss::Unconcerned)?;
+    let bad = states.iter().position(|state| state.shape.mood == Mood::Bad);
+    states.rotate_left(bad.unwrap_or(0));
+    let has_recovered =
+        changes.last().and_then(|last| series.variant(last.variant)).is_some_and(|last| last.shape.mood == Mood::Good);
+    changes.retain(|sample| !sample.is_detailed() || cycle.contains(&sample.variant));
 
-    let on_cycle: Vec<Point> =
-        changes.iter().filter(|point| point.is_retired || cycle.contains(&point.variant)).copied().collect();
-    let is_message = series.shape.aspect().ends_with(" message");
-    let rule = |repeats: u64, gap: i64| {
-        let demand =
-            Demand { repeats, gap, unclocked: Some(repeats), finished: judge.storm_repeats(), span: 5 * SECOND };
-        judge.rule(&on_cycle, series.has_clock, demand)
+    let ruling = judge(series, role, &states, &changes, has_recovered, case)?;
+    let (unit, ruling) = match states.len() as u64 {
+        length @ 3.. if role == Role::State => ("turns", ruling.in_turns_of(length)),
+        _ => ("flips", ruling),
     };
-    let flips = u64::from(judge.thresholds.flips.get()) * (states.len() as u64).min(4) / 2;
-    let mut ruling = if failed.is_some() && states.len() > 2 && !states.contains(&"Succeeded") {
-        // A healthy install never comes back to Failed without having succeeded in between.
-        let turn = states.len() as u64 + 1;
-        let demand = Demand {
-            repeats: turn,
-            gap: 5 * MINUTE,
-            span: 0,
-            finished: judge.storm_repeats() * 3,
-            unclocked: Some(turn),
+    let mut found = Loop { cause: None, ..Loop::new(Rule::FLAPPING_CONDITION, unit, series, ruling) };
+    found.variants.retain(|(_, variant)| cycle.contains(&variant.shape.variant));
+    if role != Role::Message {
+        let message = |state: &&'a Variant| {
+            state.quotes.iter().rev().map(|quote| quote.texts().detail).find(|text| !text.is_empty())
         };
-        let is_thin = count(&on_cycle) <= 2 * turn;
-        let has_recovered = changes.last().and_then(|point| label(&point.variant)) == Some("Succeeded");
-        let ruling = judge.rule(&on_cycle, series.has_clock, demand).filter(|_| !(is_thin && has_recovered));
-        ruling.map(|ruling| ruling.capped(if is_thin { Severity::Medium } else { Severity::High }))
-    } else if is_message {
-        rule(flips * 2, 30 * SECOND)
-    } else if series.shape.aspect().eq_ignore_ascii_case("Progressing") {
-        // Every rollout turns this on and off.
-        rule(if series.has_clock { flips * 3 / 2 } else { flips * 3 }, 30 * SECOND)
-    } else {
-        [rule(flips * 2, 5 * MINUTE), rule(flips, 40 * SECOND)]
-            .into_iter()
-            .flatten()
-            .rev()
-            .max_by_key(|ruling| ruling.severity)
-    }?;
+        let with_cause = states.iter().filter_map(message).find(|text| error::cause(text).is_some());
+        found.error = bad.and_then(|_| message(&states[0])).or(with_cause);
+        found.cause = found.error.and_then(error::cause);
+        found.cycle = states.iter().map(|state| state.shape.label()).collect();
+    }
+    Ok(found)
+}
 
-    let unit = if states.len() > 2 && !is_message { "turns" } else { "flips" };
-    if unit == "turns" {
-        ruling.count = (ruling.count / states.len() as u64).max(1);
-        ruling.period = ruling.period.map(|period| (period * states.len() as f64 * 1000.0).round() / 1000.0);
+fn judge(
+    series: &Series<'_>,
+    role: Role,
+    states: &[&Variant],
+    changes: &[Sample],
+    has_recovered: bool,
+    case: &Case<'_, '_>,
+) -> Result<Ruling, Miss> {
+    let (policy, length) = (case.policy(), states.len() as u64);
+    let with = |mood: Mood| states.iter().filter(|state| state.shape.mood == mood).count() as u64;
+    let in_turns = |row: Row, turns: u64| row.needing(row.repeats.max(turns * length.min(4)));
+    let test = |row: Row| case.test_some(in_turns(row, 4), series, changes);
+    match role {
+        _ if case.is_nameless() => test(policy.churn),
+        Role::Message => test(policy.returning),
+        // A controller that follows the load comes back to a value now and then, but keeps no rhythm.
+        Role::Value if series.has_clock && is_regular(changes) => test(policy.flap),
+        Role::Value => test(policy.returning),
+        // Every rollout, and every scheduled run, leaves one state and comes back to it.
+        Role::State if with(Mood::Bad) == 0 && with(Mood::Busy) + 1 >= length => test(policy.returning),
+        Role::State if with(Mood::Bad) > 0 && with(Mood::Good) == 0 && length > 2 => {
+            // It fails again without having succeeded. Where every step is asserted, one closed turn shows that.
+            let turns = if series.shape.strength >= Strength::Asserted { 1 } else { 2 };
+            let row = Row {
+                name: "failing-turn",
+                lasts: 0,
+                burst: policy.churn.burst,
+                ..policy.flap.needing(turns * length + 1)
+            };
+            let is_thin = count(changes) <= 2 * (length + 1);
+            let ruling =
+                case.trial(series).test_without_band(row, if is_thin && has_recovered { &[] } else { changes })?;
+            Ok(ruling.capped(if is_thin { Severity::Medium } else { Severity::High }))
+        }
+        Role::State => {
+            strongest([test(policy.flap), case.trial(series).test_without_band(in_turns(policy.fast_flap, 3), changes)])
+        }
     }
-    let variants: Vec<_> =
-        series.variants.iter().copied().filter(|(_, variant)| cycle.contains(&variant.id())).collect();
-    let draft = Draft::from_variants(Rule::FLAPPING_CONDITION, unit, &variants, ruling, judge);
-    if is_message {
-        return Some(Draft { cause: None, ..draft });
+}
+
+/// Two Events that take turns until the spam filter stops them are a loop, though each is ordinary alone.
+fn taking_turns<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
+    let is_partner = |other: &&Series<'a>| {
+        other.lag == Lag::Throttled
+            && !matches!(other.shape.action, Action::Excused(_) | Action::Progress { .. })
+            && other.count().abs_diff(series.count()) <= 1
+            && other.count() + series.count() >= EVENT_BURST
+    };
+    let pair: Vec<&Series<'a>> = case.all.iter().filter(is_partner).collect();
+    let [first, second] = pair[..] else { return Err(Miss::Unconcerned) };
+    let is_one_step = first.shape.action.is_pass() || second.shape.action.is_pass();
+    if !std::ptr::eq(first, series) || is_one_step {
+        return Err(Miss::Unconcerned);
     }
-    let quotes = variants.iter().flat_map(|(_, variant)| variant.quotes().iter().rev());
-    let mut details = quotes.map(|quote| quote.detail()).filter(|detail| !detail.is_empty());
-    let error = if failed.is_some() { details.next() } else { details.find(|detail| error::cause(detail).is_some()) };
-    let cycle = states.into_iter().map(str::to_owned).collect();
-    Some(Draft {
-        cycle,
-        cause: error.and_then(error::cause),
-        error: error.map(str::to_owned),
-        samples: Vec::new(),
-        ..draft
-    })
+    let row = Row { name: "event-cap", lasts: 0, ..case.policy().write_storm };
+    let ruling = case.trial(series).test_without_band(row, &merged([&first.samples[..], &second.samples]))?;
+    let variants = vec![first.variants[0], second.variants[0]];
+    let cycle = variants.iter().map(|(_, variant)| variant.shape.label()).collect();
+    Ok(Loop { variants, cycle, ..Loop::new(Rule::FLAPPING_CONDITION, "flips", series, ruling) })
 }
 
 /// The closed walk along the commonest transitions, from the commonest state.
-fn cycle_in(changes: &[Point]) -> Option<Vec<u32>> {
-    let visits: Vec<u32> = changes.iter().filter(|point| !point.is_retired).map(|point| point.variant).collect();
+fn cycle_in(changes: &[Sample]) -> Option<Vec<u32>> {
+    let visits: Vec<u32> = changes.iter().filter(|sample| sample.is_detailed()).map(|sample| sample.variant).collect();
     // Ties go to what came last, since that is what is still going on.
     let mut steps: HashMap<(u32, u32), (usize, usize)> = HashMap::default();
-    for (position, pair) in visits.windows(2).enumerate().filter(|(_, pair)| pair[0] != pair[1]) {
-        let step = steps.entry((pair[0], pair[1])).or_default();
+    for (position, [from, to]) in visits.array_windows().enumerate().filter(|(_, [from, to])| from != to) {
+        let step = steps.entry((*from, *to)).or_default();
         *step = (step.0 + 1, position);
     }
     let commonest = |from: Option<u32>| {

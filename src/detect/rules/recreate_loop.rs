@@ -1,62 +1,82 @@
 //! An object is created again and again, under one name or under generated ones.
 
-use crate::detect::draft::{Draft, unique};
-use crate::detect::judge::{Demand, Judge};
-use crate::detect::series::Series;
-use crate::detect::{claims, cycles};
-use crate::model::{Action, MINUTE, Proof, Rule, SECOND, SourceType, aspect};
+use crate::detect::case::Case;
+use crate::detect::decision::{Decision, Loop, Miss, Ruling, strongest};
+use crate::detect::policy::Row;
+use crate::detect::{backoff, claims, cycles};
+use crate::history::Series;
+use crate::model::{Excuse, Naming, Rule, Strength};
+use crate::recognize::Action;
 
 const UNIT: &str = "re-creations";
 
-pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
-    let shape = series.shape;
-    let source_type = judge.history.source_type;
-    let deletes =
-        all.iter().find(|other| other.is(Action::Delete, shape.aspect()) && other.count() * 2 >= series.count());
-    let has_errors =
-        || all.iter().any(|other| other.shape.action == Action::Error && other.count() * 2 >= series.count());
-    let storm = judge.storm_repeats();
-    let churn =
-        Demand { gap: MINUTE, span: judge.sustained(), repeats: storm, finished: storm * 3, unclocked: Some(storm) };
-    let demand = match (shape.action, shape.aspect() == aspect::GENERATED, shape.proof) {
-        (Action::Create | Action::Delete, _, Proof::Cyclic) => {
-            return cycles::find(Rule::RECREATE_LOOP, UNIT, series, judge);
-        }
-        // A DaemonSet's rollout replaces one pod after another too, but without errors.
-        _ if shape.subject().is_kind("DaemonSet")
-            && shape.aspect() == aspect::GENERATED
-            && source_type != SourceType::Watch
-            && !has_errors() =>
-        {
-            return None;
-        }
-        // An audit log has no name for a generated object until it is deleted.
-        (Action::Delete, true, _) if source_type == SourceType::Audit => churn,
-        (Action::Create, true, _) if deletes.is_some() => churn,
-        // Creates alone may be a scale-up, which is over in seconds. A watch would have shown the deletes.
-        (Action::Create, true, _) if matches!(source_type, SourceType::Log | SourceType::Events) => Demand {
-            repeats: storm * 3 / 2,
-            gap: 10 * SECOND,
-            span: churn.span.max(15 * SECOND),
-            finished: storm * 8,
-            unclocked: None,
-        },
-        // A pod is replaced under its own name in every rollout of a StatefulSet or a static pod.
-        (Action::Create, false, Proof::Sent | Proof::Content) if shape.subject().is_kind("Pod") => {
-            Demand { gap: 2 * MINUTE, ..judge.proven(2) }
-        }
-        (Action::Create, false, Proof::Content) => Demand { gap: 5 * MINUTE, ..judge.proven(1) },
-        (Action::Create, false, Proof::Sent) => judge.proven(if source_type == SourceType::Audit { 1 } else { 2 }),
-        (Action::Create, false, Proof::Claimed) if deletes.is_some() => Demand { gap: 5 * MINUTE, ..judge.proven(2) },
-        (Action::Create, false, Proof::Claimed) => claims::demand(series, judge),
-        _ => return None,
-    };
-    let ruling = judge.rule(&series.points, series.has_clock, demand)?;
-    let mut draft = Draft::new(Rule::RECREATE_LOOP, UNIT, series, ruling, judge);
-    if let Some((_, deleter)) =
-        deletes.and_then(|deletes| deletes.variants.first()).filter(|_| source_type == SourceType::Audit)
-    {
-        draft.writers = unique(draft.writers.iter().map(String::as_str).chain([deleter.shape.writer()]));
+pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
+    let (Action::Create(naming) | Action::Delete(naming)) = series.shape.action else { return Err(Miss::Unconcerned) };
+    if series.shape.strength == Strength::Cyclic && cycles::has_marks(case) {
+        return cycles::find(Rule::RECREATE_LOOP, UNIT, series, case);
     }
-    Some(draft)
+    let is_create = matches!(series.shape.action, Action::Create(_));
+    let opposite = if is_create { Action::Delete(naming) } else { Action::Create(naming) };
+    let other_half = case
+        .with(|action| action == opposite)
+        .filter(|other| other.count() * 2 >= series.count())
+        .max_by_key(|other| other.count());
+    let ruling = match (naming, other_half) {
+        _ if series.shape.strength == Strength::ByHand => Err(Miss::Excused(Excuse::ByHand)),
+        (_, Some(_)) if !is_create => Err(Miss::Unconcerned),
+        (Naming::Generated, _) => generated(series, other_half, case),
+        _ if is_create => named(series, naming, other_half.is_some(), case),
+        // What is deleted again was created in between. A line may only say that the deletion is still under way.
+        _ if series.shape.strength > Strength::Hinted && !case.is_nameless() => named(series, naming, false, case),
+        _ => Err(Miss::Unconcerned),
+    }?;
+    let writers = [Some(series), other_half].into_iter().flatten().map(|half| half.main().shape.writer());
+    Ok(Loop { parties: writers.collect(), ..Loop::new(Rule::RECREATE_LOOP, UNIT, series, ruling) })
+}
+
+fn named<'a>(series: &Series<'a>, naming: Naming, has_deletes: bool, case: &Case<'_, 'a>) -> Result<Ruling, Miss> {
+    let policy = case.policy();
+    let often = Row { gap: policy.flap.gap, ..policy.repeated };
+    match series.shape.strength {
+        _ if case.is_nameless() => claims::judge(series, case),
+        _ if naming == Naming::Rolled => case.test(Row { gap: policy.churn.gap * 2, ..policy.flap }, series),
+        Strength::Proven => case.test(Row { gap: often.gap, ..policy.proven }, series),
+        Strength::Requested => case.test(policy.proven, series),
+        Strength::Hinted if has_deletes => case.test(Row { gap: policy.proven.gap, ..often }, series),
+        Strength::Hinted => claims::judge(series, case),
+        _ => case.test(policy.repeated, series),
+    }
+}
+
+fn generated<'a>(series: &Series<'a>, deletes: Option<&Series<'a>>, case: &Case<'_, 'a>) -> Result<Ruling, Miss> {
+    let policy = case.policy();
+    if backoff::is_doubling(&series.samples) {
+        return Err(Miss::Excused(Excuse::BackOff));
+    }
+    match deletes {
+        // Its members are seen to go young and unfinished, one as the next comes.
+        Some(deletes)
+            if deletes.shape.strength >= Strength::Asserted && turns(series, deletes) >= policy.repeated.repeats =>
+        {
+            strongest([
+                case.test(Row { gap: policy.proven.gap, ..policy.repeated }, series),
+                case.test(policy.churn, series),
+            ])
+        }
+        Some(_) => case.test(policy.churn, series),
+        None if matches!(series.shape.action, Action::Delete(_)) => case.test(policy.churn, series),
+        // Creates alone may be a scale-up, which is over in seconds and has new grounds at each step.
+        None => case.test_some(policy.flood, series, &series.recurring()),
+    }
+}
+
+/// How often a create follows a delete, or a delete a create.
+fn turns(creates: &Series<'_>, deletes: &Series<'_>) -> u64 {
+    let marked = |series: &Series<'_>, is_create: bool| {
+        Vec::from_iter(series.samples.iter().map(|sample| (sample.at, is_create)))
+    };
+    let mut both = [marked(creates, true), marked(deletes, false)].concat();
+    both.sort_unstable();
+    both.dedup_by_key(|(_, is_create)| *is_create);
+    both.len() as u64
 }

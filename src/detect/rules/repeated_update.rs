@@ -1,120 +1,105 @@
 //! An object is written again and again, and the writes never make it settle.
 
-use crate::detect::draft::Draft;
-use crate::detect::judge::{Demand, Judge};
-use crate::detect::pace::latest_gaps;
-use crate::detect::ruling::Ruling;
-use crate::detect::series::{Point, Series, count};
+use crate::detect::case::Case;
+use crate::detect::decision::{Decision, Loop, Miss, Ruling, strongest};
+use crate::detect::pace::{latest_gaps, span};
+use crate::detect::policy::{Row, SUSTAINED};
 use crate::detect::{claims, cycles};
-use crate::model::{Action, Cause, MINUTE, Proof, Rule, SECOND, Severity, SourceType, aspect};
-use crate::recognize::BY_HAND;
+use crate::history::Series;
+use crate::model::{Cause, Excuse, Part, Rule, SECOND, Sample, Severity, Strength};
+use crate::recognize::Action;
 
 const UNIT: &str = "writes";
+/// client-go's leader election renews its lock this often by default, and seldom faster.
+const RENEWAL: i64 = 2 * SECOND;
 
-pub fn find(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
-    if series.shape.action != Action::Write {
-        return None;
-    }
-    let rule = |points: &[Point], demand: Demand| judge.rule(points, series.has_clock, demand);
-    let storm = judge.storm(judge.thresholds.writes_per_minute);
-    let ruling = match series.shape.proof {
-        Proof::Cyclic => return cycles::find(Rule::REPEATED_UPDATE, UNIT, series, judge),
-        Proof::Sent if series.shape.aspect() == aspect::NOISE => return idle_revisions(series, judge),
-        Proof::Sent if judge.history.source_type == SourceType::Audit => return audited(series, all, judge),
-        // A status follows the world, which may well return to an earlier state now and then.
-        Proof::Content if [aspect::STATUS, aspect::FOLLOWING].contains(&series.shape.aspect()) => {
-            let same_again = rule(
-                &series.recurring(),
-                Demand {
-                    gap: storm.gap * if series.shape.aspect() == aspect::STATUS { 2 } else { 5 },
-                    unclocked: Some(storm.repeats),
-                    ..storm
-                },
-            );
-            same_again.or_else(|| rule(&series.points, judge.storm(judge.thresholds.passes_per_minute)))
+pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
+    let policy = case.policy();
+    let ruling = match (series.shape.action, series.shape.strength) {
+        (action, _) if action.written().is_none() => Err(Miss::Unconcerned),
+        (_, Strength::Cyclic) => return cycles::find(Rule::REPEATED_UPDATE, UNIT, series, case),
+        (Action::IdleWrite(part), _) => return idle(series, part, case),
+        (Action::Request(part), Strength::Requested | Strength::Reported | Strength::Asserted) => {
+            return requested(series, part, case);
         }
-        Proof::Content => rule(&series.recurring(), judge.proven(1))
-            .or_else(|| rule(&series.points, judge.storm(judge.thresholds.passes_per_minute))),
-        // Each of these may have had its own reason, unless there are many or they keep a schedule.
-        Proof::Sent => {
-            rule(&series.points, judge.proven(if is_regular(&series.points) && series.has_clock { 2 } else { 4 }))
+        (Action::Change(part), Strength::Proven) if !case.is_nameless() => {
+            // A status follows the world, which may well return to an earlier state now and then.
+            let row = match part {
+                Part::Spec | Part::OwnRecord => policy.proven,
+                Part::Following => Row { lasts: SUSTAINED, burst: policy.churn.burst, ..policy.returning },
+                Part::Status => policy.steady,
+            };
+            let is_progress = series.count() >= row.repeats && series.recurring().len() * 2 < series.samples.len();
+            let same_again = case.test_some(row, series, &series.recurring());
+            let same_again =
+                same_again.map_err(|miss| if is_progress { Miss::Excused(Excuse::Progress) } else { miss });
+            strongest([same_again, case.trial(series).test_without_band(policy.pass_storm, &series.samples)])
         }
-        Proof::Claimed => rule(&series.points, claims::demand(series, judge)),
+        _ => claims::judge(series, case),
     }?;
-    let message = (judge.history.source_type == SourceType::Log && series.shape.template != 0)
-        .then(|| series.variants[0].1.shape.label().to_owned());
-    Some(Draft { message, ..Draft::new(Rule::REPEATED_UPDATE, UNIT, series, ruling, judge) })
+    Ok(Loop::new(Rule::REPEATED_UPDATE, UNIT, series, ruling))
 }
 
 /// Revisions that differ in nothing, or in nothing that matters.
-fn idle_revisions(series: &Series<'_>, judge: &Judge<'_>) -> Option<Draft> {
-    let main = &series.variants[0].1.shape;
-    let variants: Vec<_> =
-        series.variants.iter().copied().filter(|(_, variant)| variant.shape.cause == main.cause).collect();
-    let points = series.select(|point| series.variant(point).is_some_and(|variant| variant.shape.cause == main.cause));
-    let storm = judge.storm(judge.thresholds.writes_per_minute);
-    let demand = match &main.cause {
-        Some(cause) if [Cause::LIST_REORDERED, Cause::MESSAGE_REORDERED].contains(cause) => {
-            Demand { span: judge.sustained(), ..judge.proven(1) }
-        }
-        Some(cause) if *cause == Cause::NO_OP_WRITE && is_corrective(main.writer()) => judge.proven(1),
+fn idle<'a>(series: &Series<'a>, part: Part, case: &Case<'_, 'a>) -> Decision<'a> {
+    let (policy, cause) = (case.policy(), series.shape.cause.as_ref());
+    let is = |wanted: Cause| cause == Some(&wanted);
+    let ruling = if is(Cause::LIST_REORDERED) || is(Cause::MESSAGE_REORDERED) {
+        // No healthy controller shuffles a message, so in an excerpt that shows nothing else, one change is a sign.
+        let is_excerpt = is(Cause::MESSAGE_REORDERED) && case.court.history.tracks().nth(1).is_none();
+        let thin = |miss| {
+            is_excerpt
+                .then(|| Ruling::of(policy.proven.name, &series.samples, series.has_clock, Severity::Low, None))
+                .ok_or(miss)
+        };
+        case.test(Row { lasts: SUSTAINED, ..policy.proven }, series).or_else(thin)
+    } else if series.shape.strength == Strength::Asserted {
+        case.test(policy.proven, series)
+    } else {
         // Heartbeats change only a timestamp too, but every ten seconds or more.
-        _ => Demand { unclocked: Some(storm.repeats * 3 / 2), ..storm },
-    };
-    let rapid = Demand { repeats: storm.repeats / 2, gap: storm.gap / 3, ..storm };
-    let ruling =
-        judge.rule(&points, series.has_clock, demand).or_else(|| judge.rule(&points, series.has_clock, rapid))?;
-    Some(Draft::from_variants(Rule::REPEATED_UPDATE, UNIT, &variants, ruling, judge))
-}
-
-/// Requests without their bodies, of the busiest writer.
-fn audited(series: &Series<'_>, all: &[Series<'_>], judge: &Judge<'_>) -> Option<Draft> {
-    let main = series.variants.iter().map(|(_, variant)| *variant).find(|variant| variant.shape.label() != BY_HAND)?;
-    let variants: Vec<_> = series.variants.iter().copied().filter(|(_, variant)| variant.id() == main.id()).collect();
-    let writes = series.select(|point| point.variant == main.id());
-    let recent: Vec<&Point> = series.recent().collect();
-    let idle = recent
-        .windows(2)
-        .filter(|pair| pair[0].variant == main.id() && pair[0].token != 0 && pair[0].token == pair[1].token)
-        .count();
-    let is_idle = idle >= 2 && idle * 2 >= recent.len();
-    let storm = judge.storm(judge.thresholds.writes_per_minute);
-    // A status is expected to follow the edits of the spec.
-    let is_status = series.shape.aspect() == aspect::STATUS;
-    let edits: u64 = all.iter().filter(|other| other.is(Action::Write, aspect::SPEC)).map(Series::count).sum();
-    if is_status && edits * 2 >= count(&writes) {
-        return None;
-    }
-    let rule = |demand: Demand| judge.rule(&writes, series.has_clock, demand);
-    let ruling = match (is_idle, is_corrective(main.shape.writer()) && !is_status) {
-        (true, true) => rule(Demand { repeats: 3, ..judge.proven(1) }),
-        (false, true) => rule(judge.proven(2)),
-        // Many controllers write on each resync without looking. It is waste, but no loop until it is frequent.
-        (true, false) => rule(Demand { gap: 20 * SECOND, span: storm.span.max(2 * MINUTE), ..storm })
-            .or_else(|| rule(storm))
-            .or_else(|| rule(judge.proven(4)).map(minor)),
-        (false, false) => rule(storm),
+        let storm = Row { unclocked: policy.steady.unclocked, ..policy.write_storm };
+        let rapid = Row { repeats: storm.repeats / 2, gap: storm.gap / 3, ..storm };
+        strongest([storm, rapid].map(|row| case.trial(series).test_without_band(row, &series.samples)))
     }?;
-    Some(Draft {
-        cause: is_idle.then_some(Cause::NO_OP_WRITE),
-        ..Draft::from_variants(Rule::REPEATED_UPDATE, UNIT, &variants, ruling, judge)
-    })
+    let is_message = part == Part::Status && (is(Cause::MESSAGE_REORDERED) || is(Cause::VOLATILE_MESSAGE));
+    Ok(Loop::new(if is_message { Rule::FLAPPING_CONDITION } else { Rule::REPEATED_UPDATE }, UNIT, series, ruling))
 }
 
-fn minor(ruling: Ruling) -> Ruling {
-    ruling.capped(Severity::Low)
+/// One writer's requests, without their bodies.
+fn requested<'a>(series: &Series<'a>, part: Part, case: &Case<'_, 'a>) -> Decision<'a> {
+    let policy = case.policy();
+    let edits: u64 =
+        case.with(|action| matches!(action, Action::Request(Part::Spec | Part::OwnRecord))).map(Series::count).sum();
+    if part == Part::Status && series.count() >= policy.repeated.repeats && edits * 2 >= series.count() {
+        return Err(Miss::Excused(Excuse::FollowsEdits));
+    }
+    let is_idle = series.idle_share().is_some_and(|share| share >= 0.5);
+    if part == Part::OwnRecord && !is_idle && edits == series.count() && is_renewal(&series.samples) {
+        return Err(Miss::Excused(Excuse::Lock));
+    }
+    let test = |row: Row| case.test(row, series);
+    let ruling = match (is_idle, series.shape.strength == Strength::Asserted && part != Part::Status) {
+        (true, true) => test(policy.corrective),
+        (false, true) => test(policy.repeated),
+        // Many controllers write on each resync without looking. It is waste, but no loop until it is frequent.
+        (true, false) => {
+            let waste = case.trial(series).test_without_band(policy.persistent, &series.samples).map(Ruling::minor);
+            strongest([test(policy.write_storm), test(Row { lasts: 2 * SUSTAINED, ..policy.steady }), waste])
+        }
+        // It writes only on some news, which each of these may have had.
+        (false, false) if series.shape.strength == Strength::Reported => {
+            let often =
+                case.trial(series).test_without_band(Row { gap: policy.flap.gap, ..policy.repeated }, &series.samples);
+            strongest([test(policy.write_storm), often.map(Ruling::minor)])
+        }
+        (false, false) => test(policy.write_storm),
+    }?;
+    Ok(Loop { cause: is_idle.then_some(Cause::NO_OP_WRITE), ..Loop::new(Rule::REPEATED_UPDATE, UNIT, series, ruling) })
 }
 
-/// The cluster-version-operator writes only what it has found to differ.
-fn is_corrective(user: &str) -> bool {
-    user.starts_with("system:serviceaccount:openshift-cluster-version:")
-}
-
-/// The latest gaps are all much the same, as when every resync writes.
-fn is_regular(points: &[Point]) -> bool {
-    let mut gaps = latest_gaps(points);
+/// Each comes a fixed wait after the one before it.
+fn is_renewal(samples: &[Sample]) -> bool {
+    let mut gaps = latest_gaps(samples);
     gaps.sort_unstable();
-    !points.iter().rev().take(gaps.len()).any(|point| point.is_estimate)
-        && gaps.len() > 4
-        && gaps[gaps.len() - 2] <= gaps[1] * 2
+    span(samples) > 0 && gaps.len() > 4 && gaps[1] >= RENEWAL * 9 / 10 && gaps[gaps.len() - 2] * 4 <= gaps[1] * 5
 }

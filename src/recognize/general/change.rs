@@ -1,29 +1,69 @@
-//! A line that says that something was written, created or deleted: which object, and with what content.
+//! A line that says that something was written, created or deleted, or took a new value: which object, and how.
 
 use super::keys::Keys;
-use super::prose::Prose;
-use super::vocabulary;
-use crate::model::{Action, Cause, Event, Place, Proof, Subject, hash};
-use crate::normalize::{diff, kind};
-use crate::parse::{Record, Text, json};
-use crate::recognize::{Batch, generated};
+use super::line::Line;
+use super::vocabulary::{self, Deed};
+use crate::model::{Act, Cause, Change, Effect, Event, Naming, Part, Place, Role, Strength, Subject, Transition, hash};
+use crate::normalize::state::{self, is_state};
+use crate::normalize::{diff, family, kind, message};
+use crate::parse::{Text, json};
+use crate::recognize::Batch;
 
-/// `event` is about the object under reconcile. If the line names another, that child is what changed.
-pub fn push<'a>(event: Event<'a>, record: &Record<'_>, keys: &Keys<'a>, prose: &Prose<'a>, batch: &mut Batch) {
-    let owner = event.subject;
-    let acted_on = prose.object_kind().and_then(kind::lookup).map(|known| known.name);
-    let is_acted_on = |subject: Subject<'_>| acted_on.is_some() && kind::canonical(subject).kind == acted_on;
-    let others = keys.place(prose.subject()).into_iter().chain(keys.others.iter().copied());
-    match others.filter(|other| is_other(*other, owner)).max_by_key(|child| is_acted_on(*child)) {
-        Some(child) => {
-            let subject = Subject { namespace: child.namespace.or(owner.namespace), ..child };
-            push_with_content(Event { subject, owner: Some(owner), ..event }, record, keys, batch);
-        }
-        None if prose.makes_work() && !is_acted_on(owner) => {
-            batch.push(Event { action: Action::Mention, proof: Proof::Claimed, ..event })
-        }
-        None => push_with_content(event, record, keys, batch),
+/// `base` is about the object under reconcile. False if the line reports no change.
+#[inline]
+pub fn push(base: &Event<'_>, line: &Line<'_, '_>, batch: &mut Batch) -> bool {
+    if let Some(outcomes) = line.keys.outcomes {
+        push_outcomes(base, outcomes, batch);
+        return true;
     }
+    let in_prose = || {
+        line.prose
+            .step()
+            .filter(|(_, [from, to])| is_state(to) && from != to)
+            .map(|(topic, [from, to])| (topic, Some(from), to))
+    };
+    if let Some((topic, from, to)) = line.keys.state().or_else(in_prose) {
+        let topic = topic.map_or("state", |topic| if topic == "Phase" { "phase" } else { topic });
+        let step = Transition { from, ..state::entered(topic, to, "") };
+        batch.push(Event { act: Act::Transition(step), template: 0, ..base.clone() });
+        return true;
+    }
+    if line.deed() == Deed::None {
+        return false;
+    }
+    let event = Event { strength: line.strength(), ..base.clone() };
+    match child(base.subject, line) {
+        Some(subject) => push_deed(Event { subject, owner: Some(base.subject), ..event }, line, batch),
+        None if line.prose.verb().makes_work && !is_acted_on(base.subject, line) => batch.push(base.clone()),
+        None => push_deed(event, line, batch),
+    }
+    true
+}
+
+/// Another object that the line names, and that is what changed.
+fn child<'l>(owner: Subject<'l>, line: &Line<'l, '_>) -> Option<Subject<'l>> {
+    let says =
+        |word: &str| line.record.message.split_ascii_whitespace().take(12).any(|said| said.eq_ignore_ascii_case(word));
+    // Keys often say which pod or node the line comes from, and a status is the owner's own.
+    let is_bystander = |other: &Subject<'_>| {
+        let other = kind::canonical(*other);
+        (other.is_run_by_kubelet() || line.prose.verb().is_of_status) && !other.kind.is_some_and(says)
+    };
+    let in_keys = line.keys.others.iter().copied().filter(|other| !is_bystander(other));
+    let kin = line.prose.thing().filter(|thing| thing.name.starts_with(owner.name));
+    let others =
+        line.keys.place(line.prose.subject()).into_iter().chain(in_keys).filter(|other| is_other(*other, owner));
+    let child = others.max_by_key(|child| is_acted_on(*child, line)).or(kin.filter(|kin| is_other(*kin, owner)));
+    child
+        .filter(|_| !owner.name.is_empty())
+        .map(|child| Subject { namespace: child.namespace.or(owner.namespace), ..child })
+}
+
+fn is_acted_on(subject: Subject<'_>, line: &Line<'_, '_>) -> bool {
+    line.prose
+        .object_kind()
+        .and_then(kind::lookup)
+        .is_some_and(|acted_on| kind::canonical(subject).is_kind(acted_on.name))
 }
 
 fn is_other(candidate: Subject<'_>, subject: Subject<'_>) -> bool {
@@ -34,40 +74,65 @@ fn is_other(candidate: Subject<'_>, subject: Subject<'_>) -> bool {
     candidate.name != subject.name || other_kind
 }
 
-/// Adds whatever the line shows of the change: a diff, or an old and a new value.
-fn push_with_content(event: Event<'_>, record: &Record<'_>, keys: &Keys<'_>, batch: &mut Batch) {
-    let in_field = keys.diff.map(|field| field.text());
-    let text = in_field.as_deref().or_else(|| diff::find(&record.message));
-    if let Some((text, diff)) = text.and_then(|text| Some((text, diff::parse(text)?))) {
+fn push_deed(event: Event<'_>, line: &Line<'_, '_>, batch: &mut Batch) {
+    let change = Change { reason: line.reason(), ..Change::default() };
+    let act = match line.deed() {
+        Deed::Create | Deed::Recreate => {
+            Act::Create { naming: Naming::Own, occasion: line.revision().map_or(0, hash), change }
+        }
+        Deed::Delete | Deed::Remove => Act::Delete { naming: Naming::Own },
+        _ => return push_write(event, change, line, batch),
+    };
+    batch.push(family::fold(Event { act, ..event }));
+}
+
+/// Adds whatever the line shows of the write: a diff, or an old and a new value.
+fn push_write(event: Event<'_>, change: Change<'_>, line: &Line<'_, '_>, batch: &mut Batch) {
+    let part = match line.deed() {
+        _ if line.prose.verb().is_of_status && line.keys.operation.is_none() => Part::Status,
+        Deed::Touch if event.strength == Strength::Hinted => Part::Following,
+        _ => Part::Spec,
+    };
+    let proven = |content: u64, change| Event {
+        act: Act::changed(part, content, change),
+        strength: Strength::Proven,
+        ..event.clone()
+    };
+    let in_field = line.keys.diff.map(|field| field.text());
+    if let Some(text) = in_field.as_deref().or_else(|| diff::find(&line.record.message)).filter(|text| text.len() > 8) {
+        let (diff, at) = (diff::parse(text), without_diff(event.at, line.keys));
+        // A diff in a format of the operator's own still shows when the same one comes back.
+        let Some(diff) = diff else { return batch.push(Event { at, ..proven(hash(text), change) }) };
         let kind =
             event.subject.kind.filter(|kind| !kind::is_hint(kind)).or(diff::root_type(text)).or(event.subject.kind);
-        let (subject, at) = (Subject { kind, ..event.subject }, without_diff(event.at, keys));
-        let proof = if diff.fields.is_empty() { Proof::Sent } else { Proof::Content };
-        return batch.push(Event {
-            subject,
-            proof,
-            variant: diff.content,
-            fields: &diff.fields,
-            cause: diff.cause,
-            at,
-            ..event
-        });
+        let written = proven(diff.content, Change { reason: change.reason, ..diff.change() });
+        let strength = if diff.fields.is_empty() { Strength::Reported } else { Strength::Proven };
+        return batch.push(Event { subject: Subject { kind, ..event.subject }, strength, at, ..written });
     }
-    if let Some(text) = text.filter(|text| text.len() > 8 && event.action == Action::Write) {
-        // A diff in a format of the operator's own still shows when the same one comes back.
-        return batch.push(Event {
-            proof: Proof::Content,
-            variant: hash(text),
-            at: without_diff(event.at, keys),
-            ..event
-        });
-    }
-    match keys.old_and_new {
-        [Some(old), Some(new)] if event.action == Action::Write => {
-            let cause = (old == new).then_some(Cause::NO_OP_WRITE);
-            batch.push(Event { proof: Proof::Content, variant: hash((old, new)), cause, ..event });
+    let is_number = |text: &str| text.len() < 8 && text.parse::<u32>().is_ok();
+    match line.step() {
+        // Steps in both directions are one story, in whatever words each is told.
+        Some((topic, [from, to])) if from != to && is_number(from) && is_number(to) && part != Part::Status => {
+            let topic = if topic.is_empty() || line.prose.step().is_some() { "value" } else { topic };
+            let step = Transition { role: Role::Value, topic, from: Some(from), to, ..Transition::default() };
+            batch.push(Event { act: Act::Transition(step), template: 0, ..event });
         }
-        _ => batch.push(generated::fold(event)),
+        // A status may come back to a value, but it takes something else to put it back on the same old one.
+        Some((_, [from, to])) if from != to => {
+            batch.push(Event {
+                act: Act::changed(Part::Spec, hash((from, to)), change),
+                strength: Strength::Proven,
+                ..event
+            });
+        }
+        Some(_) if line.keys.old_and_new[0].is_some() && line.deed() > Deed::Touch => {
+            batch.push(proven(0, Change { cause: Some(Cause::NO_OP_WRITE), ..change }))
+        }
+        _ => {
+            let counters = if event.strength == Strength::Asserted { message::numbers(event.label) } else { 0 };
+            let effect = Effect::Changed { content: line.revision().map_or(0, hash), counters };
+            batch.push(Event { act: Act::Write { part, effect, change }, ..event });
+        }
     }
 }
 
@@ -79,12 +144,17 @@ fn without_diff<'a>(at: Place<'a>, keys: &Keys<'_>) -> Place<'a> {
 }
 
 /// A map from `Kind/namespace/name` to what an apply did to it, as kubectl and Flux put it.
-pub fn push_outcomes(base: &Event<'_>, outcomes: &str, batch: &mut Batch) {
+fn push_outcomes(base: &Event<'_>, outcomes: &str, batch: &mut Batch) {
     json::each_member(outcomes, |field| {
-        let action = vocabulary::operation(field.raw).filter(|action| *action != Action::Mention);
-        if let Some((action, (kind, key))) = action.zip(field.key.split_once('/')) {
+        let act = match vocabulary::operation(field.raw) {
+            Some(Deed::Write) => Act::changed(Part::Spec, 0, Change::default()),
+            Some(Deed::Create) => Act::create(Naming::Own),
+            Some(Deed::Delete) => Act::Delete { naming: Naming::Own },
+            _ => return,
+        };
+        if let Some((kind, key)) = field.key.split_once('/') {
             let (subject, owner) = (Subject::from_key(Some(kind), key), Some(base.subject));
-            batch.push(Event { subject, owner, action, proof: Proof::Sent, label: field.raw, ..base.clone() });
+            batch.push(Event { subject, owner, act, strength: Strength::Reported, label: field.raw, ..base.clone() });
         }
     });
 }

@@ -2,16 +2,33 @@
 
 use arrayvec::ArrayVec;
 
-use super::reference::{self, is_name, is_state, type_name};
-use super::vocabulary;
-use crate::model::{Action, Subject};
+use super::reference::{self, is_name, type_name};
+use super::vocabulary::{self, Deed};
+use crate::model::Subject;
 use crate::normalize::kind;
+use crate::normalize::state::is_state;
 use crate::parse::fields::{Field, Form};
 use crate::parse::{Record, json};
 
 /// Keys for the object under reconcile, whatever its kind.
 const REQUEST_KEYS: [&str; 11] =
     ["request", "req", "key", "object", "object.ref", "obj", "item", "resource", "cr", "namespacedName", "instance"];
+
+/// Keys whose values are the same on every line, or say where the line comes from.
+const OF_THE_LOGGER: [&str; 12] = [
+    "name",
+    "hostname",
+    "host",
+    "component",
+    "controller",
+    "module",
+    "subsys",
+    "app",
+    "service",
+    "func",
+    "method",
+    "event",
+];
 
 #[derive(Default)]
 pub struct Keys<'a> {
@@ -23,7 +40,10 @@ pub struct Keys<'a> {
     pub pass_id: Option<&'a str>,
     pub error: Option<Field<'a>>,
     pub diff: Option<Field<'a>>,
-    pub operation: Option<Action>,
+    pub operation: Option<Deed>,
+    pub reason: Option<&'a str>,
+    /// A commit, image or version.
+    pub revision: Option<&'a str>,
     pub outcomes: Option<&'a str>,
     pub old_and_new: [Option<&'a str>; 2],
     controller: &'a str,
@@ -36,6 +56,8 @@ impl<'a> Keys<'a> {
         // Reconcilers add their own `name` for a child after the framework's, so the first and last may differ.
         let (mut first, mut last) = (Subject::default(), Subject::default());
         let (mut group, mut own_kind, mut own_key) = (None, None, None);
+        let mut is_first_name =
+            record.fields.first().is_some_and(|field| matches!(field.key, "pid" | "name" | "hostname"));
         for field in &record.fields {
             let value = field.raw;
             match field.key {
@@ -45,15 +67,23 @@ impl<'a> Keys<'a> {
                 "reconcileID" | "reconcileId" | "reconcile_id" => self.pass_id = Some(value),
                 // The Ansible operator runs one job for each pass.
                 "job" if value.len() > 12 && value.parse::<u64>().is_ok() => self.pass_id = Some(value),
-                "name" | "Name" if first.name.is_empty() => first.name = value,
+                // pino and bunyan give their own name, beside the process's.
+                "name" if is_first_name && record.field("pid").is_some() && record.field("hostname").is_some() => {
+                    is_first_name = false
+                }
+                "name" | "Name" | "knative.dev/name" if first.name.is_empty() => first.name = value,
                 "name" | "Name" => last.name = value,
-                "namespace" | "Namespace" | "ns" if first.namespace.is_none() => first.namespace = Some(value),
+                "namespace" | "Namespace" | "ns" | "knative.dev/namespace" if first.namespace.is_none() => {
+                    first.namespace = Some(value)
+                }
                 "namespace" | "Namespace" | "ns" => last.namespace = Some(value),
                 "error" | "err" | "exception" if !matches!(value, "" | "null" | "<nil>") => self.error = Some(*field),
                 "diff" | "patch" | "changes" => self.diff = Some(*field),
                 "output" if field.form == Form::Nested => self.outcomes = Some(value),
                 "operation" | "op" | "result" | "res" | "Operation" => self.operation = vocabulary::operation(value),
-                "kind" | "Kind" | "gvk" | "resourceKind" | "knative.dev/kind" => last.kind = Some(type_name(value)),
+                "kind" | "Kind" | "gvk" | "resourceKind" | "resource_kind" | "knative.dev/kind" => {
+                    last.kind = Some(type_name(value))
+                }
                 "type" if value.contains('.') => last.kind = Some(type_name(value)),
                 "type" | "condition" | "conditionType" => self.condition = Some(value),
                 "status" => self.status = Some(value),
@@ -64,9 +94,14 @@ impl<'a> Keys<'a> {
                 "new" | "newValue" | "desired" | "to" | "after" | "newStatus" | "newPhase" | "newState" => {
                     self.old_and_new[1] = Some(value);
                 }
-                // Their values can look like `namespace/name`.
-                "id" | "v" | "phase" | "reason" | "source" | "path" | "file" | "image" | "url" | "branch" | "repo"
-                | "apiVersion" | "revision" | "chart" | "contentType" => {}
+                "reason" | "trigger" => self.reason = Some(value),
+                "revision" | "commit" | "sha" | "image" | "digest" | "newVersion" | "targetVersion"
+                | "desiredVersion" | "chartVersion" => {
+                    self.revision = Some(value).filter(|value| value.parse::<u64>().is_err());
+                }
+                // Their values can look like `namespace/name`, or they name the logger's own pod.
+                "id" | "v" | "phase" | "source" | "path" | "file" | "url" | "branch" | "repo" | "apiVersion"
+                | "chart" | "contentType" | "knative.dev/pod" => {}
                 key if Some(key) == own_kind => own_key = Some(field),
                 _ => self.read_reference(field, record),
             }
@@ -118,13 +153,13 @@ impl<'a> Keys<'a> {
         if self.controller.is_empty() { in_logger() } else { self.controller }
     }
 
-    /// The condition, if it is named, and its new value.
-    pub fn state(&self) -> Option<(Option<&'a str>, &'a str)> {
+    /// The condition and its old value, as far as they are given, and its new value.
+    pub fn state(&self) -> Option<(Option<&'a str>, Option<&'a str>, &'a str)> {
         match (self.condition, self.status, self.old_and_new) {
             (condition, _, [Some(old), Some(new)]) if old != new && is_state(old) && is_state(new) => {
-                Some((condition, new))
+                Some((condition, Some(old), new))
             }
-            (Some(_), Some(status), _) if is_state(status) => Some((self.condition, status)),
+            (Some(_), Some(status), _) if is_state(status) => Some((self.condition, None, status)),
             _ => None,
         }
     }
@@ -135,13 +170,18 @@ impl<'a> Keys<'a> {
         let prefix = without_name_suffix(key);
         let label = prefix.map_or(key, |prefix| prefix.trim_end_matches(['.', '_', '-', ' ']));
         let is_twin = |other: &&Field<'_>| {
-            prefix
-                .and_then(|prefix| other.key.strip_prefix(prefix))
-                .is_some_and(|rest| rest.eq_ignore_ascii_case("namespace"))
+            let parts = prefix.and_then(|prefix| Some((prefix, other.key.split_at_checked(prefix.len())?)));
+            parts.is_some_and(|(prefix, (start, rest))| {
+                rest.eq_ignore_ascii_case("namespace") && start.eq_ignore_ascii_case(prefix)
+            })
         };
         let namespace =
             subject.namespace.or_else(|| prefix.and_then(|_| record.fields.iter().find(is_twin)).map(|twin| twin.raw));
-        if namespace.is_none() && subject.kind.is_none() && kind::lookup(label).is_none() {
+        if namespace.is_none()
+            && subject.kind.is_none()
+            && kind::lookup(label).is_none()
+            && field.key != "knative.dev/key"
+        {
             return;
         }
         let subject = Subject { namespace, ..subject };
@@ -149,7 +189,7 @@ impl<'a> Keys<'a> {
             REQUEST_KEYS.iter().any(|known| known.eq_ignore_ascii_case(label) || known.eq_ignore_ascii_case(key));
         if is_request && self.reconciled.is_none() {
             self.reconciled = Some(subject);
-        } else if !label.starts_with("current-") && !label.contains('.') {
+        } else if !label.starts_with("current-") && !label.starts_with("related") && !label.contains('.') {
             let is_kind = !is_request && label.bytes().all(|byte| byte.is_ascii_alphabetic());
             self.add(Subject { kind: subject.kind.or(is_kind.then_some(label)), ..subject });
         }
@@ -162,9 +202,20 @@ impl<'a> Keys<'a> {
             let is_in_message =
                 || record.message.split_ascii_whitespace().take(8).any(|word| word.eq_ignore_ascii_case(field.key));
             field.key == self.controller
-                || (self.namespace.is_some() && field.key != "namespace" && (label.is_some() || is_in_message()))
+                || (self.namespace.is_some()
+                    && field.key != "namespace"
+                    && !OF_THE_LOGGER.contains(&field.key)
+                    && (label.is_some() || is_in_message()))
         };
-        if let Some(field) = record.fields.iter().filter(is_topic).find(|field| is_name(field.raw)) {
+        // A logger that is given a name and a namespace prints them side by side.
+        let place = record.fields.iter().position(|field| matches!(field.key, "namespace" | "ns"));
+        let beside = || {
+            record
+                .fields
+                .get(place?.checked_sub(1)?)
+                .filter(|field| is_name(field.raw) && !OF_THE_LOGGER.contains(&field.key))
+        };
+        if let Some(field) = record.fields.iter().filter(is_topic).find(|field| is_name(field.raw)).or_else(beside) {
             self.add(Subject::from_key(None, field.raw));
         }
     }
@@ -174,6 +225,22 @@ impl<'a> Keys<'a> {
             let _ = self.others.try_push(subject);
         }
     }
+}
+
+/// The values of a pair of keys such as `oldSize` and `newSize`, and the word for what they are of.
+pub fn step<'a>(record: &Record<'a>) -> Option<(&'a str, [&'a str; 2])> {
+    const OLD: [&str; 6] = ["old", "original", "previous", "current", "existing", "actual"];
+    const NEW: [&str; 4] = ["new", "desired", "expected", "target"];
+    let topic = |field: &Field<'a>, starts: &[&str]| {
+        let mut cuts = starts.iter().filter_map(|start| {
+            field.key.split_at_checked(start.len()).filter(|(head, _)| head.eq_ignore_ascii_case(start))
+        });
+        cuts.next().map(|(_, rest)| rest.trim_start_matches([' ', '_', '-', '.']))
+    };
+    record.fields.iter().find_map(|old| {
+        let of = topic(old, &OLD).filter(|of| !of.contains("eneration") && !of.contains("esourceVersion"))?;
+        record.fields.iter().find(|new| topic(new, &NEW) == Some(of)).map(|new| (of, [old.raw, new.raw]))
+    })
 }
 
 fn without_name_suffix(key: &str) -> Option<&str> {

@@ -1,19 +1,26 @@
 //! The object and the change of state that a message names.
 
-use super::reference::{self, is_name, is_state};
+use super::reference::{self, is_name, is_plainly_a_name, is_revision, is_version};
 use super::vocabulary::Sense;
 use super::word::Word;
 use crate::model::Subject;
 use crate::normalize::kind;
+use crate::normalize::state::is_state;
 use crate::parse::Text;
 
 #[derive(Default)]
 pub struct Mention<'a> {
     pub object: Option<Subject<'a>>,
     pub namespace: Option<&'a str>,
-    /// The state that was entered, and the word for what entered it.
-    pub state: Option<&'a str>,
+    /// A name of no known kind, just after the verb.
+    pub thing: Option<&'a str>,
+    /// An old and a new value, and the word for what they are of.
+    pub step: Option<[&'a str; 2]>,
     pub topic: Option<&'a str>,
+    /// A commit, digest, image or version.
+    pub revision: Option<&'a str>,
+    /// The first word of the grounds that it gives.
+    pub reason: Option<&'a str>,
 }
 
 /// One word of a message, with those around it.
@@ -37,18 +44,34 @@ impl<'w, 'a> Cursor<'w, 'a> {
     }
 }
 
-pub fn read<'a>(words: &[Word<'a>]) -> Mention<'a> {
-    let mut mention = Mention::default();
+/// `verb` is the place of the word for what is done.
+pub fn read<'a>(words: &[Word<'a>], verb: Option<usize>) -> Mention<'a> {
+    let after_verb = verb.into_iter().flat_map(|verb| words[verb + 1..].iter().take(4));
+    // `in cluster a-b` says where, and not what.
+    let mut things =
+        after_verb.take_while(|word| !matches!(word.text, "in" | "on" | "from" | "to" | "with" | "by" | "after"));
+    let thing = things
+        .find(|word| word.sense.is_none() && (is_plainly_a_name(word.text) || (word.is_quoted && is_name(word.text))));
+    let mut mention = Mention { thing: thing.map(|word| word.text), ..Mention::default() };
     for (at, word) in words.iter().enumerate() {
         let cursor = Cursor { words, at };
+        if names_revision(cursor) {
+            mention.revision = Some(word.text);
+        }
+        if cursor.text(1) == "because"
+            || (cursor.text(1) == "to" && cursor.text(2) == "due")
+            || cursor.text(1).eq_ignore_ascii_case("reason")
+        {
+            mention.reason = mention.reason.or(Some(word.text));
+        }
         if word.text.eq_ignore_ascii_case("phase") {
             mention.topic = Some(word.text);
-        } else if ends_transition(cursor) {
+        } else if mention.step.is_none() && ends_transition(cursor) {
             let is_topic = |word: &&Word<'_>| {
                 word.is_plain && !matches!(word.text, "from" | "changed" | "status" | "condition" | "transitioned")
             };
             mention.topic = mention.topic.or(words[..at - 2].iter().rev().take(3).find(is_topic).map(|word| word.text));
-            mention.state = Some(word.text);
+            mention.step = Some([cursor.text(2), word.text]);
         } else if word.sense.is_some() {
         } else if let Some(namespace) = namespace(cursor) {
             mention.namespace = mention.namespace.or(Some(namespace));
@@ -68,7 +91,18 @@ pub fn read<'a>(words: &[Word<'a>]) -> Mention<'a> {
 /// `A -> B` or `from A to B`, at `B`.
 fn ends_transition(cursor: Cursor<'_, '_>) -> bool {
     let is_arrow = matches!(cursor.text(1), "->" | "=>" | "→") || (cursor.text(1) == "to" && cursor.text(3) == "from");
-    is_arrow && is_state(cursor.text(0)) && is_state(cursor.text(2)) && cursor.text(0) != cursor.text(2)
+    let are = |is_value: fn(&Word<'_>) -> bool| [0, 2].iter().all(|steps| cursor.back(*steps).is_some_and(is_value));
+    is_arrow && (are(|word| is_state(word.text)) || are(|word| !word.is_plain && !word.text.is_empty()))
+}
+
+fn names_revision(cursor: Cursor<'_, '_>) -> bool {
+    let is_after = |words: &[&str]| words.iter().any(|word| cursor.text(1).eq_ignore_ascii_case(word));
+    let text = cursor.text(0);
+    let is_short_commit = || (7..=12).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    !cursor.words[cursor.at].is_plain
+        && (is_revision(text)
+            || (is_after(&["commit", "revision", "sha", "rev"]) && is_short_commit())
+            || (is_after(&["to", "version", "chart"]) && is_version(text)))
 }
 
 fn namespace<'a>(cursor: Cursor<'_, 'a>) -> Option<&'a str> {
@@ -108,13 +142,20 @@ fn object<'a>(cursor: Cursor<'_, 'a>) -> Option<Subject<'a>> {
     match reference::parse(value) {
         Some(found) if found.kind.is_some() => Some(found),
         Some(found) if !is_pair => {
-            let kind = kind().filter(|kind| !kind.ends_with("ing") || is_sure(kind));
+            let kind = kind().filter(|kind| {
+                !kind.ends_with("ing")
+                    || is_sure(kind)
+                    || cursor.back(2).is_some_and(|verb| verb.sense == Some(Sense::Pass))
+            });
             // `/metrics` is a path and `and/or` is prose, unless something marks them as a key.
             let is_key = kind.is_some()
                 || is_linked
                 || text.contains('-')
                 || before.is_none_or(|before| before.sense.is_some() || !before.is_plain);
-            let is_path = found.namespace == Some("") && kind.is_none() && cursor.text(1) != "request";
+            // Go's errors begin `fork/exec /path`.
+            let is_call = cursor.next_text().is_some_and(|next| next.starts_with('/'));
+            let is_path = (kind.is_none() && is_call)
+                || found.namespace == Some("") && kind.is_none() && cursor.text(1) != "request";
             (is_key && !is_path).then_some(Subject { kind, ..found })
         }
         _ if is_name(text) => kind()

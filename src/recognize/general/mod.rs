@@ -1,92 +1,83 @@
-//! Any operator's log, by the conventions that they share. This includes controller-runtime's own lines, and so
-//! operator-controller and catalogd.
+//! Any operator's log, by the conventions that they share. This includes controller-runtime's own lines.
 
 mod change;
 mod keys;
+mod line;
 mod mention;
+mod nameless;
 mod prose;
 mod reference;
 mod verb;
 mod vocabulary;
 mod word;
 
+use std::borrow::Cow;
+
 use self::keys::Keys;
+use self::line::Line;
 use self::prose::Prose;
-pub use self::reference::is_state;
-use super::{Batch, failure};
-use crate::model::{Action, Event, Place, Proof, Subject, aspect, hash};
+use self::verb::Stage;
+use super::sink::BatchSink;
+use crate::model::{Act, Event, Strength, Subject, hash};
 use crate::normalize::error;
-use crate::normalize::message;
-use crate::parse::{Level, Record, first_line};
+use crate::normalize::state::is_state;
+use crate::parse::fields::{Field, Form, unescape};
+use crate::parse::{Level, Record, first_line, json};
 
 /// `given` holds the subject and controller when the message is an Event's.
-pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, keeps_everything: bool, batch: &mut Batch) {
+pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, sink: &mut BatchSink<'_>) {
     // go-kit has no message: `"start reconcile":"ns/name"` says it all.
     let in_key = || record.fields.iter().find(|field| field.key.contains(' ')).map_or("", |field| field.key);
-    let line = if record.message.is_empty() { in_key() } else { first_line(&record.message) };
+    let text = if record.message.is_empty() { in_key() } else { first_line(&record.message) };
     let mut keys = Keys::default();
     keys.read(record);
-    let prose = Prose::read(line);
+    let prose = Prose::read(text);
+    let line = Line { record, keys: &keys, prose: &prose, is_event: given.is_some() };
     let reconciled = given.map(|event| event.subject).or(keys.reconciled);
     let controller = given.map_or_else(|| keys.controller(record.logger), |event| event.controller);
-    let mut event = Event { controller, template: prose.template(), label: line, at: record.at, ..Event::default() };
-    let is_error = keys.error.is_some() || record.level == Level::Error || prose.is_failure();
+    let mut event = Event { controller, template: prose.template(), label: text, at: record.at, ..Event::default() };
 
     if let Some((subject, id)) = reconciled.zip(keys.pass_id) {
-        let (action, aspect, at) = (Action::Pass, aspect::IDENTIFIED, record.at);
-        batch.push(Event {
-            subject,
-            action,
-            aspect,
-            controller,
-            token: hash(id),
-            label: "reconcile",
-            at,
-            ..Event::default()
-        });
+        let act = Act::Pass { id: Some(hash(id)) };
+        sink.batch.push(Event { subject, act, controller, label: "reconcile", at: record.at, ..Event::default() });
     }
-    let error = is_error.then(|| keys.error.map_or(record.message.as_ref().into(), |field| field.text()));
-    let in_error = || error::conflicting_object(error.as_deref()?);
-    let Some(mut subject) = reconciled
+    let is_error = keys.error.is_some() || record.level == Level::Error || prose.verb().is_failure;
+    let error = is_error.then(|| keys.error.map_or(record.message.as_ref().into(), error_text));
+    let named = reconciled
         .or_else(|| keys.subject())
         .or_else(|| keys.place(prose.subject()))
         .or_else(|| prose.namespace_as_subject().filter(|_| !is_error))
-        .or_else(in_error)
-    else {
-        return untied(record, &prose, event, is_error, keeps_everything, batch);
-    };
+        .or_else(|| error::conflicting_object(error.as_deref()?))
+        .or_else(|| keys.place(prose.thing()).filter(|_| !prose.verb().is_inward));
+    let Some(mut subject) = named else { return nameless::push(event, &line, error.as_deref(), sink) };
     // operator-sdk's scaffold names the kind only in its message.
     if subject.kind.is_none() {
-        subject.kind = line.strip_prefix("Reconciling ").filter(|word| is_state(word));
+        let word = text.strip_prefix("Reconciling ").and_then(|rest| rest.split('.').next());
+        subject.kind = word.filter(|word| is_state(word));
     }
     event.subject = subject;
+
     if let Some(text) = &error {
-        return failure::push(event, text, batch);
+        let strength = if line.is_event { Strength::Reported } else { Strength::Hinted };
+        return sink.batch.push(Event { act: error::act(text), strength, ..event });
     }
-    if let Some(outcomes) = keys.outcomes {
-        change::push_outcomes(&event, outcomes, batch);
-    }
-    if let Some((condition, state)) = keys.state().or(prose.state().map(|state| (None, state))) {
-        let aspect = condition.unwrap_or(prose.topic());
-        return batch.push(Event {
-            action: Action::State,
-            aspect,
-            template: 0,
-            variant: hash(state),
-            label: state,
-            ..event
+    if let Some(to) = line.progress() {
+        sink.batch.push(Event {
+            subject,
+            act: Act::Progress { to },
+            label: "progress",
+            at: record.at,
+            ..Event::default()
         });
     }
-    // A line that carries a diff is about to act on it, whatever its verb.
-    let has_diff = keys.diff.is_some_and(|field| field.key == "diff" && field.raw.len() > 8) && !prose.is_denial();
-    match keys.operation.unwrap_or(if has_diff { Action::Write } else { prose.action() }) {
-        action @ (Action::Write | Action::Create | Action::Delete) => {
-            let proof = if keys.operation.is_some() || given.is_some() { Proof::Sent } else { Proof::Claimed };
-            change::push(Event { action, proof, ..event }, record, &keys, &prose, batch);
-        }
-        _ if (keys.pass_id.is_some() || prose.is_denial()) && !keeps_everything => {}
-        _ if keys.pass_id.is_some() => batch.push(event),
-        action => batch.push(Event { action, ..event }),
+    if change::push(&event, &line, sink.batch) {
+        return;
+    }
+    match prose.verb().stage {
+        _ if (keys.pass_id.is_some() || prose.verb().is_denial) && !sink.keeps_everything => {}
+        Stage::Pass if keys.pass_id.is_none() => sink.batch.push(Event { act: Act::PASS, ..event }),
+        Stage::PassEnd if keys.pass_id.is_none() => sink.batch.push(Event { act: Act::PassEnd, ..event }),
+        _ => sink.batch.push(event),
     }
 }
 
@@ -96,29 +87,8 @@ pub fn subject_in_keys<'a>(record: &Record<'a>) -> Option<Subject<'a>> {
     keys.subject()
 }
 
-fn untied(
-    record: &Record<'_>,
-    prose: &Prose<'_>,
-    base: Event<'_>,
-    is_error: bool,
-    keeps_everything: bool,
-    batch: &mut Batch,
-) {
-    let is_outage = is_error
-        && error::is_outage(record.field("error").or(record.field("err")).map_or(base.label, |field| field.raw));
-    if is_outage {
-        failure::push_outage(record.at, batch);
-    }
-    if keeps_everything {
-        batch.push(Event {
-            action: Action::Untied,
-            template: message::fingerprint(base.label).normal,
-            controller: "",
-            ..base
-        });
-    } else if !is_outage
-        && (is_error || matches!(prose.action(), Action::Write | Action::Create | Action::Delete | Action::Pass))
-    {
-        batch.push(Event { action: Action::Untied, controller: "", at: Place { text: "", ..base.at }, ..base });
-    }
+/// JavaScript's loggers give an error as an object.
+fn error_text(field: Field<'_>) -> Cow<'_, str> {
+    let message = (field.form == Form::Nested).then(|| json::first_string(field.raw, "message")).flatten();
+    message.map_or_else(|| field.text(), unescape)
 }

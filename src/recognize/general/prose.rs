@@ -5,10 +5,11 @@
 
 use std::cell::RefCell;
 
-use super::{mention, verb, word};
-use crate::model::{Action, Subject, aspect, hash};
+use super::verb::{self, Stage, Verb};
+use super::{mention, word};
+use crate::model::{Subject, hash};
+use crate::normalize::memo::Memo;
 use crate::parse::clip;
-use crate::recognize::memo::Memo;
 
 const MOST_BYTES: usize = 256;
 
@@ -21,18 +22,18 @@ type Span = Option<(u16, u16)>;
 
 #[derive(Clone, Copy, Default)]
 struct Reading {
-    action: Action,
-    is_failure: bool,
-    is_denial: bool,
-    makes_work: bool,
+    verb: Verb,
     template: u64,
     object_kind: Span,
     group: Span,
     kind: Span,
     namespace: Span,
     name: Span,
-    state: Span,
+    thing: Span,
+    step: [Span; 2],
     topic: Span,
+    revision: Span,
+    reason: Span,
 }
 
 pub struct Prose<'a> {
@@ -42,33 +43,20 @@ pub struct Prose<'a> {
 
 impl<'a> Prose<'a> {
     pub fn read(line: &'a str) -> Prose<'a> {
-        let line = clip(line, MOST_BYTES);
+        let start = clip(line, MOST_BYTES);
         let mut buffer = [0; MOST_BYTES];
-        let zeroed = &mut buffer[..line.len()];
+        let zeroed = &mut buffer[..start.len()];
         zeroed
             .iter_mut()
-            .zip(line.bytes())
+            .zip(start.bytes())
             .for_each(|(copy, byte)| *copy = if byte.is_ascii_digit() { b'0' } else { byte });
         let read = || Reading::of(str::from_utf8(zeroed).unwrap_or_default());
         let reading = READINGS.with_borrow_mut(|readings| readings.get(hash(&*zeroed), read));
         Prose { line, reading }
     }
 
-    pub fn action(&self) -> Action {
-        self.reading.action
-    }
-
-    pub fn is_failure(&self) -> bool {
-        self.reading.is_failure
-    }
-
-    pub fn is_denial(&self) -> bool {
-        self.reading.is_denial
-    }
-
-    /// See [`verb::Verb::makes_work`].
-    pub fn makes_work(&self) -> bool {
-        self.reading.makes_work
+    pub fn verb(&self) -> &Verb {
+        &self.reading.verb
     }
 
     /// A hash of the plain words.
@@ -91,22 +79,34 @@ impl<'a> Prose<'a> {
         })
     }
 
+    /// What the verb acts on, where that has a name and no known kind.
+    pub fn thing(&self) -> Option<Subject<'a>> {
+        Some(Subject {
+            name: self.part(self.reading.thing)?,
+            namespace: self.part(self.reading.namespace),
+            ..Subject::default()
+        })
+    }
+
     /// Operators that allow one object in a namespace, such as Rook, name only the namespace.
     pub fn namespace_as_subject(&self) -> Option<Subject<'a>> {
-        let name =
-            self.part(self.reading.namespace).filter(|_| matches!(self.action(), Action::Pass | Action::PassEnd))?;
+        let name = self.part(self.reading.namespace).filter(|_| self.verb().stage != Stage::None)?;
         Some(Subject { namespace: Some(name), name, ..Subject::default() })
     }
 
-    /// The state that something entered.
-    pub fn state(&self) -> Option<&'a str> {
-        self.part(self.reading.state)
+    /// The word for what changed, if there is one, with its old and its new value.
+    pub fn step(&self) -> Option<(Option<&'a str>, [&'a str; 2])> {
+        let [from, to] = self.reading.step;
+        Some((self.part(self.reading.topic), [self.part(from)?, self.part(to)?]))
     }
 
-    /// What changes state.
-    pub fn topic(&self) -> &'a str {
-        self.part(self.reading.topic)
-            .map_or(aspect::STATE, |topic| if topic == "Phase" { aspect::PHASE } else { topic })
+    pub fn revision(&self) -> Option<&'a str> {
+        self.part(self.reading.revision)
+    }
+
+    /// The rest of the line, from where it gives its grounds.
+    pub fn reason(&self) -> Option<&'a str> {
+        self.reading.reason.map(|(start, _)| &self.line[start.into()..])
     }
 
     fn part(&self, span: Span) -> Option<&'a str> {
@@ -117,25 +117,28 @@ impl<'a> Prose<'a> {
 impl Reading {
     fn of(line: &str) -> Reading {
         let words = word::split(line);
-        let (verb, mention) = (verb::read(&words), mention::read(&words));
+        let verb = verb::read(&words);
+        let mention = mention::read(&words, verb.at.map(usize::from));
         let span = |part: Option<&str>| {
             let start = if part?.is_empty() { 0 } else { part?.as_ptr().addr() - line.as_ptr().addr() };
             Some((start as u16, (start + part?.len()) as u16))
         };
         let object = mention.object.unwrap_or_default();
+        // `from Running to Failed` reports a state.
+        let is_state = mention.step.is_some_and(|[_, to]| crate::normalize::state::is_state(to));
         Reading {
-            action: verb.action,
-            is_failure: verb.is_failure && mention.state.is_none(),
-            is_denial: verb.is_denial,
-            makes_work: verb.makes_work,
+            verb: Verb { is_failure: verb.is_failure && !is_state, ..verb },
             template: words.iter().filter(|word| word.is_plain).fold(0, |template, word| hash((template, word.text))),
-            object_kind: span(verb.object_kind),
+            object_kind: span(verb.kind_at.map(|at| words[usize::from(at)].text)),
             group: span(object.group),
             kind: span(object.kind),
             namespace: span(object.namespace.or(mention.namespace)),
             name: span(mention.object.map(|object| object.name)),
-            state: span(mention.state),
+            thing: span(mention.thing),
+            step: [0, 1].map(|side| span(mention.step.map(|step| step[side]))),
             topic: span(mention.topic),
+            revision: span(mention.revision),
+            reason: span(mention.reason),
         }
     }
 }

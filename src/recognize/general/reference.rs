@@ -56,11 +56,38 @@ pub fn is_name(text: &str) -> bool {
         && !is_amount()
 }
 
-/// `True`, `OutOfSync` or `READY`.
-pub fn is_state(text: &str) -> bool {
-    (2..=40).contains(&text.len())
-        && !kind::is_hint(text)
-        && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+/// A name that no English word, version or file could be taken for, where nothing else says that it is one.
+pub fn is_plainly_a_name(text: &str) -> bool {
+    const ENGLISH_STARTS: [&str; 20] = [
+        "non", "in", "re", "auto", "up", "out", "pre", "post", "self", "sub", "dry", "no", "per", "multi", "cross",
+        "built", "read", "well", "long", "user",
+    ];
+    const ENGLISH_ENDS: [&str; 7] = ["wide", "side", "scoped", "based", "level", "specific", "managed"];
+    const FILES: [&str; 9] = ["go", "yaml", "yml", "json", "conf", "cfg", "crt", "key", "pem"];
+    let mut parts = text.split(['-', '.']);
+    let (first, last) = (parts.next().unwrap_or_default(), parts.next_back());
+    let is_english = parts.next().is_none()
+        && (ENGLISH_STARTS.contains(&first) || last.is_some_and(|last| ENGLISH_ENDS.contains(&last)));
+    is_name(text)
+        && first.len() > 1
+        && !text.contains(':')
+        && !is_english
+        && !is_version(text)
+        && last.is_some_and(|last| !FILES.contains(&last))
+}
+
+/// `v1.2.3` or `1.2.3-rc.1`.
+pub fn is_version(text: &str) -> bool {
+    let mut parts = text.strip_prefix('v').unwrap_or(text).split(['.', '-', '+']);
+    text.matches('.').count() != 3 && parts.by_ref().take(3).filter(|part| part.parse::<u32>().is_ok()).count() == 3
+}
+
+/// A commit, a digest, or an image with its tag, in a line whose digits are all zero.
+pub fn is_revision(text: &str) -> bool {
+    let (start, end) = text.rsplit_once(':').unwrap_or(("", text));
+    let is_hex = end.len() >= 7 && end.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_image = start.contains('/') && !start.contains("//") && is_version(end);
+    (is_hex && (end.len() == 40 || start.ends_with("sha0") || start.ends_with("sha000"))) || is_image
 }
 
 fn is_api_version(text: &str) -> bool {

@@ -1,15 +1,14 @@
-//! The words by which operators say what they are doing.
+//! The words by which operators say what they are doing, by class.
 
 use std::sync::LazyLock;
 
-use crate::model::Action;
 use crate::normalize::lexicon::Lexicon;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sense {
-    /// A verb for a change. The bare form counts only as a message's first word: elsewhere it is a noun.
+    /// A verb for a change. The bare form counts only where it heads a clause or is called for: elsewhere it is a noun.
     Change {
-        action: Action,
+        deed: Deed,
         is_bare: bool,
     },
     Pass,
@@ -17,75 +16,142 @@ pub enum Sense {
     PassDone,
     /// Something is over; with a word for a pass, that pass.
     Done,
-    /// The change is not being made here: it is denied, considered, or only reported by a watch.
-    NoChange,
+    Denial,
+    /// What follows in the clause is considered, and not done.
+    Doubt,
+    /// Nothing is done about anything that the line says.
+    Inaction,
+    /// The clause is about the program's own memory, connections or credentials, and not about an object.
+    Inward,
     Failure,
     /// The object is not as it should be, so a write follows.
-    Drift,
+    Difference,
+    /// It may say that, or only that a watch saw a change.
+    Changed,
     /// The object is as it should be, unless that is denied.
     Agreement,
-    /// Makes the bare verb after it count.
+    /// Makes the bare verb beside it count.
     Intent,
+    /// Begins a new clause.
+    Joint,
     /// An ordinary word that could be mistaken for a name after a kind.
     Filler,
 }
 
-const fn change(action: Action, is_bare: bool) -> Sense {
-    Sense::Change { action, is_bare }
+/// What a verb does, the least telling first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Deed {
+    #[default]
+    None,
+    /// As often done in memory as to an object.
+    Touch,
+    Write,
+    Create,
+    Delete,
+    /// No healthy controller does these to one object again and again.
+    Disrupt,
+    Recreate,
+    Remove,
 }
 
-const WORDS: &[(Sense, &str)] = &[
+/// Stems, which are inflected by rule. A doubled consonant is written out after a bar.
+const VERBS: [(Deed, &str); 7] = [
     (
-        change(Action::Write, false),
-        "updating updated patching patched merge-patching applying applied overwriting reverting reverted \
-         restoring upserting upserted replacing replaced upgrading upgraded restarting repairing correcting",
+        Deed::Touch,
+        "set|t add remove mark configure assign attach detach tag|g register publish push store persist enable disable \
+                   deploy install submit|t adjust annotate label",
     ),
-    (change(Action::Write, true), "update patch apply"),
-    (change(Action::Create, false), "creating created recreating recreated re-creating"),
-    (change(Action::Create, true), "create"),
-    (change(Action::Delete, false), "deleting deleted"),
-    (change(Action::Delete, true), "delete"),
+    (Deed::Write, "update patch merge-patch apply save write scale rescale resize modify upsert overwrite replace"),
+    (Deed::Create, "create"),
+    (Deed::Delete, "delete destroy prune terminate"),
+    (
+        Deed::Disrupt,
+        "restart reboot drain cordon rotate reissue re-issue regenerate upgrade downgrade revert reset|t restore repair \
+                     correct remediate preempt suspend evict kill roll rollout rollback failover switchover redeploy bounce",
+    ),
+    (Deed::Recreate, "recreate re-create reinstall reprovision"),
+    (Deed::Remove, "uninstall purge"),
+];
+
+const WORDS: &[(Sense, &str)] = &[
+    (Sense::Change { deed: Deed::Write, is_bare: false }, "wrote written overwrote overwritten"),
     (
         Sense::Pass,
-        "reconcile reconciling reconciliation reconcilation sync syncing synchronizing resync resyncing \
-         refreshing processing handler handling requeue requeuing requeueing requeued ensuring enqueuing \
-         enqueueing",
+        "reconcile reconciling reconciliation reconcilation sync syncing synchronizing synchronization resync resyncing \
+         refreshing processing handler handling requeue requeuing requeueing requeued ensuring enqueuing enqueueing",
     ),
     (Sense::PassDone, "reconciled synced synchronized processed"),
     (Sense::Done, "finished finish completed complete done ending ended end succeeded successful"),
     (
-        Sense::NoChange,
-        "not no nothing never skip skipping skipped ignoring unchanged already up-to-date without won't don't \
-         doesn't would dry-run if whether checking waiting event received watch observed detected cache queue \
-         workqueue metrics metric",
+        Sense::Denial,
+        "not no nothing never neither nor without won't don't doesn't didn't isn't aren't wasn't hasn't haven't already",
     ),
-    (Sense::Drift, "differs differ drift drifted mismatch outdated"),
-    (Sense::Agreement, "found exist match equal desired same"),
-    (Sense::Intent, "requested requesting performing forcing triggering needs need"),
-    (Sense::Failure, "failed error unable cannot couldn't can't exception"),
+    (
+        Sense::Doubt,
+        "if whether would could may might when until before once please checking check determining determine \
+                    verifying verify validating validate comparing evaluating looking detecting scheduled next last",
+    ),
+    (
+        Sense::Inaction,
+        "skip skipping skipped ignoring ignored unchanged no-op noop unnecessary dry-run dryrun waiting wait awaiting \
+         deferring deferred postponing postponed delaying aborting paused disabled",
+    ),
+    (
+        Sense::Inward,
+        "event events received watch watcher watches watching observed cache caches cached queue workqueue metrics metric \
+         informer informers indexer timer backoff counter connection connections client session token lease heartbeat \
+         probe healthcheck handshake selector filter detection memory",
+    ),
+    (
+        Sense::Difference,
+        "differs differ drift drifted drifts mismatch mismatched outdated diverged out-of-sync out-of-date difference differences",
+    ),
+    (Sense::Changed, "changed"),
+    (Sense::Agreement, "match matches equal equals same identical up-to-date"),
+    (
+        Sense::Intent,
+        "requested requesting performing forcing force triggering triggered trigger initiating initiated needs need needed \
+         requires required requiring must will attempting going doing",
+    ),
+    (Sense::Joint, "because but so since therefore then due - --"),
+    (Sense::Failure, "failed error errored unable cannot couldn't can't exception"),
     (
         Sense::Filler,
-        "a an the and or in on of for from to with is was has will status spec object resource resources \
-         successfully request finalizer condition ready exists changed starting started name state instance user \
-         group kind version get put post using value",
+        "a an the and or in on of for from to with is was has be been status spec object resource resources successfully \
+         request finalizer condition ready exists exist found desired starting started name state instance user group kind \
+         version get put post using value",
     ),
 ];
 
-static SENSES: LazyLock<Lexicon<Sense>> =
-    LazyLock::new(|| Lexicon::new(WORDS.iter().flat_map(|(sense, words)| words.split(' ').map(|word| (word, *sense)))));
+static SENSES: LazyLock<Lexicon<Sense>> = LazyLock::new(|| {
+    let plain = WORDS.iter().flat_map(|(sense, words)| words.split(' ').map(|word| (word, *sense)));
+    let verbs = VERBS.iter().flat_map(|(deed, stems)| stems.split(' ').flat_map(|stem| inflected(stem, *deed)));
+    Lexicon::new(plain.chain(verbs))
+});
+
+fn inflected(entry: &'static str, deed: Deed) -> [(&'static str, Sense); 3] {
+    let (bare, doubled) = entry.split_once('|').unwrap_or((entry, ""));
+    let root = [bare.strip_suffix('e').unwrap_or(bare), doubled].concat();
+    let past = bare
+        .strip_suffix('y')
+        .filter(|start| !start.ends_with('o'))
+        .map_or_else(|| format!("{root}ed"), |start| format!("{start}ied"));
+    let [bare_sense, sense] = [true, false].map(|is_bare| Sense::Change { deed, is_bare });
+    [(bare, bare_sense), (&*past.leak(), sense), (&*format!("{root}ing").leak(), sense)]
+}
 
 #[inline]
 pub fn sense(word: &str) -> Option<Sense> {
     SENSES.get(word)
 }
 
-/// The result of controller-runtime's `CreateOrUpdate`, or of an apply. [`Action::Mention`] is "nothing changed".
-pub fn operation(value: &str) -> Option<Action> {
+/// The result of controller-runtime's `CreateOrUpdate`, or of an apply.
+pub fn operation(value: &str) -> Option<Deed> {
     match value {
-        "updated" | "updatedStatus" | "updatedStatusOnly" | "configured" | "patched" => Some(Action::Write),
-        "created" => Some(Action::Create),
-        "deleted" => Some(Action::Delete),
-        "unchanged" | "none" | "skipped" => Some(Action::Mention),
+        "updated" | "updatedStatus" | "updatedStatusOnly" | "configured" | "patched" => Some(Deed::Write),
+        "created" => Some(Deed::Create),
+        "deleted" => Some(Deed::Delete),
+        "unchanged" | "none" | "skipped" => Some(Deed::None),
         _ => None,
     }
 }

@@ -2,9 +2,9 @@
 
 use arrayvec::ArrayVec;
 
-use super::reference::type_name;
+use super::reference::{is_name, type_name};
 use super::vocabulary::{self, Sense};
-use crate::normalize::kind;
+use crate::normalize::{kind, state};
 use crate::parse::{ByteSet, byte_set, find_any};
 
 /// A message says what it is about in its first words. The rest is data.
@@ -19,6 +19,8 @@ pub struct Word<'a> {
     /// Only letters and apostrophes, and not in quotes.
     pub is_plain: bool,
     pub sense: Option<Sense>,
+    /// A comma, a colon or the like follows it.
+    pub ends_clause: bool,
 }
 
 pub fn split(line: &str) -> ArrayVec<Word<'_>, MOST_WORDS> {
@@ -45,7 +47,8 @@ impl<'a> Word<'a> {
         let is_quoted = matches!(bytes[0], b'"' | b'\'' | b'`' | b'\\');
         let is_plain = !is_quoted && !text.is_empty() && text.bytes().all(|byte| PLAIN[usize::from(byte)]);
         let sense = if is_quoted { None } else { vocabulary::sense(text) };
-        Word { text, is_quoted, is_plain, sense }
+        let ends_clause = matches!(bytes[bytes.len() - 1], b',' | b':' | b';' | b'.' | b'!' | b')');
+        Word { text, is_quoted, is_plain, sense, ends_clause }
     }
 
     /// A well-known kind, a Go type, or a word that is spelled like a kind.
@@ -54,6 +57,10 @@ impl<'a> Word<'a> {
             return Some(type_name(self.text)).filter(|name| !name.is_empty());
         }
         let has_capital = !kind::is_hint(self.text);
+        // `Installation.operator.example.com`
+        if let Some((name, group)) = self.text.split_once('.').filter(|_| has_capital && !self.is_quoted) {
+            return (group.contains('.') && is_name(group) && state::is_word(name)).then_some(name);
+        }
         let looks_like_one = || {
             has_capital
                 && self.sense.is_none()

@@ -4,7 +4,8 @@ use crate::model::{Place, Subject};
 use crate::normalize::kind;
 use crate::parse::Text;
 use crate::parse::table::{Header, Row, age};
-use crate::recognize::kube_event::{self, KubeEvent};
+use crate::programs::KubeEvent;
+use crate::recognize::kube_event;
 use crate::recognize::{Batch, Recognizer};
 
 pub fn take(recognizer: &Recognizer, header: &Header, row: &Row<'_>, at: Place<'_>, batch: &mut Batch) -> Option<()> {

@@ -1,14 +1,16 @@
 //! A row of `kubectl get -w`, beside the last one about its object.
 
-use crate::model::{Action, Event, Place, Proof, Subject, aspect, hash};
+use crate::model::{Act, Change, Effect, Event, Naming, Part, Place, Strength, Subject, hash};
+use crate::normalize::memo::Memo;
 use crate::normalize::message::fingerprint;
-use crate::normalize::value;
+use crate::normalize::{family, state, value};
 use crate::parse::Text;
 use crate::parse::table::{Column, Header, Row, age};
-use crate::recognize::memo::Memo;
+use crate::programs::olm;
+
+use crate::recognize::Batch;
+use crate::recognize::families::{Families, SHORT_LIFE_SECONDS};
 use crate::recognize::memory::Memory;
-use crate::recognize::watch::SHORT_LIFE_SECONDS;
-use crate::recognize::{Batch, general, generated, olm};
 
 /// Columns that only one kind prints.
 const KIND_BY_COLUMN: [(&str, &str); 9] = [
@@ -54,7 +56,11 @@ impl Columns {
             namespace: header.column("NAMESPACE"),
             name: header.column("NAME"),
             age: header.column("AGE"),
-            status: header.column("STATUS"),
+            status: header
+                .column("STATUS")
+                .or(header.column("PHASE"))
+                .or(header.column("STATE"))
+                .or(header.column("REASON")),
             desired: header.column("DESIRED"),
             ready: header.column("READY").or(header.column("COMPLETIONS")),
             content: content
@@ -100,6 +106,9 @@ struct Seen {
     cells: Vec<u64>,
     replicas: u64,
     is_going: bool,
+    has_finished: bool,
+    /// It came while the watch ran.
+    is_new: bool,
 }
 
 impl Seen {
@@ -114,11 +123,18 @@ pub struct Objects {
     now: Seen,
     ages: Memo<Option<u64>>,
     normal_forms: Memo<u64>,
+    families: Families,
 }
 
 impl Default for Objects {
     fn default() -> Objects {
-        Objects { seen: Memory::new(200_000), now: Seen::default(), ages: Memo::new(), normal_forms: Memo::new() }
+        Objects {
+            seen: Memory::new(200_000),
+            now: Seen::default(),
+            ages: Memo::new(),
+            normal_forms: Memo::new(),
+            families: Families::default(),
+        }
     }
 }
 
@@ -134,13 +150,28 @@ impl Objects {
             now.cells.push(content.key ^ self.normal_forms.get(hash(cell), || fingerprint(cell).normal));
         }
         now.replicas = hash(columns.desired_replicas(row));
-        now.is_going = row.get(columns.status) == Some("Terminating") || row.get(columns.event) == Some("DELETED");
+        now.is_going = matches!(row.get(columns.status), Some("Terminating" | "Deleting"))
+            || row.get(columns.event) == Some("DELETED");
+        now.has_finished = before.as_ref().is_some_and(|before| before.has_finished)
+            || row.get(columns.status).is_some_and(state::is_finished);
+        now.is_new = before.as_ref().map_or(now.is_young() || !self.families.is_listing, |before| before.is_new);
+        self.families.is_listing &= before.is_none();
 
         if !matches!(subject.kind, Some("Lease" | "Node" | "HorizontalPodAutoscaler")) {
             let quoted = columns.quote(subject, row);
             let at = Place { text: quoted.as_deref().unwrap_or(at.text), ..at };
-            let base = Event { subject, proof: Proof::Sent, at, ..Event::default() };
-            push_step(before.as_deref(), now, columns, row, &base, batch);
+            let base = Event { subject, strength: Strength::Proven, at, ..Event::default() };
+            if let Some(name) = family::stem(subject) {
+                push_member(
+                    before.as_deref(),
+                    now,
+                    Event { subject: Subject { name, ..subject }, ..base.clone() },
+                    subject,
+                    &mut self.families,
+                    batch,
+                );
+            }
+            before.iter().for_each(|before| push_step(before, now, columns, row, &base, batch));
         }
         match before {
             Some(before) => std::mem::swap(before, now),
@@ -150,56 +181,67 @@ impl Objects {
     }
 }
 
-/// What happened to the object between two of its rows.
-fn push_step(before: Option<&Seen>, now: &Seen, columns: &Columns, row: &Row<'_>, base: &Event<'_>, batch: &mut Batch) {
-    let push_generated = |action: Action, batch: &mut Batch| {
-        let event = generated::fold(Event { action, ..base.clone() });
-        if event.aspect == aspect::GENERATED {
-            batch.push(event);
-        }
-    };
-    let is_added = row.get(columns.event) == Some("ADDED");
+/// What a row shows of the family that `member` belongs to, which `base` is about.
+fn push_member(
+    before: Option<&Seen>,
+    now: &Seen,
+    base: Event<'_>,
+    member: Subject<'_>,
+    families: &mut Families,
+    batch: &mut Batch,
+) {
     match before {
-        None if now.is_young() => push_generated(Action::Create, batch),
-        None => {}
-        Some(before)
-            if (before.is_going && is_added) || now.age.zip(before.age).is_some_and(|(now, before)| now < before) =>
-        {
-            batch.push(Event { action: Action::Create, proof: Proof::Content, label: "created", ..base.clone() });
+        None if now.is_new => families.arrive(Event { label: "created", ..base }, member, true, "", batch),
+        Some(before) if now.has_finished && !before.has_finished => families.finish(base, batch),
+        Some(before) if now.is_going && !before.is_going && !now.has_finished => {
+            let was_young = now.age.map_or(now.is_new, |age| (age as f64) < SHORT_LIFE_SECONDS);
+            families.leave(Event { label: "deleted", ..base }, member, was_young, batch);
         }
-        Some(before) if now.is_going => {
-            let has_finished = row.get(columns.status) == Some("Completed");
-            if !before.is_going && !has_finished && now.age.is_some_and(|age| (age as f64) < SHORT_LIFE_SECONDS) {
-                push_generated(Action::Delete, batch);
-            }
-        }
-        Some(_) if base.subject.is_kind("Pod") || is_added => {}
-        Some(before) => push_change(before, now, columns, row, base, batch),
+        _ => {}
+    }
+}
+
+/// What happened to the object between two of its rows.
+fn push_step(before: &Seen, now: &Seen, columns: &Columns, row: &Row<'_>, base: &Event<'_>, batch: &mut Batch) {
+    let (is_added, is_pod) = (row.get(columns.event) == Some("ADDED"), base.subject.is_kind("Pod"));
+    if (before.is_going && is_added) || now.age.zip(before.age).is_some_and(|(now, before)| now < before) {
+        batch.push(Event {
+            act: Act::create(if is_pod { Naming::Rolled } else { Naming::Own }),
+            label: "created",
+            ..base.clone()
+        });
+    } else if !(now.is_going || is_pod || is_added) {
+        push_change(before, now, columns, row, base, batch);
     }
 }
 
 fn push_change(before: &Seen, now: &Seen, columns: &Columns, row: &Row<'_>, base: &Event<'_>, batch: &mut Batch) {
     let mut has_flipped = false;
     for ((content, cell), _) in columns.content(row).zip(&now.cells).filter(|(_, cell)| !before.cells.contains(cell)) {
-        if general::is_state(cell) && content.name != "REASON" {
-            let aspect = if content.name == "PHASE" { aspect::PHASE } else { &content.name };
-            batch.push(Event { action: Action::State, aspect, variant: hash(cell), label: cell, ..base.clone() });
+        if state::is_word(cell) && content.name != "REASON" {
+            let topic = if content.name == "PHASE" { "phase" } else { &content.name };
+            let entered = Event { act: state::change(topic, cell, ""), strength: Strength::Reported, ..base.clone() };
+            batch.push(if base.subject.is_kind(olm::CSV) { olm::phase(entered, cell, "") } else { entered });
             has_flipped = true;
         }
     }
-    let write = Event { action: Action::Write, proof: Proof::Content, ..base.clone() };
     // `==` would be slow for a table with no such cells, as for empty texts; see `same`.
     let is_same = before.cells.iter().eq(&now.cells);
     let is_slow = now.age.zip(before.age).is_some_and(|(now, before)| now > before + 10);
-    if let Some(replicas) = columns.desired_replicas(row) {
-        // The other counts follow the pods, and move in every rollout.
-        if before.replicas != now.replicas {
-            let (aspect, fields) = (aspect::SPEC, "spec.replicas");
-            batch.push(Event { aspect, fields, variant: hash(replicas), label: fields, ..write });
+    let (act, label) = match columns.desired_replicas(row) {
+        Some(replicas) if before.replicas != now.replicas => {
+            (Act::changed(Part::Spec, hash(replicas), Change::of("spec.replicas")), "spec.replicas")
         }
-    } else if is_same && !is_slow && !now.is_young() {
-        batch.push(Event { proof: Proof::Sent, aspect: aspect::NOISE, label: "a new revision", ..write });
-    } else if !has_flipped && !is_same {
-        batch.push(Event { aspect: aspect::STATUS, variant: hash(&now.cells), label: "new values", ..write });
-    }
+        // The other counts follow the pods, and move in every rollout.
+        Some(_) => return,
+        None if is_same && !is_slow && !now.is_young() => (
+            Act::Write { part: Part::Spec, effect: Effect::Idle { values: 0 }, change: Change::default() },
+            "a new revision",
+        ),
+        None if !has_flipped && !is_same => {
+            (Act::changed(Part::Status, hash(&now.cells), Change::default()), "new values")
+        }
+        None => return,
+    };
+    batch.push(Event { act, label, ..base.clone() });
 }

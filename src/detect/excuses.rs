@@ -1,0 +1,86 @@
+//! The innocent explanations that hold for any rule, and that the subject's other series give.
+
+use foldhash::HashSet;
+
+use super::backoff;
+use super::case::Case;
+use super::decision::Loop;
+use super::rules::requeue_storm;
+use crate::history::Series;
+use crate::model::{Excuse, Novelty, Part, SECOND, Severity, Strength, Subject};
+use crate::recognize::Action;
+
+/// One step of progress explains so many changes, or so many passes or writes of a status.
+const CHANGES_PER_STEP: u64 = 3;
+const PASSES_PER_STEP: u64 = 10;
+
+/// What excuses everything about the subject.
+pub fn of_subject(case: &Case<'_, '_>) -> Option<Excuse> {
+    let is_lock = |case: &Case<'_, '_>| case.with(|action| action == Action::Excused(Excuse::Lock)).next().is_some();
+    // Older clients hold their lock in a second object, beside a Lease of the same name.
+    (is_lock(case) || case.subject.as_lease().is_some_and(|lease| is_lock(&Case::of(case.court, lease))))
+        .then_some(Excuse::Lock)
+}
+
+pub fn of_loop<'a>(found: &Loop<'a>, case: &Case<'_, 'a>) -> Option<Excuse> {
+    let shape = &found.main().shape;
+    let owner = shape.owner().map(|owner: Subject<'a>| Case::of(case.court, owner));
+    let mut cases = [Some(case), owner.as_ref()].into_iter().flatten();
+    let is_idle = matches!(shape.action, Action::IdleWrite(_)) || found.cause.is_some();
+    if shape.action == Action::Error || shape.strength == Strength::Cyclic || case.is_nameless() {
+        return None;
+    }
+    let has_deletes = case.with(|action| matches!(action, Action::Delete(_))).next().is_some();
+    let progress = cases.clone().any(|case| !is_idle && makes_progress(found, case));
+    progress.then_some(Excuse::Progress).or_else(|| cases.find_map(|case| failing(found, has_deletes, case)))
+}
+
+fn makes_progress(found: &Loop<'_>, case: &Case<'_, '_>) -> bool {
+    let action = found.main().shape.action;
+    let is_frequent = action.is_weak() || action.written() == Some(Part::Status);
+    let steps = case.court.progress_of(case.subject).map(|series| steps(&series, found)).max().unwrap_or(0);
+    // What is new in every pass of a storm is the storm's own work.
+    let length = found.ruling.extent.map(|(first, last)| last.0 - first.0);
+    let is_paced =
+        length.is_none_or(|length| length / steps.max(1) as i64 > case.policy().pass_storm.gap || !action.is_weak());
+    steps > 1 && is_paced && found.ruling.count < steps * if is_frequent { PASSES_PER_STEP } else { CHANGES_PER_STEP }
+}
+
+/// How often the subject moved on while the loop ran.
+fn steps(progress: &Series<'_>, found: &Loop<'_>) -> u64 {
+    let margin = (found.ruling.period.unwrap_or_default() * 3.0 * SECOND as f64) as i64 + 30 * SECOND;
+    let during =
+        found.ruling.extent.filter(|_| progress.has_clock).map(|(first, last)| first.0 - margin..=last.0 + margin);
+    let mut seen = HashSet::default();
+    let samples =
+        progress.samples.iter().filter(|sample| during.as_ref().is_none_or(|during| during.contains(&sample.at)));
+    let news = samples.map(|sample| match progress.shape.action {
+        Action::Progress { has_value: true } if sample.is_detailed() => u64::from(seen.insert(sample.variant)),
+        Action::Progress { has_value: true } if sample.novelty != Novelty::Unique => 0,
+        _ => u64::from(sample.repeats),
+    });
+    news.sum()
+}
+
+/// What a controller says that it does on each failed try is a part of the failure.
+fn failing<'a>(found: &Loop<'a>, has_deletes: bool, case: &Case<'_, 'a>) -> Option<Excuse> {
+    let shape = &found.main().shape;
+    let is_said = shape.action.is_weak()
+        || (shape.action.alters()
+            && matches!(shape.strength, Strength::Hinted | Strength::Reported | Strength::Asserted));
+    let mut errors = case
+        .with(|action| action == Action::Error)
+        .filter(|errors| is_said && errors.count() * 4 >= found.ruling.count * 3);
+    errors.find_map(|errors| {
+        let is_refused = || {
+            let gates = || requeue_storm::errors(errors, case).is_ok_and(|found| found.ruling.severity > Severity::Low);
+            shape.strength == Strength::Hinted
+                && shape.action.alters()
+                && !has_deletes
+                && (matches!(shape.action, Action::Create(_)) || gates())
+        };
+        backoff::is_working(&errors.samples)
+            .then_some(Excuse::BackOff)
+            .or_else(|| is_refused().then_some(Excuse::Refused))
+    })
+}

@@ -1,0 +1,212 @@
+//! Merges the drafts about one object into one, without adding up what several sources saw.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::mem::take;
+
+use foldhash::HashSet;
+
+use super::draft::{Draft, unique};
+use super::namesakes::Namesakes;
+use crate::detect::Ruling;
+use crate::model::{Cause, Cost, Object, Part, Rule, Severity, SourceType, Subject};
+use crate::normalize::kind;
+use crate::recognize::Action;
+
+const MOST_EVIDENCE: usize = 5;
+const MOST_FIELDS: usize = 24;
+
+pub fn by_object(drafts: Vec<Draft>, namesakes: &Namesakes<'_>) -> Vec<Draft> {
+    let looping: HashSet<Object> = drafts.iter().map(|draft| draft.object.clone()).collect();
+    let mut groups: BTreeMap<Object, Vec<Draft>> = BTreeMap::new();
+    for mut draft in drafts {
+        // Those that loop too say first what the unknown parts are.
+        if !is_whole(&draft.object) && !draft.is_nameless {
+            let seen: HashSet<Subject<'_>> =
+                namesakes.near(&draft.object).iter().map(|(_, track)| track.shape().subject()).collect();
+            let others: Vec<Object> = seen.into_iter().map(Subject::to_object).collect();
+            let fellows: Vec<Object> = others.iter().filter(|other| looping.contains(other)).cloned().collect();
+            draft.object = completed(&completed(&draft.object, &fellows), &others);
+        }
+        groups.entry(draft.object.clone()).or_default().push(draft);
+    }
+    groups.into_values().filter_map(combine).collect()
+}
+
+fn is_whole(object: &Object) -> bool {
+    object.group.is_some()
+        && object.namespace.is_some()
+        && object.kind.as_deref().is_some_and(|kind| !kind::is_hint(kind))
+}
+
+/// Fills in each unknown part on which all the objects that fit agree.
+fn completed(object: &Object, namesakes: &[Object]) -> Object {
+    let hint = object.kind.as_deref().filter(|kind| kind::is_hint(kind));
+    let known = Object { kind: object.kind.clone().filter(|_| hint.is_none()), ..object.clone() };
+    let fits_hint =
+        |other: &Object| hint.zip(other.kind.as_deref()).is_none_or(|(hint, kind)| kind::is_spelling_of(hint, kind));
+    let fitting: Vec<&Object> = namesakes.iter().filter(|other| known.scope_fits(other) && fits_hint(other)).collect();
+    let agreed = |part: fn(&Object) -> Option<&str>| {
+        let mut values = fitting.iter().filter_map(|other| part(other));
+        values.next().filter(|first| values.all(|value| value == *first)).map(str::to_owned)
+    };
+    let kind = known.kind.clone().or_else(|| agreed(|other| other.kind.as_deref().filter(|kind| !kind::is_hint(kind))));
+    Object {
+        group: known.group.or_else(|| kind.as_ref().and(agreed(|other| other.group.as_deref()))),
+        kind: kind.or(object.kind.clone()),
+        namespace: known.namespace.or_else(|| agreed(|other| other.namespace.as_deref())),
+        name: known.name,
+    }
+}
+
+/// The draft that tells the most leads, and the others fill its gaps.
+pub fn combine(mut drafts: Vec<Draft>) -> Option<Draft> {
+    drafts.sort_by_key(|draft| {
+        let is_minor = draft.ruling.severity == Severity::Low;
+        // A pass may print any other line several times.
+        let is_indirect = matches!(draft.action, Action::Mention | Action::PassEnd);
+        (
+            is_minor,
+            draft.rule.precedence(),
+            draft.cycles.is_none(),
+            draft.cycle.is_empty(),
+            is_indirect,
+            Reverse(draft.ruling.count),
+        )
+    });
+    let worst = drafts.iter().map(|draft| draft.ruling.severity).max()?;
+    drafts.retain(|draft| {
+        draft.ruling.severity > Severity::Low
+            || worst == Severity::Low
+            || (draft.error.is_some() && draft.ruling.ongoing == Some(true))
+    });
+    let rivals = rival_programs(&drafts);
+    let mut others = drafts.into_iter();
+    let mut lead = others.next()?;
+    if rivals.len() > 1 && lead.rule == Rule::REPEATED_UPDATE {
+        (lead.rule, lead.writers) = (Rule::CONTROLLER_FIGHT, rivals);
+    }
+    let mut quoted = vec![(lead.source_type, lead.rule.clone())];
+    for mut other in others {
+        if !quoted.contains(&(other.source_type, other.rule.clone())) {
+            quoted.push((other.source_type, other.rule.clone()));
+            lead.evidence.extend(other.evidence.pop().filter(|evidence| !lead.evidence.contains(evidence)));
+        }
+        take_explanation(&mut lead, &mut other);
+        take_repeats(&mut lead, &other);
+        take_circumstances(&mut lead, other);
+    }
+    // One side of a fight sees the other's change as a default, or its own write as idle.
+    if lead.rule == Rule::CONTROLLER_FIGHT {
+        lead.cause = None;
+    }
+    lead.ruling.severity = worst;
+    lead.fields.truncate(MOST_FIELDS);
+    lead.evidence.truncate(MOST_EVIDENCE);
+    lead.evidence.sort_by(|a, b| (&a.source, a.line).cmp(&(&b.source, b.line)));
+    lead.witnesses.sort();
+    lead.witnesses.dedup();
+    Some(lead)
+}
+
+fn take_explanation(lead: &mut Draft, other: &mut Draft) {
+    // How a status is rewritten does not explain why pods are replaced, and a conflict comes with any busy object.
+    if (lead.rule == Rule::RECREATE_LOOP && other.rule == Rule::REPEATED_UPDATE) || other.cause == Some(Cause::CONFLICT)
+    {
+        return;
+    }
+    let is_better = |cause: &Cause| {
+        // Each failed try stamps the time too.
+        let is_behind = |known: &Cause| *known == Cause::TIMESTAMP_ONLY && other.error.is_some();
+        lead.cause
+            .as_ref()
+            .is_none_or(|known| (cause.precedence() < known.precedence() && lead.cycle.is_empty()) || is_behind(known))
+    };
+    if other.cause.as_ref().is_some_and(is_better) {
+        (lead.cause, lead.samples) = (other.cause.clone(), take(&mut other.samples));
+        lead.error = other.error.take().or(lead.error.take());
+    } else if lead.samples.is_empty() && other.cause == lead.cause {
+        lead.samples = take(&mut other.samples);
+    }
+    lead.error = lead.error.take().or(other.error.take());
+    lead.reason = lead.reason.take().or(other.reason.take());
+    if lead.changes.is_empty() {
+        lead.changes = take(&mut other.changes);
+    }
+    // A status changes along with any flap, so only the spec can be behind one.
+    if other.cycle.is_empty() && (lead.cycle.is_empty() || other.action.written() == Some(Part::Spec)) {
+        lead.fields = unique(lead.fields.iter().chain(&other.fields).map(String::as_str));
+        lead.fields.truncate(MOST_FIELDS);
+    }
+}
+
+/// Sources that saw the loop at different times add up.
+fn take_repeats(lead: &mut Draft, other: &Draft) {
+    let (ours, theirs) = (&mut lead.ruling, &other.ruling);
+    let Some((a, b)) = ours.extent.zip(theirs.extent).filter(|(a, b)| a.1 < b.0 || b.1 < a.0) else { return };
+    if (&lead.rule, lead.unit) == (&other.rule, other.unit) {
+        (ours.count, ours.extent) = (ours.count + theirs.count, Some((a.0.min(b.0), a.1.max(b.1))));
+        ours.timeline.extend(&theirs.timeline);
+        ours.timeline.sort_by_key(|activity| activity.from);
+    }
+}
+
+fn take_circumstances(lead: &mut Draft, mut other: Draft) {
+    // The party to file against is one that takes part, and never one that only follows.
+    if lead.rule == Rule::CONTROLLER_FIGHT
+        && !(other.source_type == SourceType::Log && other.action.written() == Some(Part::Spec))
+    {
+        (other.program, other.controller, other.pod) = (None, None, None);
+    }
+    lead.cost = match (lead.cost, other.cost) {
+        (Some(ours), Some(theirs)) => Some(Cost {
+            requests_per_minute: ours.requests_per_minute.or(theirs.requests_per_minute),
+            stored_per_minute: ours.stored_per_minute.or(theirs.stored_per_minute),
+        }),
+        (ours, theirs) => ours.or(theirs),
+    };
+    lead.ruling.ongoing = lead.ruling.ongoing.max(other.ruling.ongoing);
+    if lead.ruling.extent.is_none() && other.ruling.extent.is_some() {
+        lead.ruling = Ruling { count: lead.ruling.count, ongoing: lead.ruling.ongoing, ..other.ruling };
+    }
+    // The API server knows a writer better than the name that it gives itself.
+    if lead.writers.is_empty()
+        || (other.source_type == SourceType::Audit && other.rule == lead.rule && lead.source_type != SourceType::Audit)
+    {
+        lead.writers = other.writers;
+    }
+    // A log names its program better than a service account does.
+    if other.program.is_some()
+        && (lead.program.is_none() || (lead.pod.is_none() && other.source_type == SourceType::Log))
+    {
+        (lead.program, lead.pod) = (other.program, other.pod);
+    }
+    lead.controller = lead.controller.take().or(other.controller);
+    lead.owner = lead.owner.take().or(other.owner);
+    lead.cycles = lead.cycles.or(other.cycles);
+    lead.is_never_idle |= other.is_never_idle;
+    lead.related.extend(other.related);
+    lead.witnesses.extend(other.witnesses);
+}
+
+/// The programs whose own logs show them writing the object over the same stretch of time.
+fn rival_programs(drafts: &[Draft]) -> Vec<String> {
+    let mut writers = drafts
+        .iter()
+        .filter(|draft| {
+            draft.rule == Rule::REPEATED_UPDATE
+                && draft.source_type == SourceType::Log
+                && draft.action.written() == Some(Part::Spec)
+        })
+        .peekable();
+    let extent = writers.peek().and_then(|first| first.ruling.extent);
+    let overlapping: Vec<&Draft> = writers
+        .filter(|draft| extent.zip(draft.ruling.extent).is_some_and(|(a, b)| a.0 <= b.1 && b.0 <= a.1))
+        .collect();
+    if overlapping.iter().all(|draft| draft.program.is_some()) {
+        unique(overlapping.iter().filter_map(|draft| draft.program.as_deref()))
+    } else {
+        // One program may run several controllers, but the same controller in two files is one writer.
+        unique(overlapping.iter().filter_map(|draft| draft.controller.as_deref()))
+    }
+}

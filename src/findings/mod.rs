@@ -1,0 +1,23 @@
+//! Turns decisions into a report: merging, folding, blame, cost, wording and coverage.
+
+mod behavior;
+mod blame;
+mod cost;
+mod coverage;
+mod describe;
+mod doubt;
+mod draft;
+mod filter;
+mod fold;
+mod frame;
+mod loops;
+mod merge;
+mod namesakes;
+mod reporter;
+mod status;
+mod tally;
+mod why;
+mod witness;
+
+pub use filter::{Bound, Filter, NO_SUCH_CONTROLLER};
+pub use reporter::Reporter;

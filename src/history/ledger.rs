@@ -1,0 +1,123 @@
+//! Everything that one source has said so far. Its size depends on the number of objects, not of lines.
+
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::track::Track;
+use crate::model::{Lag, Origin, SECOND, Sample, hash};
+use crate::recognize::{Action, Batch, Facts, Memory, Shape};
+
+/// Kinds of line about nothing with a name that are kept, outside `hotloop count`.
+const NAMELESS_TRACKS: usize = 500;
+/// Far more lines than a program logs between two repeats of a storm.
+const LINES_IN_MIND: usize = 8192;
+/// A line that is not understood matters only if it comes back this soon.
+const SOON: u64 = 30 * SECOND as u64;
+
+/// What a ledger must be able to answer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// How often each thing happened. It needs every event, and no quotes.
+    Tally {
+        has_window: bool,
+    },
+    Verdict,
+}
+
+pub struct Ledger {
+    pub origin: Origin,
+    pub facts: Facts,
+    pub tracks: IndexMap<u64, Track, RandomState>,
+    pub lines: u64,
+    nameless_tracks: usize,
+    /// Each object, controller and weak action that has a track.
+    tracked: HashSet<u64>,
+    /// Lines that have no track yet, by the key that it would have.
+    lone_lines: Memory<Sample>,
+}
+
+impl Ledger {
+    pub fn new(origin: Origin) -> Ledger {
+        Ledger {
+            origin,
+            facts: Facts::default(),
+            tracks: IndexMap::default(),
+            lines: 0,
+            nameless_tracks: 0,
+            tracked: HashSet::default(),
+            lone_lines: Memory::new(LINES_IN_MIND),
+        }
+    }
+
+    /// Takes the next batch, whose line numbers start after `lines_before`.
+    pub fn absorb(&mut self, mut batch: Batch, lines_before: u64, purpose: Purpose) {
+        self.facts.extend(std::mem::take(&mut batch.facts), lines_before);
+        // In a loop of their own, the lookups wait for memory side by side.
+        let mut indexes: Vec<Option<usize>> =
+            batch.shapes.iter().map(|shape| self.tracks.get_index_of(&shape.track)).collect();
+        // Cycles aside, a tally needs times only for a window, or to find where the files of a container overlap.
+        let needs_times = purpose != Purpose::Tally { has_window: false } || self.origin.container.is_some();
+        for entry in &batch.entries {
+            let shape = &batch.shapes[entry.shape];
+            let line = u32::try_from(lines_before + u64::from(entry.sample.line)).unwrap_or(u32::MAX).max(1);
+            let sample = Sample { line, ..entry.sample };
+            let known = indexes[entry.shape].or_else(|| self.tracks.get_index_of(&shape.track));
+            let Some(index) = known.or_else(|| self.open_track(shape, sample, purpose)) else { continue };
+            indexes[entry.shape] = Some(index);
+            let track = &mut self.tracks[index];
+            // A controller works on an object once at a time, so the lines of one pass are next to each other.
+            if shape.action == (Action::Pass { has_id: true }) && track.timeline.continue_pass(&sample) {
+                continue;
+            }
+            if !needs_times && !matches!(shape.action, Action::Cycle(_)) {
+                track.timeline.recent.clear();
+            }
+            track.push(shape, sample, || (purpose == Purpose::Verdict).then(|| batch.texts(entry)));
+        }
+    }
+
+    /// Frees what only the next batch would need.
+    pub fn close(&mut self) {
+        self.tracks.shrink_to_fit();
+        self.tracks.values_mut().for_each(|track| track.timeline.recent.shrink_to_fit());
+        (self.tracked, self.lone_lines) = (HashSet::default(), Memory::new(LINES_IN_MIND));
+    }
+
+    /// Drops the half of the tracks that were heard of longest ago, so that a live run does not grow for ever.
+    pub fn forget_stalest(&mut self) {
+        let last_line = |track: &Track| track.timeline.recent.last().map(|sample| sample.line);
+        let mut lines: Vec<Option<u32>> = self.tracks.values().map(last_line).collect();
+        let middle = lines.len() / 2;
+        let cutoff = *lines.select_nth_unstable(middle).1;
+        self.tracks.retain(|_, track| last_line(track) >= cutoff || track.count() >= 10);
+        self.nameless_tracks = self.tracks.values().filter(|track| !track.shape().is_about_object()).count();
+        self.tracked.clear();
+    }
+
+    /// The index of a new track for this event, if it is worth one.
+    fn open_track(&mut self, shape: &Shape, sample: Sample, purpose: Purpose) -> Option<usize> {
+        let mut track = Track::default();
+        let is_mark = matches!(shape.action, Action::Cycle(_) | Action::Outage);
+        if purpose == Purpose::Verdict && !is_mark {
+            // A program has dozens of things to say about each object. The first shows that the object was seen, and
+            // the others matter only if they come back.
+            let is_one_of_many = shape.action.is_weak()
+                && (sample.repeats, shape.lag) == (1, Lag::None)
+                && !self.tracked.insert(hash((shape.identity, shape.controller(), shape.action)));
+            if is_one_of_many {
+                let before = self.lone_lines.replace(shape.track, sample);
+                let is_back =
+                    |before: &Sample| shape.action != Action::Mention || before.at.abs_diff(sample.at) <= SOON;
+                track.push(shape, before.filter(is_back)?, || None);
+            }
+            if !shape.is_about_object() {
+                self.nameless_tracks += 1;
+                if self.nameless_tracks > NAMELESS_TRACKS {
+                    return None;
+                }
+            }
+        }
+        Some(self.tracks.insert_full(shape.track, track).0)
+    }
+}

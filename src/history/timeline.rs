@@ -1,0 +1,88 @@
+//! When the events of one track happened, in bounded memory and in any order of arrival.
+
+use foldhash::HashMap;
+
+use super::stretch::{self, Stretch};
+use crate::model::{Novelty, Sample};
+
+/// The latest events are kept one by one: this many at least, and twice as many at most.
+pub const DETAILED: usize = 128;
+/// Of passes and mentions, only the pace is ever asked.
+pub const DETAILED_IF_WEAK: usize = 16;
+/// A track earns room for more stretches by its events, so that many quiet objects stay small.
+const LEAST_STRETCHES: usize = 12;
+const EVENTS_PER_STRETCH: u64 = 32;
+const MOST_STRETCHES: usize = 256;
+
+#[derive(Debug, Default)]
+pub struct Timeline {
+    pub count: u64,
+    pub recent: Vec<Sample>,
+    pub past: Vec<Stretch>,
+}
+
+impl Timeline {
+    #[inline]
+    pub fn push(&mut self, mut sample: Sample, detailed: usize) {
+        match self.recent.last() {
+            None => self.recent.reserve_exact(1),
+            // A revision that moves no timestamp came in the same second as the one before it.
+            Some(before) if sample.time().is_none() => (sample.at, sample.is_estimate) = (before.at, true),
+            Some(_) => {}
+        }
+        if self.recent.len() >= detailed * 2 {
+            self.retire(detailed);
+        }
+        self.count += u64::from(sample.repeats);
+        self.recent.push(sample);
+    }
+
+    /// Makes the latest sample last until `sample`, if both are of one pass.
+    #[inline]
+    pub fn continue_pass(&mut self, sample: &Sample) -> bool {
+        let Some(pass) = self.recent.last_mut().filter(|pass| pass.token == sample.token) else { return false };
+        if pass.time().zip(sample.time()).is_some_and(|(start, now)| start.basis() == now.basis()) {
+            let end = sample.at.max(pass.at + pass.length());
+            pass.at = pass.at.min(sample.at);
+            pass.set_length(end.abs_diff(pass.at));
+        }
+        true
+    }
+
+    fn retire(&mut self, kept: usize) {
+        self.recent.sort_by_key(|sample| sample.at);
+        mark_novelty(&mut self.recent);
+        let retired = self.recent.len() - kept;
+        let mut open = [self.past.len().checked_sub(1); 3];
+        for next in self.recent.drain(..retired).map(|sample| Stretch::of(&sample)) {
+            let open = &mut open[next.novelty as usize];
+            let stretch = open.map(|index| &mut self.past[index]).filter(|stretch| stretch.novelty == next.novelty);
+            if !stretch.is_some_and(|stretch| stretch.extend(&next)) {
+                *open = Some(self.past.len());
+                self.past.push(next);
+            }
+        }
+        let room = (LEAST_STRETCHES + (self.count / EVENTS_PER_STRETCH) as usize).min(MOST_STRETCHES);
+        if self.past.len() > room + room / 2 {
+            stretch::compact(&mut self.past, room);
+        }
+    }
+}
+
+/// `samples` are in the order of time.
+pub fn mark_novelty(samples: &mut [Sample]) {
+    if samples.len() > 1 && samples.iter().all(|sample| sample.variant == samples[0].variant) {
+        return samples.iter_mut().for_each(|sample| sample.novelty = Novelty::Same);
+    }
+    let mut visits: HashMap<u32, u32> = HashMap::default();
+    for visit in samples.chunk_by(|a, b| a.variant == b.variant) {
+        *visits.entry(visit[0].variant).or_default() += 1;
+    }
+    for visit in samples.chunk_by_mut(|a, b| a.variant == b.variant) {
+        let is_repeated = visit.len() > 1 || visit[0].repeats > 1;
+        visit.iter_mut().for_each(|sample| sample.novelty = if is_repeated { Novelty::Same } else { Novelty::Unique });
+        if visits[&visit[0].variant] > 1 {
+            visit[0].novelty = Novelty::Back;
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! kube-controller-manager: its workload controllers, its autoscaler and its garbage collector.
+
+use super::profile::{KubeEvent, Profile, Sink, base, value};
+use crate::model::{Act, Change, Event, Excuse, Naming, Part, Role, Strength, Subject, Transition, hash};
+use crate::normalize::family;
+use crate::parse::{Record, Text};
+
+const COLLECTOR: &str = "generic-garbage-collector";
+/// Their service accounts. They replace pods and Jobs by design, and a loop among those shows on the owner.
+const WORKLOAD_CONTROLLERS: [&str; 4] =
+    ["daemon-set-controller", "job-controller", "cronjob-controller", "replicaset-controller"];
+
+pub struct KubeControllerManager;
+
+impl Profile for KubeControllerManager {
+    #[inline(always)]
+    fn log(record: &Record<'_>, sink: &mut impl Sink) -> Option<()> {
+        let logged = |subject, act| Event { subject, act, strength: Strength::Reported, ..base(record) };
+        match &*record.message {
+            // A rollout needs more replicas at each step, and a loop the same number again.
+            "Too few replicas" => {
+                let act = Act::Create {
+                    naming: Naming::Generated,
+                    occasion: hash(value(record, "need")?),
+                    change: Change::default(),
+                };
+                sink.push(logged(Subject::from_key(Some("ReplicaSet"), value(record, "replicaSet")?), act));
+            }
+            "Deleting item" | "Deleting object" => {
+                let deleted = logged(item(value(record, "item")?)?, Act::Delete { naming: Naming::Own });
+                sink.push(Event { writer: COLLECTOR, ..deleted });
+            }
+            "enqueueing job" => {
+                sink.push(logged(Subject::from_key(Some("Job"), value(record, "key")?), Act::Excused(Excuse::Workload)))
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn event(event: &KubeEvent<'_>, sink: &mut impl Sink) -> Option<()> {
+        let KubeEvent { subject, reason, message, .. } = *event;
+        let act = match (subject.kind?, reason) {
+            ("Deployment", "ScalingReplicaSet") => return scaling(event, sink),
+            ("CronJob", _) | ("Job", "SuccessfulCreate" | "SuccessfulDelete" | "Completed") => {
+                Act::Excused(Excuse::Workload)
+            }
+            // Its rollout replaces one pod after another, as a loop does, but finds none that failed.
+            ("DaemonSet", "SuccessfulCreate" | "SuccessfulDelete") => Act::Excused(Excuse::Workload),
+            ("DaemonSet", "FailedDaemonPod") => Act::Delete { naming: Naming::Generated },
+            ("ReplicaSet" | "ReplicationController", "SuccessfulCreate") => Act::create(Naming::Generated),
+            ("ReplicaSet" | "ReplicationController", "SuccessfulDelete") => Act::Delete { naming: Naming::Generated },
+            ("StatefulSet", "SuccessfulCreate" | "SuccessfulDelete") => return stateful_pod(event, sink),
+            ("HorizontalPodAutoscaler", "SuccessfulRescale") => {
+                let size = message.strip_prefix("New size: ")?.cut_at(b';')?.0;
+                Act::Transition(Transition { role: Role::Value, topic: "replicas", to: size, ..Transition::default() })
+            }
+            // It syncs every 15 s whether or not it gets its metrics.
+            ("HorizontalPodAutoscaler", _) if event.is_warning => Act::Excused(Excuse::Timer),
+            // The garbage collector takes such an owner for absent, and deletes the object.
+            (_, "OwnerRefInvalidNamespace") => {
+                sink.push(Event { act: Act::Delete { naming: Naming::Own }, writer: COLLECTOR, ..event.base() });
+                return Some(());
+            }
+            _ => return None,
+        };
+        sink.push(Event { act, ..event.base() });
+        Some(())
+    }
+
+    fn request(request: &mut Event<'_>, verb: &str) -> Option<()> {
+        let account = request.writer.strip_prefix("system:serviceaccount:kube-system:")?;
+        let is_generated = family::stem(request.subject).is_some();
+        match (account, verb) {
+            // Each sweep of a namespace that is being deleted asks for every resource once.
+            ("namespace-controller", "deletecollection") if request.subject.is_kind("configmaps") => {
+                let reason = "something in it cannot be deleted, so it stays Terminating";
+                request.subject = Subject::from_key(Some("Namespace"), request.subject.namespace?);
+                (request.act, request.strength) =
+                    (Act::changed(Part::Spec, 0, Change { reason, ..Change::default() }), Strength::Hinted);
+            }
+            (COLLECTOR, "delete") if is_generated => request.act = Act::Excused(Excuse::Workload),
+            (_, "create" | "delete") if WORKLOAD_CONTROLLERS.contains(&account) => {
+                request.act = Act::Excused(Excuse::Workload)
+            }
+            _ => {}
+        }
+        Some(())
+    }
+}
+
+/// `Scaled up replica set web-5d8f from 1 to 4`. A rollout never repeats one of these, and a fight does.
+fn scaling(event: &KubeEvent<'_>, sink: &mut impl Sink) -> Option<()> {
+    let act = Act::changed(Part::Following, hash(event.message), Change::of("spec.replicas"));
+    sink.push(Event { act, strength: Strength::Proven, ..event.base() });
+    // The pods that the ReplicaSet now makes were asked for.
+    let name = event.message.cut("replica set ")?.1.split(' ').next()?;
+    sink.push(Event {
+        subject: Subject { kind: Some("ReplicaSet"), name, ..event.subject },
+        act: Act::Progress { to: None },
+        ..event.base()
+    });
+    Some(())
+}
+
+/// `create Pod web-0 in StatefulSet web successful`, with or without a capital. Claims are made once.
+fn stateful_pod(event: &KubeEvent<'_>, sink: &mut impl Sink) -> Option<()> {
+    let name = event.message.cut(" Pod ").filter(|(verb, _)| !verb.contains(' '))?.1.split(' ').next()?;
+    let act = if event.reason == "SuccessfulCreate" {
+        Act::create(Naming::Rolled)
+    } else {
+        Act::Delete { naming: Naming::Rolled }
+    };
+    let subject = Subject { group: Some(""), kind: Some("Pod"), name, ..event.subject };
+    sink.push(Event { subject, owner: Some(event.subject), act, ..event.base() });
+    Some(())
+}
+
+/// `[v1/ConfigMap, namespace: a, name: b, uid: c]`
+fn item(text: &str) -> Option<Subject<'_>> {
+    let (api_kind, rest) = text.strip_prefix('[')?.cut(", namespace: ")?;
+    let (namespace, rest) = rest.cut(", name: ")?;
+    Some(Subject {
+        group: None,
+        kind: api_kind.rsplit('/').next(),
+        namespace: Some(namespace),
+        name: rest.cut(", uid: ")?.0,
+    })
+}

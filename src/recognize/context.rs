@@ -1,0 +1,97 @@
+//! Gives a line that names nothing the object of the pass that it falls in.
+
+use arrayvec::ArrayVec;
+use foldhash::HashMap;
+
+use super::shape::Action;
+use super::{Batch, Shape};
+use crate::model::{SECOND, Sample};
+
+/// A line belongs to a pass if it comes this soon after the pass's last.
+const SOON: u64 = 2 * SECOND as u64;
+const MOST_STEPS: usize = 32;
+
+struct Pass {
+    /// Its place among the batch's shapes.
+    shape: usize,
+    latest: Sample,
+    /// A line that comes twice in one pass is another worker's.
+    steps: ArrayVec<u32, MOST_STEPS>,
+}
+
+#[derive(Default)]
+pub struct Context {
+    /// The latest pass that is not known to have ended, and the one before it.
+    open: [Option<Pass>; 2],
+    /// Their shapes, from one batch to the next.
+    carried: Vec<Shape>,
+}
+
+impl Context {
+    pub fn apply(&mut self, batch: &mut Batch) {
+        let Batch { shapes, entries, .. } = batch;
+        for (pass, shape) in self.open.iter_mut().flatten().zip(self.carried.drain(..)) {
+            pass.shape = shapes.len();
+            shapes.push(shape);
+        }
+        let mut placed = HashMap::default();
+        for entry in entries {
+            let shape = &shapes[entry.shape];
+            if shape.is_about_object() {
+                entry.shape = self.follow(shapes, entry.shape, entry.sample);
+            } else if let Some(pass) = self.take_step(shape, entry.sample) {
+                let nameless = entry.shape;
+                entry.shape = *placed.entry((nameless, shapes[pass].track)).or_insert_with(|| {
+                    shapes.push(shapes[nameless].within(&shapes[pass]));
+                    shapes.len() - 1
+                });
+            }
+        }
+        self.carried.extend(self.open.iter().flatten().map(|pass| shapes[pass.shape].clone()));
+    }
+
+    /// Notes the start or end of a pass. Gives the shape to count the event under, which is the pass's own for a
+    /// further line of it, however that line spells the object.
+    #[inline]
+    fn follow(&mut self, shapes: &[Shape], index: usize, sample: Sample) -> usize {
+        let shape = &shapes[index];
+        match (shape.action, &mut self.open) {
+            (Action::Pass { has_id: true }, [Some(pass), _])
+                if pass.latest.token == sample.token && shapes[pass.shape].subject().name == shape.subject().name =>
+            {
+                pass.latest = sample;
+                return pass.shape;
+            }
+            (Action::Pass { .. }, [latest, earlier]) => {
+                let before = latest.replace(Pass { shape: index, latest: sample, steps: ArrayVec::new() });
+                if before.as_ref().is_some_and(|before| shapes[before.shape].identity != shape.identity) {
+                    *earlier = before;
+                }
+            }
+            (Action::PassEnd, [latest, earlier]) => {
+                let is_its = |pass: &mut Pass| shapes[pass.shape].identity == shape.identity;
+                earlier.take_if(is_its);
+                if latest.take_if(is_its).is_some() {
+                    *latest = earlier.take();
+                }
+            }
+            _ => {}
+        }
+        index
+    }
+
+    /// The shape of the pass that a line about nothing is a step of.
+    fn take_step(&mut self, shape: &Shape, sample: Sample) -> Option<usize> {
+        let is_step = shape.action.alters()
+            || shape.action.is_pass()
+            || matches!(shape.action, Action::Error | Action::Transition(_));
+        let pass = self.open[0]
+            .as_mut()
+            .filter(|pass| is_step && sample.at >= pass.latest.at && sample.at.abs_diff(pass.latest.at) <= SOON)?;
+        let step = shape.track as u32;
+        (!pass.steps.contains(&step) && pass.steps.try_push(step).is_ok()).then(|| {
+            pass.latest.at = sample.at;
+            pass.shape
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! One record, with what its keys and its words say.
+
+use super::keys::{self, Keys};
+use super::prose::Prose;
+use super::vocabulary::Deed;
+use crate::model::{Strength, hash};
+use crate::parse::Record;
+
+pub struct Line<'l, 'a> {
+    pub record: &'l Record<'a>,
+    pub keys: &'l Keys<'a>,
+    pub prose: &'l Prose<'l>,
+    /// The message is a Kubernetes Event's.
+    pub is_event: bool,
+}
+
+impl<'l> Line<'l, '_> {
+    pub fn deed(&self) -> Deed {
+        let verb = self.prose.verb();
+        // A line that carries a diff is about to act on it, whatever its verb.
+        let has_diff =
+            self.keys.diff.is_some_and(|field| field.key == "diff" && field.raw.len() > 8) && !verb.is_denial;
+        self.keys.operation.unwrap_or(if has_diff && verb.deed <= Deed::Write { Deed::Write } else { verb.deed })
+    }
+
+    /// How much the line's own words prove.
+    pub fn strength(&self) -> Strength {
+        let verb = self.prose.verb();
+        match self.deed() {
+            // A status follows the world, so it differs all the time.
+            _ if verb.is_of_status && self.keys.operation.is_none() => Strength::Hinted,
+            Deed::Disrupt | Deed::Recreate | Deed::Remove => Strength::Asserted,
+            _ if verb.has_difference => Strength::Asserted,
+            _ if self.keys.operation.is_some() => Strength::Reported,
+            Deed::Create | Deed::Delete if self.is_event => Strength::Reported,
+            // Some controllers send an Event for each refresh.
+            Deed::Write if self.is_event => Strength::Requested,
+            _ => Strength::Hinted,
+        }
+    }
+
+    /// `Some` if the line shows its object moving on, with what to if it names that.
+    #[inline]
+    pub fn progress(&self) -> Option<Option<u64>> {
+        let to = self.revision().map(hash);
+        (to.is_some() || self.prose.verb().ends_a_life).then_some(to)
+    }
+
+    #[inline]
+    pub fn revision(&self) -> Option<&'l str> {
+        self.keys.revision.or(self.prose.revision())
+    }
+
+    /// What a change is of, with its old and its new value.
+    pub fn step(&self) -> Option<(&'l str, [&'l str; 2])> {
+        let in_keys = match self.keys.old_and_new {
+            [Some(old), Some(new)] => Some(("", [old, new])),
+            _ => keys::step(self.record),
+        };
+        in_keys.or_else(|| self.prose.step().map(|(topic, values)| (topic.unwrap_or_default(), values)))
+    }
+
+    pub fn reason(&self) -> &'l str {
+        self.keys.reason.or(self.prose.reason()).unwrap_or_default()
+    }
+}
