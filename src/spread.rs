@@ -14,7 +14,8 @@ pub fn for_each<T: Send>(items: &mut [T], threads: usize, work: impl Fn(&mut T) 
     let take_turns = || std::iter::from_fn(next_turn).flatten().for_each(&work);
     thread::scope(|scope| {
         for _ in 1..threads {
-            scope.spawn(take_turns);
+            // At a limit on threads, those that run take more turns.
+            let _ = thread::Builder::new().spawn_scoped(scope, take_turns);
         }
         take_turns();
     });

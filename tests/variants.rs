@@ -274,7 +274,7 @@ fn a_row_or_an_object_is_never_judged_by_its_halves() {
         String::from_iter([header.to_owned()].into_iter().chain((0..40).map(row)))
     };
     let pods = rows("NAMESPACE   NAME                                READY   STATUS    RESTARTS   AGE\n", |index| {
-        format!("storefront  web-{index:<0$}1/1     Running   0          {index}m\n", 32 + index as usize / 4)
+        format!("storefront  web-{:<1$}1/1     Running   0          {index}m\n", index / 2, 32 + index as usize / 4)
     });
     let events = rows("LAST SEEN   TYPE     REASON   OBJECT        MESSAGE\n", |index| {
         format!(
@@ -299,7 +299,7 @@ fn a_row_or_an_object_is_never_judged_by_its_halves() {
 
 #[test]
 fn a_table_whose_later_rows_are_torn_is_never_clean() {
-    let row = |index: u32, gap: &str| format!("storefront   web-{index:<20}1/1     Running   0{gap}5m\n");
+    let row = |index: u32, gap: &str| format!("storefront   web-{:<20}1/1     Running   0{gap}5m\n", index / 2);
     let table = |gap: &str| {
         let rows = (0..1200).map(|index| row(index, if index < 700 { "          " } else { gap }));
         "NAMESPACE    NAME                    READY   STATUS    RESTARTS   AGE\n".to_owned() + &String::from_iter(rows)

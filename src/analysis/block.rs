@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use crate::input::Block;
 use crate::parse::assemble::Assembler;
 use crate::parse::envelope::{self, Writer, WriterKey};
+use crate::parse::export::{Export, Frame, Unwrapped};
 use crate::parse::{Ending, Format, Layout, clean, count_lines, lines, skim};
 use crate::recognize::{Batch, Recognizer};
 
@@ -20,6 +21,8 @@ pub struct Lane {
 pub struct Parsed {
     pub lanes: Vec<Lane>,
     pub lines: u64,
+    /// Its lines count from the start of the stream, and not of the block.
+    pub counts_from_start: bool,
     pub is_blank: bool,
     pub ending: Ending,
     pub is_last: bool,
@@ -40,10 +43,51 @@ pub fn parse(block: &Block, is_first: bool, layout: Layout, recognizer: &Recogni
     Parsed {
         lanes,
         lines,
+        counts_from_start: false,
         is_blank: text.trim_start().is_empty(),
         ending,
         is_last: block.is_last,
         is_pause: block.is_pause,
+    }
+}
+
+/// A block of an export, between the thread that unwraps the stream and the one that reads the lines.
+pub struct Exported {
+    unwrapped: Unwrapped,
+    /// Without its lanes.
+    parsed: Parsed,
+}
+
+impl Exported {
+    pub fn unwrap(block: &Block, layout: Layout, export: &mut Export, is_live: bool) -> Exported {
+        let text = layout.restore(clean(block.bytes()));
+        let unwrapped = export.take(&text, block.is_last, is_live);
+        let parsed = Parsed {
+            lanes: Vec::new(),
+            lines: unwrapped.lines,
+            counts_from_start: true,
+            is_blank: text.trim_start().is_empty(),
+            ending: Ending::of(&text, layout.export == Some(Frame::Lines)),
+            is_last: block.is_last,
+            is_pause: block.is_pause,
+        };
+        Exported { unwrapped, parsed }
+    }
+
+    pub fn parse(self, recognizer: &Recognizer) -> Parsed {
+        let Exported { unwrapped, mut parsed } = self;
+        let new_lane = |writer| Lane { writer, ends: Assembler::in_mid_stream(), batch: Batch::default() };
+        for (writer, lines) in unwrapped.writers {
+            let mut lane = new_lane(writer);
+            lines.into_iter().for_each(|line| lane.ends.push(line, &mut |raw| recognizer.record(raw, &mut lane.batch)));
+            parsed.lanes.push(lane);
+        }
+        if let Some((line, cause)) = unwrapped.flaw {
+            let mut lane = new_lane(WriterKey::default());
+            lane.batch.facts.damage(line, cause);
+            parsed.lanes.push(lane);
+        }
+        parsed
     }
 }
 

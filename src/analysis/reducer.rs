@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::Request;
 use super::block::Parsed;
 use crate::history::{End, Input, Ledger};
+use crate::input;
 use crate::model::{Cluster, Origin, Time, limits};
 use crate::parse::Ending;
 use crate::parse::assemble::Assembler;
@@ -19,6 +20,8 @@ const BACKLOG: Duration = Duration::from_secs(2);
 /// A live run forgets its stalest tracks, and its quietest writers, past these numbers.
 const LIVE_TRACKS: usize = 50_000;
 const LIVE_WRITERS: usize = 2_000;
+/// kubectl logs its failed tries before it gives up.
+const ERROR_LINES: u64 = 10;
 
 struct Lane {
     assembler: Assembler<'static>,
@@ -60,9 +63,10 @@ impl Reducer {
         self.error.get_or_insert(error);
     }
 
-    /// The stream is not text, and is not read any further.
-    pub fn give_up(&mut self) {
+    /// The stream is in no known format, and is not read any further. It was seen to hold so many records.
+    pub fn give_up(&mut self, records: u64) {
         (self.has_content, self.has_ended) = (true, true);
+        self.lane(WriterKey::default()).ledger.facts.count_unread(1, records);
     }
 
     /// The stream holds nothing but the version of the cluster that its bundle comes from.
@@ -84,7 +88,8 @@ impl Reducer {
             return;
         }
         let arrival = (request.follow && !parsed.is_blank).then(|| self.hear()).flatten();
-        let (before, after) = (self.lines, self.lines + parsed.lines);
+        let before = if parsed.counts_from_start { 0 } else { self.lines };
+        let after = before + parsed.lines;
         for next in parsed.lanes {
             let lane = self.lane(next.writer);
             let tracks_before = lane.ledger.tracks.len();
@@ -129,13 +134,11 @@ impl Reducer {
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Input<'_>> {
-        let has_records = |lane: &Lane| lane.ledger.facts.records > 0;
-        // In a bundle, the ending is a container's own. A single line is shown as unrecognised input.
-        let is_capture = self.origin.named && self.lines > 1;
+        let has_records = |lane: &Lane| lane.ledger.facts.records > 0 || lane.ledger.facts.damage.is_some();
         let end = match &self.error {
             Some(error) => End::Failed(error.clone()),
             None if !self.has_ended => End::Open,
-            None if let Some(problem) = self.ending.problem().filter(|_| is_capture) => End::Failed(problem),
+            None if let Some(end) = self.bad_end() => end,
             None if self.has_content => End::Read,
             None => End::Blank,
         };
@@ -143,6 +146,23 @@ impl Reducer {
         let stand_in = self.lanes.values().next().filter(|_| !self.lanes.values().any(has_records));
         let used = self.lanes.values().filter(move |lane| has_records(lane)).chain(stand_in);
         used.map(move |lane| Input { ledger: &lane.ledger, end: end.clone(), silence })
+    }
+
+    fn bad_end(&self) -> Option<End> {
+        let (problem, origin) = (self.ending.problem()?, &self.origin);
+        let is_only_error = self.ending.has_failure() && self.lines <= ERROR_LINES;
+        let is_optional = self.ending.lacks_nothing() || (!origin.named && input::may_fail(&origin.name));
+        if is_only_error && is_optional {
+            Some(End::Absent)
+        } else if origin.named {
+            // A single line is shown as unrecognised input.
+            (self.lines > 1).then_some(End::Failed(problem))
+        } else if is_only_error {
+            Some(End::Failed(problem))
+        } else {
+            // In a bundle, the ending is a container's own.
+            origin.container.is_none().then_some(End::Doubtful(problem))
+        }
     }
 
     fn hear(&mut self) -> Option<Time> {

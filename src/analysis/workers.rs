@@ -12,13 +12,14 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
-use super::block::{self, Parsed};
+use super::block::{self, Exported, Parsed};
 use super::reducer::Reducer;
 use super::{Request, lock};
 use crate::input::{self, Block, Blocks, BufferPool, Entry, Visitor};
 use crate::model::{Origin, Time, limits};
+use crate::parse::export::Export;
 use crate::parse::{Format, Layout, clean, stamp};
-use crate::recognize::Recognizer;
+use crate::recognize::{Facts, Recognizer};
 
 /// Blocks of one stream, for each thread, that may be read ahead of the one that its reducer waits for.
 const AHEAD: u64 = 4;
@@ -39,6 +40,13 @@ pub struct Shared {
 }
 
 impl Shared {
+    fn register(&self, origin: Origin) -> Arc<Stream> {
+        let reducer = Mutex::new(Reducer::new(origin));
+        let stream = Arc::new(Stream { reducer, queue: Mutex::default(), is_refused: AtomicBool::new(false) });
+        lock(&self.streams).push(stream.clone());
+        stream
+    }
+
     /// A few of a folder's files at once, so that threads seldom wait for each other to list it. A file that the user
     /// named may be a pipe that never ends, so nothing is taken after one.
     fn next_entries(&self) -> Option<Vec<Entry>> {
@@ -70,15 +78,20 @@ struct Queue {
 struct Job {
     stream: Arc<Stream>,
     index: u64,
-    block: Block,
-    layout: Layout,
+    work: Work,
+}
+
+enum Work {
+    Block(Block, Layout),
+    Exported(Box<Exported>),
 }
 
 pub fn start(request: Request) -> (Arc<Shared>, Receiver<()>) {
     let recognizer = Recognizer::new(request.rules.clone(), request.tally);
     // A pipe holds its thread until it ends, which it may never do.
     let pipes = request.paths.iter().filter(|path| input::is_pipe(path)).count();
-    let threads = request.threads.max(pipes + usize::from(pipes < request.paths.len()));
+    let needed = pipes + usize::from(pipes < request.paths.len());
+    let threads = request.threads.max(needed);
     let shared = Arc::new(Shared {
         entries: Mutex::new(Box::new(input::walk(request.paths.clone()))),
         request,
@@ -93,7 +106,7 @@ pub fn start(request: Request) -> (Arc<Shared>, Receiver<()>) {
     });
     let (jobs, queued) = crossbeam_channel::bounded(threads * 2);
     let (alive, running) = crossbeam_channel::bounded(0);
-    for _ in 0..threads {
+    for started in 0..threads {
         let worker = Worker {
             shared: shared.clone(),
             recognizer: recognizer.clone(),
@@ -101,10 +114,20 @@ pub fn start(request: Request) -> (Arc<Shared>, Receiver<()>) {
             queued: queued.clone(),
         };
         let alive = alive.clone();
-        thread::spawn(move || {
+        let spawned = thread::Builder::new().spawn(move || {
             worker.work();
             drop(alive);
         });
+        if let Err(error) = spawned {
+            if started < needed {
+                let cause = format!(
+                    "no thread could be started ({error}); raise the limit on threads: `ulimit -u`, or a container's pids limit"
+                );
+                lock(&shared.register(Origin { name: "the input".to_owned(), named: true, container: None }).reducer)
+                    .fail(cause);
+            }
+            break;
+        }
     }
     (shared, running)
 }
@@ -126,13 +149,6 @@ impl Worker {
         self.queued.iter().for_each(|job| self.run(job));
     }
 
-    fn register(&self, origin: Origin) -> Arc<Stream> {
-        let reducer = Mutex::new(Reducer::new(origin));
-        let stream = Arc::new(Stream { reducer, queue: Mutex::default(), is_refused: AtomicBool::new(false) });
-        lock(&self.shared.streams).push(stream.clone());
-        stream
-    }
-
     /// Hands the job to a helper if one has room for it, and otherwise does it now.
     fn dispatch(&self, job: Job) {
         while job.index > lock(&job.stream.queue).next + AHEAD * self.shared.request.threads.max(1) as u64 {
@@ -147,9 +163,15 @@ impl Worker {
         }
     }
 
-    fn run(&self, Job { stream, index, block, layout }: Job) {
-        let parsed = block::parse(&block, index == 0, layout, &self.recognizer);
-        self.shared.buffers.recycle(block);
+    fn run(&self, Job { stream, index, work }: Job) {
+        let parsed = match work {
+            Work::Block(block, layout) => {
+                let parsed = block::parse(&block, index == 0, layout, &self.recognizer);
+                self.shared.buffers.recycle(block);
+                parsed
+            }
+            Work::Exported(exported) => exported.parse(&self.recognizer),
+        };
         let mut queue = lock(&stream.queue);
         queue.waiting.insert(index, parsed);
         // Whoever brings the awaited block reduces it and all that follow, while the others go back to parsing.
@@ -173,23 +195,27 @@ impl Visitor for Worker {
     fn stream(&mut self, source: input::Stream<'_>) -> io::Result<()> {
         let shared = &*self.shared;
         shared.files.fetch_add(1, Relaxed);
-        let origin = source.origin.clone();
+        let (origin, is_pipe) = (source.origin.clone(), source.is_pipe());
         let mut blocks = Blocks::new(source, &shared.buffers, shared.request.block_size, shared.request.follow);
         let sample = blocks.sample(Layout::is_told_by);
         let gather_time = stamp::dated(sample).filter(|_| input::is_gather_time(&origin.name));
         let kind_version = input::is_kind_version(&origin.name).then(|| clean(sample).trim().to_owned());
         let layout = Layout::of(sample, origin.container.is_some());
-        if gather_time.is_some() || (!origin.named && (sample.is_empty() || layout.format == Format::Foreign)) {
+        let mut export = layout.export.map(|frame| Export::new(frame, &layout.restore(clean(sample))));
+        let unread = (layout.format == Format::Foreign).then(|| Layout::foreign_records(sample));
+        let is_bulk_data = !origin.named && origin.container.is_none() && Layout::is_bulk_data(sample);
+        let is_void = sample.is_empty() || unread.is_some_and(|records| records < Facts::MANY_UNREAD);
+        if gather_time.is_some() || (!origin.named && is_void) {
             lock(&shared.gather_times).extend(gather_time.map(|(time, _)| (origin.name, time)));
             shared.skipped_files.fetch_add(1, Relaxed);
             return blocks.finish();
         }
-        let stream = self.register(origin);
+        let stream = self.shared.register(origin);
         if let Some(version) = kind_version {
             lock(&stream.reducer).name_cluster(version);
         }
-        if layout.format == Format::Foreign {
-            lock(&stream.reducer).give_up();
+        if let Some(records) = unread {
+            lock(&stream.reducer).give_up(records);
             return Ok(());
         }
         if let Some(doubt) = layout.doubt() {
@@ -204,12 +230,22 @@ impl Visitor for Worker {
             let block = blocks.next(|bytes| if index == 0 { layout.first_cut(bytes) } else { layout.cut(bytes) });
             shared.bytes.fetch_add(block.bytes().len() as u64, Relaxed);
             let is_last = block.is_last;
-            self.dispatch(Job { stream: stream.clone(), index, block, layout });
+            let work = match &mut export {
+                Some(export) => {
+                    let exported = Exported::unwrap(&block, layout, export, shared.request.follow && is_pipe);
+                    shared.buffers.recycle(block);
+                    Work::Exported(Box::new(exported))
+                }
+                None => Work::Block(block, layout),
+            };
+            self.dispatch(Job { stream: stream.clone(), index, work });
             if is_last || stream.is_refused.load(Relaxed) {
                 break;
             }
         }
-        if let Err(error) = blocks.finish() {
+        if let Err(error) = blocks.finish()
+            && !(is_bulk_data && error.kind() == io::ErrorKind::FileTooLarge)
+        {
             lock(&stream.reducer).fail(error.to_string());
         }
         Ok(())
@@ -220,6 +256,6 @@ impl Visitor for Worker {
     }
 
     fn damaged(&mut self, origin: Origin, error: io::Error) {
-        lock(&self.register(origin).reducer).fail(error.to_string());
+        lock(&self.shared.register(origin).reducer).fail(error.to_string());
     }
 }

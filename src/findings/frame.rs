@@ -3,7 +3,7 @@
 use super::filter::Filter;
 use crate::history::clock::{self, Clock};
 use crate::history::{Frame, Input};
-use crate::model::{Basis, MINUTE, Time};
+use crate::model::{MINUTE, Time};
 
 /// A gather's files are fetched one after another, over about this long.
 const GATHER_LENGTH: i64 = 10 * MINUTE;
@@ -16,7 +16,7 @@ pub fn of(inputs: &[&Input<'_>], gather_times: &[(String, Time)], filter: &Filte
     };
     let stated = gather_times.iter().filter(|(path, _)| is_beside(path)).map(|(_, time)| *time).min();
     let facts = inputs.iter().map(|input| &input.ledger.facts);
-    let dated = facts.clone().filter_map(|facts| Some(facts.extents[Basis::Dated as usize]?.1)).max();
+    let dated = facts.clone().filter_map(|facts| Some(facts.dated()?.1)).max();
     let newest = dated.max(stated).or_else(|| clock::assume_newest(facts));
     let end_of = |input: &&Input<'_>| Some(Clock::of(&input.ledger.facts, newest).extent?.1);
     let bundled_end = inputs.iter().filter(|input| input.ledger.origin.container.is_some()).filter_map(end_of).max();

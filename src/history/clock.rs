@@ -1,11 +1,13 @@
 //! Gives a source's times the year and zone that klog and journald leave out.
 
-use crate::model::{Basis, DAY, Time};
+use crate::model::{Basis, DAY, MINUTE, Time};
 use crate::recognize::Facts;
 
 /// Stand-ins for when nothing in the input has a year. They are older than Kubernetes, and never today's date.
 const COMMON_YEAR: i32 = 2001;
 const LEAP_YEAR: i32 = 2000;
+/// How far a local clock can be ahead of UTC.
+const ZONES: std::ops::RangeInclusive<i64> = MINUTE..=14 * 60 * MINUTE;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
@@ -21,7 +23,7 @@ pub struct Clock {
 impl Clock {
     /// `newest` is the latest time anywhere in the input.
     pub fn of(facts: &Facts, newest: Option<Time>) -> Clock {
-        let [yearless, dated, since_start] = facts.extents;
+        let ([yearless, _, since_start], dated) = (facts.extents, facts.dated());
         let anchor = dated.map(|(_, last)| last).or(newest).unwrap_or_default();
         // The log begins before the anchor, but may go on long after it.
         let limit = yearless.map(|(first, last)| last.in_year_up_to(Time(first.in_year_up_to(anchor).0 + 362 * DAY)));
@@ -36,7 +38,13 @@ impl Clock {
         // Nothing says when the program started, so all its loggers are taken to end together.
         let end = clock.extent_of(&[yearless, dated]).map_or(anchor, |(_, last)| last);
         clock.start = since_start.map_or(0, |(_, last)| end.0 - last.0);
-        clock.extent = clock.extent_of(&facts.extents);
+        clock.extent = clock.extent_of(&[yearless, dated, since_start]);
+        // klog's lines cannot be later than a line that follows them. They are in another zone.
+        if let Some(((_, end), (_, last))) = clock.extent.as_mut().zip(dated).filter(|_| facts.ends_dated)
+            && ZONES.contains(&(end.0 - last.0))
+        {
+            *end = last;
+        }
         clock
     }
 

@@ -31,6 +31,10 @@ pub enum End {
     Read,
     /// Read, and there was nothing in it but white space.
     Blank,
+    /// It holds only kubectl's word that there was nothing to be had.
+    Absent,
+    /// Read, but its end matters if it holds evidence.
+    Doubtful(String),
     Failed(String),
 }
 

@@ -128,7 +128,8 @@ impl<'a, 'p> Blocks<'a, 'p> {
                 return self.split(end);
             }
             if bytes.len() >= limits::RECORD_BYTES {
-                self.error = Some(io::Error::other(limits::record_too_large("a line or document")));
+                self.error =
+                    Some(io::Error::new(io::ErrorKind::FileTooLarge, limits::record_too_large("a line or document")));
                 (self.ended, self.pending.length) = (true, 0);
             }
             goal = (self.pending.length.min(goal) * 2).max(self.size + 1).min(limits::RECORD_BYTES);

@@ -12,7 +12,13 @@ const END: &str = "==== END logs for container ";
 
 /// A dump opens with the nodes, and a pod's `logs.txt` with a start marker.
 pub fn is_dump(head: &[u8]) -> bool {
-    let openings = [START, "\n    \"kind\": \"NodeList\"", "\nitems:\n- metadata:", "\nitems:\r\n- metadata:"];
+    let openings = [
+        START,
+        "\n    \"kind\": \"NodeList\"",
+        "\"selfLink\": \"/api/v1/nodes\"",
+        "\nitems:\n- metadata:",
+        "\nitems:\r\n- metadata:",
+    ];
     openings.iter().any(|opening| memmem::find(head, opening.as_bytes()).is_some())
 }
 

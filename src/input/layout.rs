@@ -34,6 +34,12 @@ pub fn holds_no_evidence(path: &str) -> bool {
     }
 }
 
+/// A gather tries for these whether they exist or not: previous logs, and the output of commands for optional parts.
+pub fn may_fail(path: &str) -> bool {
+    file_name(path).contains("previous")
+        || ["/network_logs/", "/etcd_info/", "/oc_cmds/"].iter().any(|folder| path.contains(folder))
+}
+
 /// The file in which must-gather and `oc adm inspect` note when they ran.
 pub fn is_gather_time(path: &str) -> bool {
     file_name(path) == "timestamp"
@@ -61,6 +67,13 @@ pub fn container_of(path: &str) -> Option<Container> {
     };
     let parts = last_parts(path);
     match parts[..] {
+        // Insights
+        [.., namespace, "pods", pod, "containers", name, "logs" | "logs-previous", _] => {
+            container(namespace, pod, name)
+        }
+        [.., "pod", namespace, "logs", pod, file] => {
+            container(namespace, pod, file.rsplit_once('_').map_or("", |(name, _)| name))
+        }
         // must-gather and `oc adm inspect`
         [.., namespace, "pods", pod, name, _, "logs", _]
         | [.., namespace, "pods", pod, name, _, "logs", "rotated", _] => container(namespace, pod, name),
@@ -70,10 +83,7 @@ pub fn container_of(path: &str) -> Option<Container> {
             _ => None,
         },
         // /var/log/containers, which `kind export logs` copies too
-        [.., "containers", file] => match file.strip_suffix(".log")?.split('_').collect::<Vec<_>>()[..] {
-            [pod, namespace, name_and_id] => container(namespace, pod, name_and_id.rsplit_once('-')?.0),
-            _ => None,
-        },
+        [.., "containers", file] => Container::of_link(file),
         // /var/log/pods
         [ref above @ .., folder, name, file] if file.contains(".log") => {
             match folder.split('_').collect::<Vec<_>>()[..] {

@@ -15,6 +15,8 @@ use crate::model::{Origin, limits};
 /// Enough for a tar header, whose magic is the furthest in.
 const MAGIC_BYTES: usize = 512;
 const COMPRESSED_BUFFER: usize = 64 << 10;
+/// As a power of two: the most that `zstd --long` can ask for.
+const LONGEST_ZSTD_WINDOW: u32 = if usize::BITS == 64 { 31 } else { 30 };
 
 pub struct Stream<'a> {
     pub origin: Origin,
@@ -22,6 +24,12 @@ pub struct Stream<'a> {
     pub(super) head: Vec<u8>,
     pub(super) rest: &'a mut dyn Read,
     pub(super) pipe: Option<&'a Pipe<'a>>,
+}
+
+impl Stream<'_> {
+    pub fn is_pipe(&self) -> bool {
+        self.pipe.is_some()
+    }
 }
 
 pub trait Visitor {
@@ -107,7 +115,9 @@ impl Unpacker<'_> {
                 self.open(origin, &mut liblzma::bufread::XzDecoder::new_multi_decoder(whole(head, rest)))
             }
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                self.open(origin, &mut zstd::Decoder::with_buffer(whole(head, rest))?)
+                let mut decoder = zstd::Decoder::with_buffer(whole(head, rest))?;
+                decoder.window_log_max(LONGEST_ZSTD_WINDOW)?;
+                self.open(origin, &mut decoder)
             }
             [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, ..]
             | [b'7', b'z', 0xbc, 0xaf, ..]
@@ -116,7 +126,14 @@ impl Unpacker<'_> {
             }
             _ if archive::is_zip(&head) => {
                 // A zip's index is at its end. The copy is still packed, has no name and vanishes on exit.
-                let mut copy = tempfile::tempfile()?;
+                let mut copy = tempfile::tempfile().map_err(|error| {
+                    let folder = std::env::temp_dir();
+                    io::Error::other(format!(
+                        "a zip on a pipe or in an archive needs the temporary folder {}, which cannot be used ({}); set TMPDIR to another",
+                        folder.display(),
+                        error.kind()
+                    ))
+                })?;
                 io::copy(&mut whole(head, rest), &mut copy)?;
                 archive::zip(&copy, &mut |path, content| self.member(origin, path, content))
             }

@@ -8,6 +8,17 @@ pub struct Container {
     pub name: String,
 }
 
+impl Container {
+    /// From the name of a link in `/var/log/containers`: `POD_NAMESPACE_CONTAINER-ID.log`.
+    pub fn of_link(file: &str) -> Option<Container> {
+        let [pod, namespace, name_and_id] = file.strip_suffix(".log")?.split('_').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let name = name_and_id.rsplit_once('-')?.0.to_owned();
+        Some(Container { namespace: Some(namespace.to_owned()), pod: pod.to_owned(), name })
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
     /// The path, through any archives.

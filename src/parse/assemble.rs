@@ -34,6 +34,16 @@ impl Raw<'_> {
         self.header.logger == header::Logger::Klog
     }
 
+    /// Its time has a date and no zone, as in Go's own logger.
+    pub fn is_zoneless(&self) -> bool {
+        self.header.is_zoneless && self.time == self.header.time
+    }
+
+    /// It has no header, or only a time, which may be a wrapper's.
+    pub fn is_vague(&self) -> bool {
+        matches!(self.header.logger, header::Logger::Bare | header::Logger::Console) && !self.header.has_level
+    }
+
     pub fn is_json(&self) -> bool {
         self.header.logger == header::Logger::Json
     }
@@ -123,7 +133,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn starts_bare_record(&mut self, text: &str) -> bool {
-        let is_tally = || text.starts_with(' ') && super::record::split_tally(text).is_some();
+        let is_tally = || text.starts_with(' ') && header::split_tally(text).is_some();
         if matches!(text.as_bytes(), [] | [b' ' | b'\t' | b'+' | b'-' | b'}' | b']' | b')' | b'@', ..]) && !is_tally() {
             return false;
         }

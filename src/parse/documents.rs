@@ -9,7 +9,6 @@ use super::{Format, lines};
 const YAML_DOCUMENT: &str = "\n---";
 const YAML_ITEM: &str = "\n- ";
 const JSON_DOCUMENT: &str = "\n{";
-const JSON_ITEM: &str = "\n        {";
 
 /// One object's text, or the frame of a list.
 pub struct Piece<'a> {
@@ -25,13 +24,15 @@ impl Piece<'_> {
     /// The value of a key on a line of its own, `depth` levels inside the object. Quotes are dropped.
     pub fn peek(&self, format: Format, depth: usize, key: &str) -> Option<&str> {
         let item = usize::from(self.is_list_item);
-        let indent =
-            if format == Format::Yaml { 2 * (depth + item) } else { self.json_step() * (depth + 1) + 8 * item + 1 };
+        let indent = match format {
+            Format::Json { indent, .. } => indent.len() * (depth + 1 + 2 * item) + 1,
+            _ => 2 * (depth + item),
+        };
         let may_match = |line: &&str| line.as_bytes().get(indent) == key.as_bytes().first();
         lines(self.text).filter(may_match).find_map(|line| {
             let rest = line.get(indent..)?.strip_prefix(key)?.trim_start_matches('"').strip_prefix(": ")?;
             line[..indent]
-                .trim_start_matches(' ')
+                .trim_start_matches([' ', '\t'])
                 .trim_start_matches('"')
                 .is_empty()
                 .then(|| rest.trim_matches(['"', ',', ' ']))
@@ -41,14 +42,9 @@ impl Piece<'_> {
     /// For the last item of a list: the list's end is missing.
     pub fn is_cut_off(&self, format: Format) -> bool {
         match format {
-            Format::Yaml => !self.text.ends_with('\n') && lines(self.text).skip(1).all(|line| line.starts_with(' ')),
-            _ => !self.text.contains("\n    ]"),
+            Format::Json { indent, .. } => !self.text.contains(&["\n", indent, "]"].concat()),
+            _ => !self.text.ends_with('\n') && lines(self.text).skip(1).all(|line| line.starts_with(' ')),
         }
-    }
-
-    /// kubectl indents by four, and `jq` by two.
-    fn json_step(&self) -> usize {
-        if self.text.starts_with("{\n  \"") { 2 } else { 4 }
     }
 }
 
@@ -66,7 +62,7 @@ pub fn split(text: &str, format: Format) -> Vec<Piece<'_>> {
     let bytes = text.as_bytes();
     let (document, item) = markers(format);
     let starts_with_item = bytes.strip_prefix(&item.as_bytes()[1..]).is_some_and(|rest| is_item(rest, format));
-    let items = memmem::find_iter(bytes, item).filter(|at| is_item(&bytes[at + item.len()..], format));
+    let items = memmem::find_iter(bytes, &item).filter(|at| is_item(&bytes[at + item.len()..], format));
     let mut starts: Vec<(usize, bool)> = items.map(|at| (at + 1, true)).collect();
     starts.extend(memmem::find_iter(bytes, document).map(|at| (at + 1, false)));
     starts.push((0, starts_with_item));
@@ -82,8 +78,11 @@ pub fn split(text: &str, format: Format) -> Vec<Piece<'_>> {
     pieces.collect()
 }
 
-fn markers(format: Format) -> (&'static str, &'static str) {
-    if format == Format::Yaml { (YAML_DOCUMENT, YAML_ITEM) } else { (JSON_DOCUMENT, JSON_ITEM) }
+fn markers(format: Format) -> (&'static str, String) {
+    match format {
+        Format::Json { indent, .. } => (JSON_DOCUMENT, ["\n", indent, indent, "{"].concat()),
+        _ => (YAML_DOCUMENT, YAML_ITEM.to_owned()),
+    }
 }
 
 /// Keys come in a fixed order, so an item opens with one of a few that other lists at that depth do not.
@@ -93,5 +92,6 @@ fn is_item(after_marker: &[u8], format: Format) -> bool {
     let key = start.strip_prefix(b"\"").unwrap_or(start);
     let opens_with =
         |name: &str| key.strip_prefix(name.as_bytes()).is_some_and(|rest| matches!(rest.first(), Some(b':' | b'"')));
-    ["apiVersion", "action", "metadata", "count", "eventTime"].into_iter().any(opens_with)
+    !matches!(format, Format::Json { has_lists: false, .. })
+        && ["apiVersion", "action", "metadata", "count", "eventTime"].into_iter().any(opens_with)
 }

@@ -38,6 +38,12 @@ pub struct WriterKey {
     output: Output,
 }
 
+impl WriterKey {
+    pub fn set_stdout(&mut self, is_stdout: bool) {
+        self.output = Output::stdout_if(is_stdout);
+    }
+}
+
 impl PartialEq for Writer<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
@@ -157,7 +163,8 @@ fn wrapped_in_json(text: &str, number: u64) -> Option<(Writer<'_>, Line<'_>)> {
     let members = json::members(text);
     let raw = |key: &str| fields::find(&members, key).map(|field| field.raw);
     let line = |time: Option<Time>, text| Line { number, time, is_partial: false, text: cleaned(text) };
-    if let (Some(log), Some(stream)) = (raw("log"), raw("stream")) {
+    let is_dockers = || members.iter().all(|field| matches!(field.key, "log" | "stream" | "time" | "attrs"));
+    if let Some((log, stream)) = raw("log").zip(raw("stream")).filter(|_| is_dockers()) {
         let whole = log.strip_suffix("\\n").filter(|line| (line.len() - line.trim_end_matches('\\').len()) % 2 == 0);
         let line = line(raw("time").and_then(stamp::whole), fields::unescape(whole.unwrap_or(log)));
         let writer = Writer { output: Output::stdout_if(stream == "stdout"), ..Writer::default() };

@@ -3,6 +3,9 @@
 use super::{find_any, stamp};
 use crate::model::{SECOND, Time};
 
+/// What glog puts before each line of a program that never parses its flags.
+const UNPARSED_FLAGS: &str = "ERROR: logging before flag.Parse: ";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     #[default]
@@ -20,6 +23,8 @@ pub enum Logger {
     Padded,
     /// A time, a level or both, then free text: zap's console, log4j, Python's logging, Rust's tracing.
     Console,
+    /// `flux logs`: a level, the object and the message.
+    Flux,
     /// No header at all, as in the output of `grep -o`.
     #[default]
     Bare,
@@ -30,6 +35,9 @@ pub struct Header {
     pub logger: Logger,
     pub level: Level,
     pub time: Option<Time>,
+    pub has_level: bool,
+    /// Its time has a date and no zone.
+    pub is_zoneless: bool,
     /// Where the message or the fields begin.
     pub body: usize,
 }
@@ -45,8 +53,12 @@ pub fn parse(text: &str, has_time: bool) -> Option<Header> {
             whole(Logger::Logfmt)
         }
         [b'0'..=b'9' | b'[', ..] => timed_console(text),
+        [b'E', b'R', b'R', b'O', b'R', b':', ..] if text.starts_with(UNPARSED_FLAGS) => {
+            let header = klog(&text[UNPARSED_FLAGS.len()..], has_time)?;
+            Some(Header { body: header.body + UNPARSED_FLAGS.len(), ..header })
+        }
         [b'A'..=b'Z', b'A'..=b'Z', ..] => level_first(text, 0),
-        [b'd' | b'i' | b'w' | b'e', ..] if has_time => level_first(text, 0),
+        [b'd' | b'i' | b'w' | b'e', ..] if has_time => level_first(text, 0).or_else(|| flux(text)),
         // What an envelope took for its timestamp was the logger's own, and padding follows.
         [b' ', ..] if has_time => level_first(text, text.bytes().take(8).take_while(|byte| *byte == b' ').count()),
         _ => None,
@@ -56,7 +68,8 @@ pub fn parse(text: &str, has_time: bool) -> Option<Header> {
 #[inline]
 fn klog(text: &str, has_time: bool) -> Option<Header> {
     let bytes = text.as_bytes();
-    let time = if has_time && bytes.get(8) == Some(&b':') { None } else { Some(stamp::month_first(&bytes[1..])?.0) };
+    let time =
+        if has_time && bytes.get(8) == Some(&b':') { None } else { Some(stamp::month_first(bytes.get(1..)?)?.0) };
     let end = find_any(bytes, 0, [b']'])?;
     let level = match bytes[0] {
         b'I' => Level::Info,
@@ -64,7 +77,21 @@ fn klog(text: &str, has_time: bool) -> Option<Header> {
         _ => Level::Error,
     };
     let body = end + 1 + usize::from(bytes.get(end + 1) == Some(&b' '));
-    Some(Header { logger: Logger::Klog, level, time, body })
+    Some(Header { logger: Logger::Klog, level, time, has_level: true, is_zoneless: false, body })
+}
+
+fn flux(text: &str) -> Option<Header> {
+    let (name, rest) = text.split_once(' ')?;
+    let (object, rest) = rest.split_once(' ')?;
+    let is_object = !object.starts_with(|c: char| !c.is_ascii_uppercase() && c != '/');
+    let header = Header {
+        logger: Logger::Flux,
+        level: level(name)?,
+        has_level: true,
+        body: name.len() + 1,
+        ..Header::default()
+    };
+    (is_object && rest.starts_with("- ")).then_some(header)
 }
 
 fn timed_console(text: &str) -> Option<Header> {
@@ -74,8 +101,10 @@ fn timed_console(text: &str) -> Option<Header> {
         return level_first(text, 0);
     };
     let after_time = start + length;
-    let (level, body) = find_level(text, after_time, 4).unwrap_or((Level::Info, after_time));
-    Some(Header { logger: Logger::Console, level, time: Some(time), body })
+    let found = find_level(text, after_time, 4);
+    let (level, body) = found.unwrap_or((Level::Info, after_time));
+    let is_zoneless = text.as_bytes().get(start + 13) == Some(&b':') && !stamp::has_zone(&text[start..after_time]);
+    Some(Header { logger: Logger::Console, level, time: Some(time), has_level: found.is_some(), is_zoneless, body })
 }
 
 fn epoch_or_clock(text: &str) -> Option<(Time, usize)> {
@@ -92,13 +121,21 @@ fn level_first(text: &str, start: usize) -> Option<Header> {
         // logrus counts seconds from the start of the program.
         let since_start = || clock.parse::<u32>().ok().map(|seconds| Time::since_start(i64::from(seconds) * SECOND));
         let time = stamp::whole(clock).or_else(since_start);
-        return Some(Header { logger: Logger::Padded, level: level(name)?, time, body: clock.len() + 6 });
+        return Some(Header {
+            logger: Logger::Padded,
+            level: level(name)?,
+            time,
+            has_level: true,
+            is_zoneless: false,
+            body: clock.len() + 6,
+        });
     }
     let (level, body) = find_level(text, start, 1)?;
     let rest = text[body..].trim_start_matches([' ', '[']);
     let (time, body) = stamp::dated(rest.as_bytes())
         .map_or((None, body), |(time, length)| (Some(time), text.len() - rest.len() + length));
-    Some(Header { logger: Logger::Console, level, time, body })
+    let is_zoneless = time.is_some() && !stamp::has_zone(&text[text.len() - rest.len()..body]);
+    Some(Header { logger: Logger::Console, level, time, has_level: true, is_zoneless, body })
 }
 
 /// Looks for a level among the next few words. Returns it and where it ends.
@@ -141,4 +178,12 @@ pub fn level(word: &str) -> Option<Level> {
         }
         _ => None,
     }
+}
+
+/// A line of `uniq -c` output: the count, then a message.
+pub(super) fn split_tally(line: &str) -> Option<(u32, &str)> {
+    let padding =
+        line.bytes().take(8).position(|byte| byte != b' ').filter(|at| line.as_bytes()[*at].is_ascii_digit())?;
+    let (count, message) = line[padding..].split_once([' ', '\t'])?;
+    (count.len() <= 7 && message.starts_with(char::is_alphabetic)).then_some((count.parse().ok()?, message))
 }

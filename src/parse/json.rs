@@ -22,6 +22,19 @@ pub fn each_member<'a>(text: &'a str, mut visit: impl FnMut(Field<'a>)) {
     }
 }
 
+/// Calls `visit` with each item of a list. False if the list is broken or has no end.
+pub fn each_item<'a>(text: &'a str, mut visit: impl FnMut(Field<'a>)) -> bool {
+    let bytes = text.as_bytes();
+    let Some(mut at) = after(bytes, 0, b'[') else { return false };
+    while after(bytes, at, b']').is_none() {
+        let Some((raw, form, end)) = value_at(text, at).filter(|(.., end)| *end > at) else { return false };
+        visit(Field { key: "", raw, form });
+        let Some(next) = after(bytes, end, b',') else { return after(bytes, end, b']').is_some() };
+        at = next;
+    }
+    true
+}
+
 /// The value that starts at `at`, and where it ends. Finding the ends of values is much cheaper than the checking and
 /// decoding that a parser does to skip them.
 #[inline(always)]
@@ -34,7 +47,7 @@ fn value_at(text: &str, mut at: usize) -> Option<(&str, Form, usize)> {
     at = bytes.len() - bytes[at..].trim_ascii_start().len();
     let (form, end) = match bytes.get(at)? {
         b'{' | b'[' => (Form::Nested, nested_end(bytes, at)),
-        _ => (Form::Bare, find_any(bytes, at, [b',', b'}', b' '])?),
+        _ => (Form::Bare, find_any(bytes, at, [b',', b'}', b']', b' '])?),
     };
     Some((&text[at..end], form, end))
 }

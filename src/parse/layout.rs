@@ -1,35 +1,22 @@
 //! Decides from its first bytes how a stream is laid out, and where it may be cut into blocks.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
-use memchr::memmem;
-
+use super::export::{Frame, survey};
+use super::format::Format;
 use super::paste::Paste;
-use super::start::{starts_anew, starts_json, starts_record, starts_stern_record, starts_table, starts_yaml};
+use super::start::{
+    LOG_RECORDS, holds_log, starts_anew, starts_json, starts_record, starts_stern_record, starts_table, starts_yaml,
+};
 use super::table::cells;
-use super::text::{clip, join_lines, lines};
-use super::{documents, fields, json};
+use super::text::{clip, lines};
+use super::{buried, documents, envelope};
 
 /// How many lines of prompt, title or prose may stand above a table.
 const PREAMBLE_LINES: usize = 40;
-/// This many log records make a log. Fewer may be kubectl's own warnings, around the objects that it prints.
-const LOG_RECORDS: usize = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// Log records and one-line JSON, in any mix.
-    Lines {
-        stern_columns: usize,
-    },
-    Yaml,
-    /// Indented JSON documents.
-    Json,
-    Table {
-        columns: usize,
-    },
-    /// Not text that could hold evidence.
-    Foreign,
-}
+/// A container's log needs only a glance, and a bundle has thousands.
+const GLANCE_BYTES: usize = 4096;
 
 const PLAIN_LINES: Format = Format::Lines { stern_columns: 0 };
 
@@ -37,30 +24,59 @@ const PLAIN_LINES: Format = Format::Lines { stern_columns: 0 };
 pub struct Layout {
     pub format: Format,
     paste: Paste,
-    /// Each JSON record is spread over several lines, as `jq` and `stern -o ppextjson` print them.
-    is_spread: bool,
+    /// Its lines must be unwrapped before they are read.
+    pub export: Option<Frame>,
 }
 
 impl Layout {
     /// A container's log is one whatever it opens with, which may be its configuration in YAML.
     pub fn of(sample: &[u8], is_container_log: bool) -> Layout {
-        let mut layout = Layout { format: PLAIN_LINES, paste: Paste::default(), is_spread: false };
+        let mut layout = Layout { format: PLAIN_LINES, paste: Paste::default(), export: None };
         if is_container_log {
-            return layout;
+            let glance = super::clean(&sample[..sample.len().min(GLANCE_BYTES)]);
+            return Layout { export: survey::Survey::of(&glance).is_export().then_some(Frame::Lines), ..layout };
         }
         let text = super::clean(sample);
-        if (is_binary(&text) || text.trim_start().starts_with('<')) && !holds_log(&text) {
+        if is_foreign(&text) {
             return Layout { format: Format::Foreign, ..layout };
+        }
+        if let export @ Some(_) = survey::frame_of(&text) {
+            return Layout { export, ..layout };
         }
         layout.paste = Paste::with_margin_of(&text);
         let text = layout.paste.restore(text, PLAIN_LINES);
+        if let Some(frame) = (layout.paste.margin > 0).then(|| survey::frame_of(&text)).flatten() {
+            return Layout { export: Some(frame), ..layout };
+        }
         layout.format = format(&text);
-        if layout.format == Format::Json && opens_with_spread_record(&text) {
-            (layout.format, layout.is_spread) = (PLAIN_LINES, true);
-        } else {
+        let survey = (layout.format == PLAIN_LINES).then(|| survey::Survey::of(&text));
+        // A wrapped paste has its prefix on some lines only.
+        let is_all_prefixed = survey.as_ref().is_some_and(|survey| survey.loose * 10 < survey.wrapped);
+        if !is_all_prefixed && layout.format != Format::Description {
             layout.paste.find_wraps(&text, layout.format);
         }
-        layout
+        let is_export =
+            |survey: survey::Survey| survey.is_export() || survey.is_blank() || survey::is_newest_first(&text);
+        Layout { export: survey.is_some_and(is_export).then_some(Frame::Lines), ..layout }
+    }
+
+    /// How many records of a controller or an API server the sample of a foreign file holds.
+    pub fn foreign_records(sample: &[u8]) -> u64 {
+        let text = super::clean(sample);
+        // A report quotes logs that are read elsewhere.
+        if is_report(&text) || text.contains("<testsuite") { 0 } else { buried::count_marks(&text) }
+    }
+
+    /// True if the sample runs into a huge line, and shows no sign of Kubernetes.
+    pub fn is_bulk_data(sample: &[u8]) -> bool {
+        let has_signs = |text: &str| {
+            buried::count_marks(text) > 0
+                || holds_log(text)
+                || ["apiVersion", "resourceVersion"].iter().any(|key| text.contains(key))
+        };
+        sample.len() > GLANCE_BYTES
+            && !sample[sample.len() - GLANCE_BYTES..].contains(&b'\n')
+            && !has_signs(&super::clean(sample))
     }
 
     /// Why the text that is read may not be what its program wrote.
@@ -76,13 +92,10 @@ impl Layout {
 
     /// The end of the last line or document in `bytes` that is surely whole.
     pub fn cut(&self, bytes: &[u8]) -> Option<usize> {
-        let is_documents = matches!(self.format, Format::Yaml | Format::Json);
-        if !is_documents && !self.is_spread {
+        if !matches!(self.format, Format::Yaml | Format::Json { .. }) {
             self.paste.last_whole_line(bytes, self.format)
         } else if self.paste.margin > 0 {
             None
-        } else if self.is_spread {
-            memmem::rfind(bytes, b"\n{").map(|at| at + 1)
         } else {
             documents::last_boundary(bytes, self.format)
         }
@@ -93,13 +106,12 @@ impl Layout {
     pub fn first_cut(&self, bytes: &[u8]) -> Option<usize> {
         let mut cuts = std::iter::successors(self.cut(bytes), |end| self.cut(&bytes[..*end]));
         let end = cuts.next()?;
-        (!matches!(self.format, Format::Yaml | Format::Json) || cuts.nth(1).is_some()).then_some(end)
+        (!matches!(self.format, Format::Yaml | Format::Json { .. }) || cuts.nth(1).is_some()).then_some(end)
     }
 
     /// The text as its program wrote it, with the same number of lines.
     pub fn restore<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
-        let text = self.paste.restore(text, self.format);
-        if self.is_spread { Cow::Owned(gather_spread_records(&text)) } else { text }
+        self.paste.restore(text, self.format)
     }
 }
 
@@ -109,8 +121,15 @@ fn is_binary(text: &str) -> bool {
     odd > 16 && odd * 16 > start.len()
 }
 
-pub fn holds_log(text: &str) -> bool {
-    lines(text).filter(|line| !line.starts_with(' ') && starts_record(line)).nth(LOG_RECORDS - 1).is_some()
+fn is_foreign(text: &str) -> bool {
+    // Syslog's lines begin with a number in angle brackets.
+    let is_markup =
+        text.trim_start().strip_prefix('<').is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
+    text.starts_with("OVSDB ") || is_report(text) || ((is_binary(text) || is_markup) && !holds_log(text))
+}
+
+fn is_report(text: &str) -> bool {
+    text.starts_with('{') && ["\"schema\"", "\"tool_version\""].iter().all(|key| clip(text, 100).contains(key))
 }
 
 fn format(text: &str) -> Format {
@@ -125,22 +144,23 @@ fn format(text: &str) -> Format {
         if let Some(columns) = starts_record(line).then_some(0).or_else(|| starts_stern_record(line)) {
             records[columns] += 1;
             if records[columns] == LOG_RECORDS {
-                return Format::Lines { stern_columns: columns };
+                return lines_format(text, columns);
             }
         } else if document.is_none() {
             document = (starts_yaml(line).then_some(Format::Yaml))
-                .or(starts_json(line).then_some(Format::Json))
+                .or(starts_json(line).then(|| braces_format(lines(text).nth(index + 1).unwrap_or_default(), text)))
+                .or(starts_description(line, text).then_some(Format::Description))
                 .or((index < PREAMBLE_LINES && starts_table(line)).then(|| table_from(lines(text).skip(index))));
         }
     }
     let stern_columns = (2..=3).find(|columns| records[*columns] > records[0]).unwrap_or(0);
     // A short log may print a structure that is no Kubernetes object.
     let is_likely = |format: &Format| match format {
-        Format::Yaml | Format::Json if records != [0; 4] => text.contains("metadata"),
-        Format::Json => text.contains("\":") || text.trim() == "{",
+        Format::Yaml | Format::Json { .. } if records != [0; 4] => text.contains("metadata"),
+        Format::Json { .. } => text.contains("\":") || text.trim() == "{",
         _ => true,
     };
-    document.filter(is_likely).unwrap_or(Format::Lines { stern_columns })
+    document.filter(is_likely).unwrap_or_else(|| lines_format(text, stern_columns))
 }
 
 /// The header may have been wrapped. It is all in capitals, and no row is.
@@ -149,13 +169,37 @@ fn table_from<'a>(lines: impl Iterator<Item = &'a str>) -> Format {
     Format::Table { columns: cells(&header).count() }
 }
 
-fn opens_with_spread_record(text: &str) -> bool {
-    let gathered = gather_spread_records(text);
-    let members = json::members(lines(&gathered).find(|line| line.starts_with('{')).unwrap_or_default());
-    let has = |key: &str| fields::find(&members, key).is_some();
-    has("auditID") || (!has("apiVersion") && ["msg", "message", "MESSAGE", "log"].into_iter().any(has))
+/// Two words before a record are stern's only if they are names that come again.
+fn lines_format(text: &str, stern_columns: usize) -> Format {
+    let names = || lines(text).filter_map(|line| envelope::stern(line, stern_columns)?.0.to_key().container);
+    let is_stern = || {
+        let count = names().count();
+        let numbers = names().filter(|found| {
+            [&found.pod, &found.name]
+                .into_iter()
+                .chain(&found.namespace)
+                .any(|name| !name.contains(char::is_alphabetic))
+        });
+        numbers.count() * 2 <= count && (count < 20 || HashSet::<_>::from_iter(names()).len() * 10 < count * 9)
+    };
+    Format::Lines { stern_columns: if stern_columns > 0 && is_stern() { stern_columns } else { 0 } }
 }
 
-fn gather_spread_records(text: &str) -> String {
-    join_lines(lines(text).map(|line| (line.trim(), line.starts_with([' ', '\t', '}']).then_some(""))))
+/// kyaml has JSON's braces, and no quotes around its keys.
+fn braces_format(first_member: &str, text: &str) -> Format {
+    let key = first_member.trim_start();
+    if key.starts_with(|c: char| c.is_ascii_lowercase()) && key.contains(':') {
+        return Format::Yaml;
+    }
+    let blank = if first_member.starts_with('\t') { "\t\t\t\t" } else { "                " };
+    let width = Some(first_member.len() - key.len()).filter(|width| *width > 0);
+    let indent = width.and_then(|width| blank.get(..width)).unwrap_or("    ");
+    Format::Json {
+        indent,
+        has_lists: ["items", "Items"].iter().any(|key| text.contains(&format!("\n{indent}\"{key}\""))),
+    }
+}
+
+fn starts_description(line: &str, text: &str) -> bool {
+    line.starts_with("Name:") && ["\nLabels:", "\nEvents:"].iter().any(|key| text.contains(key))
 }

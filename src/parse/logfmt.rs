@@ -29,7 +29,8 @@ fn split_value(text: &str) -> (&str, Form, &str) {
         return (raw, Form::Quoted, rest);
     }
     if let Some(block) = text.strip_prefix('<').and_then(|rest| rest.trim_start_matches(' ').strip_prefix('\n')) {
-        let (raw, rest) = block.cut("\n >").unwrap_or((block, ""));
+        // logcli trims each line.
+        let (raw, rest) = block.cut("\n >").or_else(|| block.cut("\n>")).unwrap_or((block, ""));
         return (raw, Form::Block, rest);
     }
     let (end, form) = match text.as_bytes() {

@@ -1,11 +1,14 @@
 //! Turns blocks into borrowed log records and API documents.
 
 pub mod assemble;
+pub mod buried;
 mod clean;
 pub mod documents;
 mod ending;
 pub mod envelope;
+pub mod export;
 pub mod fields;
+mod format;
 mod header;
 pub mod json;
 mod layout;
@@ -26,8 +29,9 @@ mod yaml;
 
 pub use clean::clean;
 pub use ending::Ending;
+pub use format::Format;
 pub use header::Level;
-pub use layout::{Format, Layout, holds_log};
+pub use layout::Layout;
 pub use record::Record;
-pub use start::{is_yaml_key, starts_anew};
+pub use start::{holds_log, is_yaml_key, starts_anew};
 pub use text::{ByteSet, Text, byte_set, clip, count_lines, find_any, first_line, lines};

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use memchr::memrchr_iter;
 
-use super::start::{starts_anew, starts_table};
+use super::clean::clean;
+use super::format::Format;
+use super::start::{holds_log, starts_anew, starts_table};
 use super::text::{join_lines, lines};
-use super::wrap::Wrap;
-use super::{Format, clean, holds_log};
+use super::wrap::{self, Wrap};
 
 /// Lines that are searched for a margin.
 const MARGIN_LINES: usize = 200;
@@ -27,13 +28,13 @@ impl Paste {
 
     /// `text` has no margin any more.
     pub fn find_wraps(&mut self, text: &str, format: Format) {
-        let last = Wrap::of(text, format);
+        let last = wrap::find(text, format);
         let without_blanks = |text: &str| Vec::from_iter(lines(text).filter(|line| !line.is_empty())).join("\n");
         // Without headers, any two lines that always come together could pass for one.
         let is_certain = !matches!(format, Format::Lines { .. }) || holds_log(text);
         self.wraps = [
             last,
-            last.filter(|_| is_certain).and_then(|last| Wrap::of(&without_blanks(&last.undo(text, format)), format)),
+            last.filter(|_| is_certain).and_then(|last| wrap::find(&without_blanks(&last.undo(text, format)), format)),
         ];
     }
 

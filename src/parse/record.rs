@@ -4,10 +4,16 @@ use std::borrow::Cow;
 
 use super::Text;
 use super::assemble::Raw;
-use super::fields::{self, Field, Fields, split_quoted};
-use super::header::{self, Level, Logger};
+use super::fields::{self, Field, Fields, Form, split_quoted};
+use super::header::{self, Level, Logger, split_tally};
+use super::stamp::Stamp;
 use super::{first_line, json, logfmt, stamp};
 use crate::model::Place;
+
+/// Where a JSON logger may have its message and its time, if they are not under the usual keys.
+const RARE_MESSAGE_KEYS: [&str; 7] = ["event", "@message", "@m", "M", "Message", "body", "Body"];
+const RARE_TIME_KEYS: [&str; 9] =
+    ["stageTimestamp", "timeInMillis", "timeMillis", "@t", "T", "t", "Timestamp", "date", "datetime"];
 
 pub struct Record<'a> {
     pub level: Level,
@@ -48,8 +54,12 @@ impl<'a> Record<'a> {
             Logger::Console
                 if raw.text.get(4..5) == Some("/") && raw.text[..raw.header.body].ends_with(char::is_uppercase) =>
             {
-                self.read_padded(body.trim_start());
+                match body.strip_prefix(']') {
+                    Some(text) => self.read_prose(text.trim_start()),
+                    None => self.read_padded(body.trim_start()),
+                }
             }
+            Logger::Flux => self.read_flux(body),
             Logger::Console => {
                 self.utc_offset = stamp::offset_of(&raw.text[..raw.header.body]);
                 self.read_console(body.trim_start_matches([' ', '\t', ']', '|', ':', '-']));
@@ -81,10 +91,42 @@ impl<'a> Record<'a> {
             #[inline(always)]
             |field| self.take(field),
         );
+        if self.message.is_empty() || self.at.time.is_none() {
+            self.take_rare_keys();
+        }
         // klog's JSON has no level: only errors lack a verbosity.
         if self.field("err").is_some() && self.field("v").is_none() && !text.contains("\"level\":") {
             self.level = Level::Error;
         }
+    }
+
+    #[cold]
+    fn take_rare_keys(&mut self) {
+        for (keys, usual) in [(&RARE_MESSAGE_KEYS[..], "msg"), (&RARE_TIME_KEYS[..], "time")] {
+            let found = self.fields.iter().position(|field| keys.contains(&field.key) && field.form != Form::Nested);
+            if let Some(at) = found.filter(|_| usual == "time" || self.message.is_empty()) {
+                let field = self.fields.remove(at);
+                self.take(Field { key: usual, ..field });
+            }
+        }
+    }
+
+    /// `Kind/name.namespace - message error`
+    fn read_flux(&mut self, body: &'a str) {
+        let (object, text) = body.split_once(" - ").unwrap_or(("", body));
+        let (kind, name) = object.cut_at(b'/').unwrap_or((object, ""));
+        let (name, namespace) = name.rsplit_once('.').unwrap_or((name, ""));
+        let (message, error) = match text.strip_prefix("Reconciler error ") {
+            Some(error) => ("Reconciler error", error.trim_end()),
+            None => (text.trim_end(), ""),
+        };
+        self.message = message.into();
+        let pairs = [("controllerKind", kind), ("namespace", namespace), ("name", name), ("error", error)];
+        self.fields.extend(pairs.into_iter().filter(|(_, raw)| !raw.is_empty()).map(|(key, raw)| Field {
+            key,
+            raw,
+            form: Form::Bare,
+        }));
     }
 
     fn read_pairs(&mut self, text: &'a str) {
@@ -112,7 +154,7 @@ impl<'a> Record<'a> {
             "logger" => self.logger = raw,
             "caller" | "stacktrace" => {}
             // tracing's JSON nests the message and the enclosing span.
-            "fields" | "span" if form == fields::Form::Nested && self.fields.len() < 16 => self.take_nested(raw),
+            "fields" | "span" if form == Form::Nested && self.fields.len() < 16 => self.take_nested(raw),
             _ => {
                 let _ = self.fields.try_push(field());
             }
@@ -216,10 +258,14 @@ fn starts_with_pair(rest: &str) -> bool {
         || line.strip_prefix(' ').and_then(|pairs| pairs.cut_at(b'=')).is_some_and(|(key, _)| !key.contains(['"', ':']))
 }
 
-/// A line of `uniq -c` output: the count, then a message.
-pub(super) fn split_tally(line: &str) -> Option<(u32, &str)> {
-    let padding =
-        line.bytes().take(8).position(|byte| byte != b' ').filter(|at| line.as_bytes()[*at].is_ascii_digit())?;
-    let (count, message) = line[padding..].split_once([' ', '\t'])?;
-    (count.len() <= 7 && message.starts_with(char::is_alphabetic)).then_some((count.parse().ok()?, message))
+/// The time that the logger gave the record that begins with `line`.
+pub(super) fn own_time(line: &str) -> Option<Stamp> {
+    let header = header::parse(line, false)?;
+    let time = header.time.or_else(|| {
+        let raw = Raw { header, time: None, line: 0, text: line.into(), is_cut: false };
+        let mut record = Record::blank(&raw);
+        record.read(&raw);
+        record.at.time
+    })?;
+    Some(Stamp { time, has_zone: !header.is_zoneless && header.logger != Logger::Klog })
 }

@@ -5,6 +5,31 @@ use crate::model::{MINUTE, SECOND, Time};
 const MONTHS: [&[u8]; 12] =
     [b"Jan", b"Feb", b"Mar", b"Apr", b"May", b"Jun", b"Jul", b"Aug", b"Sep", b"Oct", b"Nov", b"Dec"];
 
+#[derive(Clone, Copy, Debug)]
+pub struct Stamp {
+    pub time: Time,
+    /// Without one, the time is some local clock's.
+    pub has_zone: bool,
+}
+
+/// For all of a timestamp that [`dated`] took.
+#[inline]
+pub fn has_zone(stamp: &str) -> bool {
+    stamp.as_bytes().get(19..).unwrap_or_default().iter().rev().any(|byte| matches!(byte, b'Z' | b'+' | b'-'))
+}
+
+/// The number of the month whose short name `text` begins with.
+pub fn month(text: &[u8]) -> Option<u32> {
+    MONTHS.iter().position(|month| text.starts_with(month)).map(|index| index as u32 + 1)
+}
+
+/// `0304 10:00:00.120000`
+pub fn as_klog(time: Time) -> String {
+    let text = time.to_string();
+    let part = |range| text.get::<std::ops::Range<usize>>(range).unwrap_or_default();
+    format!("{}{} {}.{:06}", part(5..7), part(8..10), part(11..19), time.0.rem_euclid(SECOND))
+}
+
 /// `2025-03-04T10:00:00.12Z` and its relatives: `/` in the date, a space for `T`, a comma, any or no zone.
 #[inline]
 pub fn dated(text: &[u8]) -> Option<(Time, usize)> {
@@ -35,7 +60,7 @@ pub fn month_first(text: &[u8]) -> Option<(Time, usize)> {
 /// journald's `Mar 04 10:00:00`.
 pub fn syslog(text: &[u8]) -> Option<(Time, usize)> {
     let date: &[u8; 7] = text.first_chunk().filter(|date| date[3] == b' ' && date[6] == b' ')?;
-    let month = MONTHS.iter().position(|month| date.starts_with(month))? as u32 + 1;
+    let month = month(date)?;
     let day = pair(&[date[4].max(b'0'), date[5]], 0)?;
     let (since_midnight, length) = clock(&text[7..])?;
     Some((Time::from_civil(None, month, day, since_midnight)?, 7 + length))

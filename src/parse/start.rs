@@ -1,6 +1,14 @@
 //! Tells from one physical line what begins there.
 
+use super::text::lines;
 use super::{envelope, header, stamp, table};
+
+/// This many log records make a log. Fewer may be kubectl's own warnings, around the objects that it prints.
+pub const LOG_RECORDS: usize = 3;
+
+pub fn holds_log(text: &str) -> bool {
+    lines(text).filter(|line| !line.starts_with(' ') && starts_record(line)).nth(LOG_RECORDS - 1).is_some()
+}
 
 pub fn starts_record(line: &str) -> bool {
     let (writer, line) = envelope::open(line, 0, 0);

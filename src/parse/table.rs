@@ -14,6 +14,8 @@ pub struct Header {
     /// Those of [`OFTEN_BLANK`] that it has.
     often_blank: Vec<usize>,
     ends_in_message: bool,
+    /// The header or the latest whole row, whose cells show where the columns begin.
+    ruler: String,
 }
 
 /// Where a header has a column, if it has it.
@@ -49,7 +51,7 @@ impl Header {
         }
         let columns: Vec<String> = cells(line).take(MOST_COLUMNS).map(str::to_owned).collect();
         let ends_in_message = columns.last()? == "MESSAGE";
-        let mut header = Header { columns, ends_in_message, often_blank: Vec::new() };
+        let mut header = Header { columns, ends_in_message, often_blank: Vec::new(), ruler: line.to_owned() };
         header.often_blank = OFTEN_BLANK.iter().filter_map(|name| header.column(name)).collect();
         (header.columns.len() > 1 && (header.has("NAME") || header.has("OBJECT"))).then_some(header)
     }
@@ -68,7 +70,7 @@ impl Header {
     }
 
     /// Reads a line into `row`, whose memory serves the whole table.
-    pub fn read<'a>(&self, line: &'a str, row: &mut Row<'a>) -> Fit {
+    pub fn read<'a>(&mut self, line: &'a str, row: &mut Row<'a>) -> Fit {
         let no_namespace = line.starts_with(' ').then(|| self.column("NAMESPACE")).flatten();
         let filled = self.columns.len() - usize::from(no_namespace.is_some());
         row.0.clear();
@@ -81,10 +83,27 @@ impl Header {
             row.0.push(cell);
         }
         if row.0.len() == filled && no_namespace.is_none() {
+            line.clone_into(&mut self.ruler);
             Fit::Whole
+        } else if row.0.len() < filled && self.place(line, &mut row.0) {
+            Fit::Short
         } else {
             self.align(line, no_namespace, &mut row.0)
         }
+    }
+
+    /// Moves the cells of a row with blanks to the columns that they stand under, if each stands under one.
+    fn place<'a>(&self, line: &'a str, found: &mut Vec<&'a str>) -> bool {
+        let start = |cell: &str, line: &str| line[..cell.as_ptr().addr() - line.as_ptr().addr()].chars().count();
+        let mut rest = found.iter().peekable();
+        let placed = Vec::from_iter(cells(&self.ruler).take(self.columns.len()).map(|model| {
+            rest.next_if(|cell| start(cell, line) == start(model, &self.ruler)).copied().unwrap_or_default()
+        }));
+        let fits = found.len() > 1 && rest.peek().is_none() && placed.len() == self.columns.len();
+        if fits {
+            *found = placed;
+        }
+        fits
     }
 
     /// Moves the cells of a row that has too few or too many to their columns.
@@ -129,7 +148,7 @@ impl TornRows {
     }
 }
 
-pub(super) fn cells(line: &str) -> impl Iterator<Item = &str> {
+pub fn cells(line: &str) -> impl Iterator<Item = &str> {
     let mut rest = line.trim_ascii();
     std::iter::from_fn(move || {
         let cell;

@@ -5,12 +5,12 @@ use anyhow::Result;
 use super::kube_event::is_routine;
 use super::object::subject_of;
 use super::watch::{self, Revision};
-use super::{Batch, snapshot};
+use super::{Batch, WatchSign, snapshot};
 use crate::model::{Cluster, SourceType, Subject};
 use crate::parse::assemble::Raw;
 use crate::parse::documents::{self, Piece};
 use crate::parse::tree::{Node, Tree, Type};
-use crate::parse::{Format, first_line, holds_log, is_yaml_key, json, lines, outline, stamp, starts_anew};
+use crate::parse::{Format, buried, first_line, holds_log, is_yaml_key, json, lines, outline, stamp, starts_anew};
 use crate::programs::olm;
 
 /// Input whose meaning depends on what came before it in the stream.
@@ -20,6 +20,7 @@ pub enum Document {
     Revision(usize, Revision),
     Event(usize),
     Table(String),
+    Description(String),
 }
 
 /// Takes a one-line JSON record if it is an object or a watch event.
@@ -30,6 +31,7 @@ pub fn recognize_line(raw: &Raw<'_>, batch: &mut Batch) -> bool {
         return false;
     }
     match json::parse(&raw.text) {
+        Ok(tree) if tree.root().get("apiVersion").text().is_some_and(|version| version.starts_with("audit.")) => false,
         Ok(tree) if [tree.root(), tree.root().get("object")].iter().any(|object| object.get("metadata").exists()) => {
             take(tree.root(), None, raw.line, false, batch);
             true
@@ -60,6 +62,12 @@ pub fn recognize_block(text: &str, format: Format, is_first: bool, is_last: bool
         }
         let is_snapshot = piece.is_list_item || is_alone;
         let kind = piece.peek(format, 0, "kind");
+        if kind.is_none() && !piece.is_list_item && !piece.text.contains("metadata") {
+            batch.facts.count_unread(line, buried::count_marks(piece.text));
+        }
+        if !is_snapshot && kind.is_some() {
+            batch.facts.see_watch(WatchSign::Revisions);
+        }
         if !holds_object(piece, format) || !can_hold_evidence(piece, kind, format, is_snapshot, batch) {
             continue;
         }
@@ -91,7 +99,7 @@ fn flaw_at_end(piece: &Piece<'_>, format: Format, at_end: bool) -> Option<&'stat
 fn holds_object(piece: &Piece<'_>, format: Format) -> bool {
     let end = piece.text.trim_end();
     let is_frame = end.ends_with("items:") || end.ends_with("\"items\": [");
-    let is_title = format == Format::Json && !piece.text.trim_start().starts_with('{');
+    let is_title = format != Format::Yaml && !piece.text.trim_start().starts_with('{');
     !is_frame && !is_title && end.contains(':')
 }
 
@@ -122,7 +130,7 @@ fn can_hold_evidence(
             (SourceType::Snapshot, !is_copy)
         }
         Some("ClusterVersion" | "List" | "EventList") => return true,
-        Some(_) if is_snapshot => return false,
+        Some(_) if is_snapshot => (SourceType::Snapshot, false),
         // Only `kubectl cluster-info dump` lists nodes without their kind, and nothing else in it gives a version.
         None if let Some(version) = peek(2, "kubeletVersion").filter(|_| piece.is_list_item) => {
             batch.facts.cluster = Some(Cluster { id: None, version: Some(version.to_owned()) });
@@ -133,7 +141,8 @@ fn can_hold_evidence(
             return !is_snapshot
                 || piece.is_list_item
                 || piece.text.contains("apiVersion")
-                || piece.text.contains("involvedObject");
+                || piece.text.contains("involvedObject")
+                || piece.text.contains("clusterID");
         }
     };
     if !is_wanted {
@@ -154,7 +163,7 @@ fn unread_keys(kind: Option<&str>, is_snapshot: bool) -> &'static [&'static str]
 }
 
 fn parse(piece: &Piece<'_>, format: Format, unread: &[&str], at_start: bool, at_end: bool) -> Result<Tree> {
-    if format == Format::Json {
+    if format != Format::Yaml {
         return json::parse(piece.text);
     }
     let offset = |line: &str| line.as_ptr().addr() - piece.text.as_ptr().addr();
@@ -169,14 +178,20 @@ fn parse(piece: &Piece<'_>, format: Format, unread: &[&str], at_start: bool, at_
         return parse(&text[..end]);
     }
     // A prompt or prose may stand above and below a paste.
-    let is_prose = |line: &&str| !line.is_empty() && !line.starts_with([' ', '-', '#']) && !is_yaml_key(line);
+    let is_prose = |line: &&str| {
+        !line.is_empty()
+            && !line.starts_with([' ', '-', '#'])
+            && !matches!(line.trim_end(), "{" | "}")
+            && !is_yaml_key(line)
+    };
     let mut start = 0;
     if at_start {
         let above = lines(text).take_while(|line| {
             !["apiVersion: ", "kind: ", "metadata:", "object:"].iter().any(|key| line.starts_with(key))
         });
+        let above = above.take_while(|line| line.trim_end() != "{");
         let last_prose = above.filter(is_prose).last().map_or(0, offset);
-        start = lines(&text[last_prose..]).find(|line| is_yaml_key(line)).map_or(0, offset);
+        start = lines(&text[last_prose..]).find(|line| is_yaml_key(line) || line.trim_end() == "{").map_or(0, offset);
     }
     if at_end {
         text = &text[..lines(&text[start..]).find(is_prose).map_or(text.len(), offset)];
@@ -191,6 +206,16 @@ fn take(value: Node<'_>, listed_kind: Option<&str>, line: u64, is_snapshot: bool
         let kind = object.get("kind").text().and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
         return object.get("items").children().for_each(|item| take(item, kind, line, true, batch));
     }
+    if object.get("kind").is("Status") && object.get("status").is("Failure") {
+        let text = |key: &str| object.get(key).text().unwrap_or_default();
+        batch.facts.broke_off = Some((line, format!("{} {}: {}", text("code"), text("reason"), text("message"))));
+        return;
+    }
+    // An Insights archive leaves out the kind of its ClusterVersion.
+    let listed_kind = listed_kind.or_else(|| {
+        (object.get("metadata").get("name").is("version") && object.get("spec").get("clusterID").exists())
+            .then_some("ClusterVersion")
+    });
     let Some(subject) = subject_of(object, listed_kind) else {
         return;
     };
@@ -207,6 +232,10 @@ fn take(value: Node<'_>, listed_kind: Option<&str>, line: u64, is_snapshot: bool
         watch::push(object, subject, is_wrapped && value.get("type").is("DELETED"), None, line, batch);
         SourceType::Watch
     };
+    if is_wrapped {
+        batch.facts.see_watch(if value.get("type").is("ADDED") { WatchSign::Unchanged } else { WatchSign::Revisions });
+    }
+    batch.facts.broke_off = None;
     batch.facts.mark(source_type);
     batch.facts.count_record(None, true);
 }

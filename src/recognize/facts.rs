@@ -1,6 +1,19 @@
 //! What a stretch of input says about its source and the cluster.
 
-use crate::model::{Basis, Cluster, SourceType, Time, same};
+use crate::model::{Basis, Cluster, DAY, MINUTE, SourceType, Time, same};
+use crate::parse::assemble::Raw;
+use crate::parse::{Record, buried, first_line};
+
+/// What shows that objects were watched, and not only listed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum WatchSign {
+    #[default]
+    None,
+    /// Each object came once, as `ADDED`.
+    Unchanged,
+    /// An object came again, or came in a form that kubectl prints only in a watch.
+    Revisions,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
@@ -9,6 +22,10 @@ pub struct Facts {
     pub understood: u64,
     /// The earliest and the latest time, kept apart for each [`Basis`].
     pub extents: [Option<(Time, Time)>; 3],
+    /// The same for times with a date and no zone, which are not in `extents`.
+    pub zoneless: Option<(Time, Time)>,
+    /// The latest record gave its year and zone.
+    pub ends_dated: bool,
     pub has_leap_day: bool,
     pub source_type: SourceType,
     pub program: Option<&'static str>,
@@ -21,6 +38,11 @@ pub struct Facts {
     pub rollouts: Vec<(Time, Option<Time>)>,
     /// The kinds of the objects in a watch.
     pub watched_kinds: Vec<String>,
+    pub watch_sign: WatchSign,
+    /// The line and words of an error from the API server that no object follows.
+    pub broke_off: Option<(u64, String)>,
+    /// Records of a controller or an API server that were not understood: the first one's line, and their number.
+    pub unread: Option<(u64, u64)>,
     /// The line and cause of the first damage.
     pub damage: Option<(u64, String)>,
     /// The first line that no logger wrote, which may be an error from kubectl.
@@ -28,6 +50,66 @@ pub struct Facts {
 }
 
 impl Facts {
+    /// Fewer unread records than this may be quotations.
+    pub const MANY_UNREAD: u64 = 10;
+
+    pub fn count_unread(&mut self, line: u64, records: u64) {
+        if records > 0 {
+            self.unread.get_or_insert((line, 0)).1 += records;
+        }
+    }
+
+    pub fn see_watch(&mut self, sign: WatchSign) {
+        self.watch_sign = self.watch_sign.max(sign);
+    }
+
+    pub fn include_zoneless(&mut self, time: Time) {
+        let (first, last) = self.zoneless.unwrap_or((time, time));
+        self.zoneless = Some((first.min(time), last.max(time)));
+    }
+
+    /// The first and last time that has a date. Lines without a zone may be hours off, so they count only where they
+    /// cover far more of the log than those with one.
+    pub fn dated(&self) -> Option<(Time, Time)> {
+        let length = |(first, last): (Time, Time)| last.0 - first.0;
+        match (self.extents[Basis::Dated as usize], self.zoneless) {
+            (Some(zoned), Some(zoneless)) if length(zoneless) > 2 * length(zoned) => {
+                let is_same_zone = zoned.0 <= zoneless.1 && zoneless.0.0 - zoned.1.0 < 10 * MINUTE;
+                Some(if is_same_zone { (zoned.0.min(zoneless.0), zoned.1.max(zoneless.1)) } else { zoneless })
+            }
+            (zoned, zoneless) => zoned.or(zoneless),
+        }
+    }
+
+    /// Takes what a log record says about its source.
+    #[inline]
+    pub fn count(&mut self, raw: &Raw<'_>, record: &Record<'_>) {
+        match record.at.time {
+            Some(time) if raw.is_zoneless() => {
+                self.count_record(None, true);
+                self.include_zoneless(time);
+            }
+            time => self.count_record(time, record.has_header),
+        }
+        self.has_klog |= raw.is_klog();
+        if record.utc_offset != 0 {
+            self.utc_offset = record.utc_offset;
+        }
+        if raw.is_vague() || record.message.is_empty() {
+            self.count_vague(raw, record);
+        }
+    }
+
+    #[cold]
+    fn count_vague(&mut self, raw: &Raw<'_>, record: &Record<'_>) {
+        if !record.has_header && self.first_stray_line.is_none() {
+            self.first_stray_line = Some(first_line(&raw.text).chars().take(300).collect());
+        }
+        if !raw.is_klog() && record.field("reconcileID").is_none() {
+            self.count_unread(raw.line, buried::count_marks(&raw.text));
+        }
+    }
+
     #[inline]
     pub fn count_record(&mut self, time: Option<Time>, is_understood: bool) {
         self.records += 1;
@@ -42,11 +124,17 @@ impl Facts {
         let basis = time.basis();
         self.has_leap_day |= time.is_leap_day();
         let (first, last) = self.extents[basis as usize].get_or_insert((time, time));
-        // A time without a year that jumps back by months is the turn of the year, so order decides there.
-        let is_new_year = basis == Basis::Yearless && last.seconds_since(time) > 180.0 * 86_400.0;
-        if is_new_year || time > *last {
+        self.ends_dated = basis == Basis::Dated;
+        // A time without a year that jumps by most of one has crossed New Year, in either direction.
+        let (is_next_year, is_year_before) = match basis {
+            Basis::Yearless => (last.0 - time.0 > 180 * DAY, time.0 - last.0 > 330 * DAY),
+            _ => (false, false),
+        };
+        if is_year_before {
+            *first = if *first > *last { time.min(*first) } else { time };
+        } else if is_next_year || time > *last {
             *last = time;
-        } else if basis == Basis::Dated && time < *first {
+        } else if time < *first && *first <= *last && basis != Basis::SinceStart {
             *first = time;
         }
     }
@@ -59,10 +147,20 @@ impl Facts {
     pub fn extend(&mut self, later: Facts, lines_before: u64) {
         self.records += later.records;
         self.understood += later.understood;
+        let ends_dated = if later.extents.iter().any(Option::is_some) { later.ends_dated } else { self.ends_dated };
         for (first, last) in later.extents.into_iter().flatten() {
             self.include(first);
             self.include(last);
         }
+        self.ends_dated = ends_dated;
+        later.zoneless.into_iter().flat_map(<[Time; 2]>::from).for_each(|time| self.include_zoneless(time));
+        if let Some((line, records)) = later.unread {
+            self.count_unread(line + lines_before, records);
+        }
+        if later.records > 0 || later.broke_off.is_some() {
+            self.broke_off = later.broke_off.map(|(line, cause)| (line + lines_before, cause));
+        }
+        self.see_watch(later.watch_sign);
         self.mark(later.source_type);
         self.has_klog |= later.has_klog;
         self.has_leap_day |= later.has_leap_day;

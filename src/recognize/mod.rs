@@ -28,7 +28,7 @@ mod watch;
 
 pub use batch::Batch;
 pub use document::Document;
-pub use facts::Facts;
+pub use facts::{Facts, WatchSign};
 pub use memory::Memory;
 pub use sequence::Sequence;
 pub use shape::{Action, Shape};
@@ -87,14 +87,7 @@ impl Recognizer {
         }
         let mut record = Record::blank(raw);
         record.read(raw);
-        batch.facts.count_record(record.at.time, record.has_header);
-        batch.facts.has_klog |= raw.is_klog();
-        if !record.has_header && batch.facts.first_stray_line.is_none() {
-            batch.facts.first_stray_line = Some(first_line(&raw.text).chars().take(300).collect());
-        }
-        if record.utc_offset != 0 {
-            batch.facts.utc_offset = record.utc_offset;
-        }
+        batch.facts.count(raw, &record);
         if self.keeps_everything {
             // A tally quotes nothing.
             record.at.text = "";
@@ -114,6 +107,7 @@ impl Recognizer {
     /// Takes a block of YAML, indented JSON or a table.
     pub fn documents(&self, text: &str, format: Format, is_first: bool, is_last: bool, batch: &mut Batch) {
         match format {
+            Format::Description => batch.documents.push((0, Document::Description(text.to_owned()))),
             Format::Table { .. } => batch.documents.push((0, Document::Table(text.to_owned()))),
             _ => document::recognize_block(text, format, is_first, is_last, batch),
         }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::Batch;
-use crate::model::{Place, SourceType, Subject};
+use crate::model::{Place, SourceType, Subject, Time};
 use crate::parse::assemble::Raw;
 use crate::parse::{json, stamp};
 
@@ -32,6 +32,10 @@ pub struct Request<'a> {
 
 pub fn recognize(raw: &Raw<'_>, batch: &mut Batch) -> bool {
     let bytes = raw.text.as_bytes();
+    // The items of a list are unwrapped before they come here.
+    if raw.text.starts_with("{\"kind\":\"EventList\"") {
+        return false;
+    }
     // The first key is `kind`, or `apiVersion` or `annotations` once a tool has sorted them.
     if !matches!(bytes.get(2), Some(b'k' | b'a')) || API_VERSION.find(bytes).is_none() {
         return false;
@@ -43,7 +47,9 @@ pub fn recognize(raw: &Raw<'_>, batch: &mut Batch) -> bool {
     let time = STAGE_TIME
         .rfind(bytes)
         .and_then(|at| stamp::dated(value_after(at + STAGE_TIME.needle().len())))
-        .map(|(time, _)| time);
+        .map(|(time, _)| time)
+        .or_else(|| older_time(&raw.text))
+        .or(raw.time);
     batch.facts.mark(SourceType::Audit);
     batch.facts.count_record(time, true);
     // Most requests are reads, and need no parsing.
@@ -54,6 +60,12 @@ pub fn recognize(raw: &Raw<'_>, batch: &mut Batch) -> bool {
         request.interpret(Place { time, line: raw.line, ..Place::default() }, batch);
     }
     true
+}
+
+/// v1beta1 began with only a `timestamp`.
+#[cold]
+fn older_time(text: &str) -> Option<Time> {
+    ["requestReceivedTimestamp", "timestamp"].iter().find_map(|key| stamp::whole(json::first_string(text, key)?))
 }
 
 impl<'a> Request<'a> {

@@ -2,16 +2,29 @@
 
 use super::api_event::EventCounts;
 use super::context::Context;
-use super::table::Table;
+use super::memory::Memory;
+use super::object::subject_of;
+use super::table::{Description, Table};
 use super::watch::Watch;
-use super::{Batch, Document, Recognizer};
+use super::{Batch, Document, Recognizer, WatchSign};
+use crate::model::hash;
 
-#[derive(Default)]
 pub struct Sequence {
     watch: Watch,
     counts: EventCounts,
     table: Table,
     context: Context,
+    description: Description,
+    /// The objects so far, until one comes again.
+    listed: Memory<()>,
+    has_revisions: bool,
+}
+
+impl Default for Sequence {
+    fn default() -> Sequence {
+        let (watch, counts, table, context, description) = Default::default();
+        Sequence { watch, counts, table, context, description, listed: Memory::new(50_000), has_revisions: false }
+    }
 }
 
 impl Sequence {
@@ -22,7 +35,16 @@ impl Sequence {
         let objects = std::mem::take(&mut batch.objects);
         for (line, document) in std::mem::take(&mut batch.documents) {
             match document {
-                Document::Revision(place, revision) => self.watch.take(objects.at(place), revision, line, batch),
+                Document::Revision(place, revision) => {
+                    if !self.has_revisions
+                        && self.listed.replace(hash(subject_of(objects.at(place), None)), ()).is_some()
+                    {
+                        self.has_revisions = true;
+                        batch.facts.see_watch(WatchSign::Revisions);
+                    }
+                    self.watch.take(objects.at(place), revision, line, batch);
+                }
+                Document::Description(text) => self.description.take(recognizer, &text, batch),
                 Document::Event(place) => drop(self.counts.take(recognizer, objects.at(place), line, batch)),
                 Document::Table(text) => self.table.take(recognizer, &text, batch),
             }

@@ -5,6 +5,7 @@
 
 pub mod api;
 pub mod envelopes;
+pub mod exports;
 pub mod findings;
 pub mod loggers;
 pub mod logs;

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use super::{NARROWEST_WINDOW, can_continue, fills, first_word, is_frame};
+use super::joint::{NARROWEST_WINDOW, can_continue, fills, first_word, is_frame};
 use crate::parse::table::cells;
 use crate::parse::{Format, is_yaml_key, lines};
 
@@ -22,7 +22,7 @@ pub fn find(text: &str, format: Format) -> Option<usize> {
     }
     let is_full = |line: &str| fills(line, column);
     // In a document one is enough, since little can begin a line there.
-    let least_full = if matches!(format, Format::Yaml | Format::Json) { 1 } else { 2 };
+    let least_full = if matches!(format, Format::Yaml | Format::Json { .. }) { 1 } else { 2 };
     if column < NARROWEST_WINDOW || lines(text).filter(|line| is_full(line)).count() < least_full {
         return None;
     }
@@ -33,7 +33,7 @@ pub fn find(text: &str, format: Format) -> Option<usize> {
     });
     let is_broken = |[line, next, after_next]: [&str; 3]| match format {
         Format::Table { .. } => cells(line).count() > 2 && !next.is_empty(),
-        Format::Json => line.starts_with(' ') && next.starts_with(|c| c != '}'),
+        Format::Json { .. } => line.starts_with(' ') && next.starts_with(|c| c != '}'),
         Format::Yaml => {
             let is_loose = next.starts_with(|c| !matches!(c, '-' | '#' | ' ')) && !next.contains(':');
             breaks_word(line, next) || (line.starts_with(' ') && is_loose)

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{LEAST_BREAKS, Wrap, fills, first_word, is_stray, leaves_no_room, page_width};
+use super::joint::{LEAST_BREAKS, Wrap, fills, first_word, is_stray, leaves_no_room, page_width};
 use crate::parse::start::starts_table;
 use crate::parse::table::{age, cells};
 use crate::parse::{Format, lines};

@@ -1,6 +1,6 @@
 //! Tells wrapping from log records that end where no program would end them.
 
-use super::{
+use super::joint::{
     LEAST_BREAKS, WIDEST_PAGE, Wrap, fills, first_word, has_words, is_frame, is_stray, leaves_no_room, page_width,
     width,
 };

@@ -158,6 +158,10 @@ fn object<'a>(cursor: Cursor<'_, 'a>) -> Option<Subject<'a>> {
                 || found.namespace == Some("") && kind.is_none() && cursor.text(1) != "request";
             (is_key && !is_path).then_some(Subject { kind, ..found })
         }
+        // sample-controller's `error syncing 'key'`, for an object without a namespace.
+        _ if is_name(text) && word.is_quoted && !is_pair && cursor.text(1) == "syncing" => {
+            Some(Subject::from_key(None, text))
+        }
         _ if is_name(text) => kind()
             .filter(|kind| word.is_quoted || is_located || is_sure(kind))
             .map(|kind| Subject::from_key(Some(kind), text)),

@@ -1,13 +1,15 @@
 //! The tables of `kubectl get -w` and `kubectl get events`. They have no clock and show only a few fields.
 
+mod description;
 mod events;
 mod objects;
 
+pub use self::description::Description;
 use self::objects::{Columns, Objects};
-use super::{Batch, Recognizer};
+use super::{Batch, Recognizer, WatchSign};
 use crate::model::{Place, SourceType};
-use crate::parse::lines;
-use crate::parse::table::{Header, Row, TornRows};
+use crate::parse::table::{Fit, Header, Row, TornRows};
+use crate::parse::{buried, lines};
 
 #[derive(Default)]
 pub struct Table {
@@ -29,9 +31,20 @@ impl Table {
         for (line, text) in (1..).zip(lines(text)) {
             if let Some(header) = Header::parse(text) {
                 let columns = (!header.has("REASON") || !header.has("OBJECT")).then(|| Columns::of(&header));
+                if header.has("EVENT") {
+                    batch.facts.see_watch(WatchSign::Unchanged);
+                }
                 self.section = Some(Section { header, columns, torn_rows: TornRows::default() });
+            } else if text.starts_with(['F', 'E'])
+                && let Some(at) = text.find("too old resource version")
+            {
+                batch.facts.broke_off = Some((line, format!("410 Expired: {}", &text[at..])));
             } else if let Some(Section { header, columns, torn_rows }) = &mut self.section {
                 let fit = header.read(text, &mut row);
+                if fit != Fit::Whole && buried::is_record(text) {
+                    batch.facts.count_unread(line, 1);
+                    continue;
+                }
                 if !text.trim_ascii().is_empty() && torn_rows.count(fit) {
                     batch.facts.damage(line, "many rows do not fit the header; they may have been wrapped".to_owned());
                 }
@@ -41,6 +54,7 @@ impl Table {
                     None => events::take(recognizer, header, &row, at, batch).map(|()| SourceType::Events),
                 };
                 if let Some(source_type) = found {
+                    batch.facts.broke_off = None;
                     batch.facts.mark(source_type);
                     batch.facts.count_record(None, true);
                 }

@@ -7,10 +7,9 @@ use crate::normalize::{family, state, value};
 use crate::parse::Text;
 use crate::parse::table::{Column, Header, Row, age};
 use crate::programs::olm;
-
-use crate::recognize::Batch;
 use crate::recognize::families::{Families, SHORT_LIFE_SECONDS};
 use crate::recognize::memory::Memory;
+use crate::recognize::{Batch, WatchSign};
 
 /// Columns that only one kind prints.
 const KIND_BY_COLUMN: [(&str, &str); 9] = [
@@ -174,7 +173,10 @@ impl Objects {
             before.iter().for_each(|before| push_step(before, now, columns, row, &base, batch));
         }
         match before {
-            Some(before) => std::mem::swap(before, now),
+            Some(before) => {
+                batch.facts.see_watch(WatchSign::Revisions);
+                std::mem::swap(before, now);
+            }
             None => drop(self.seen.replace(key, now.clone())),
         }
         Some(())
