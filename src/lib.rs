@@ -18,3 +18,4 @@ mod programs;
 mod recognize;
 mod report;
 mod spread;
+mod top;

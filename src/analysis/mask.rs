@@ -89,7 +89,7 @@ fn mask_object(object: &mut Object) {
     optional.chain([&mut object.name]).for_each(sentence);
 }
 
-fn mask_coverage(coverage: &mut Coverage) {
+pub fn mask_coverage(coverage: &mut Coverage) {
     coverage.notes.iter_mut().chain(&mut coverage.blockers).for_each(sentence);
     coverage.filtered_out.iter_mut().for_each(mask_object);
     let excuses = std::mem::take(&mut coverage.excused).into_iter();

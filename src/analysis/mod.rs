@@ -3,6 +3,7 @@
 mod block;
 pub mod mask;
 mod reducer;
+mod traffic;
 mod workers;
 
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 use globset::GlobMatcher;
 pub use mask::mask;
 
+pub use self::traffic::Counted;
 use self::workers::Shared;
 use crate::config::rules::MessageRule;
 use crate::config::thresholds::Thresholds;
@@ -37,6 +39,8 @@ pub struct Request {
     pub thresholds: Thresholds,
     /// Keep every line, for [`Analysis::tally`].
     pub tally: bool,
+    /// Count every write, for [`Analysis::take_traffic`].
+    pub traffic: bool,
     pub values: Values,
 }
 
@@ -82,6 +86,7 @@ impl Analysis {
         let mut report = self.detect(|reporter| reporter.report());
         self.shared.request.filter.hide_other_controllers(&mut report);
         self.note_early_end(is_done, &mut report.coverage);
+        self.note_scrapes(&mut report.coverage);
         report.judge(Severity::Medium);
         mask(&mut report, self.shared.request.values);
         report
@@ -91,6 +96,7 @@ impl Analysis {
         let is_done = self.wait(Duration::ZERO);
         let (mut rows, mut coverage) = self.detect(|reporter| reporter.tally());
         self.note_early_end(is_done, &mut coverage);
+        self.note_scrapes(&mut coverage);
         mask::mask_tally(&mut rows, &mut coverage, self.shared.request.threads);
         (rows, coverage)
     }

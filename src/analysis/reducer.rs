@@ -13,6 +13,7 @@ use crate::model::{Cluster, Origin, Time, limits};
 use crate::parse::Ending;
 use crate::parse::assemble::Assembler;
 use crate::parse::envelope::WriterKey;
+use crate::recognize::traffic::Traffic;
 use crate::recognize::{Batch, Recognizer, Sequence};
 
 /// What a live stream sends at once is its backlog, whose time of arrival means nothing.
@@ -27,6 +28,7 @@ struct Lane {
     assembler: Assembler<'static>,
     sequence: Sequence,
     ledger: Ledger,
+    traffic: Option<Box<Traffic>>,
 }
 
 pub struct Reducer {
@@ -72,6 +74,13 @@ impl Reducer {
     /// The stream holds nothing but the version of the cluster that its bundle comes from.
     pub fn name_cluster(&mut self, version: String) {
         self.lane(WriterKey::default()).ledger.facts.cluster = Some(Cluster { id: None, version: Some(version) });
+    }
+
+    pub fn take_traffic(&mut self) -> Option<(String, Traffic)> {
+        let mut lanes = self.lanes.values_mut().filter_map(|lane| lane.traffic.take());
+        let mut all = *lanes.next()?;
+        lanes.for_each(|traffic| all.extend(*traffic));
+        Some((self.origin.name.clone(), all))
     }
 
     pub fn tracks(&self) -> usize {
@@ -175,7 +184,7 @@ impl Reducer {
         self.lanes.entry(writer).or_insert_with_key(|writer| {
             let container = writer.container.clone().or(self.origin.container.clone());
             let ledger = Ledger::new(Origin { container, ..self.origin.clone() });
-            Lane { assembler: Assembler::at_start_of_stream(), sequence: Sequence::default(), ledger }
+            Lane { assembler: Assembler::at_start_of_stream(), sequence: Sequence::default(), ledger, traffic: None }
         })
     }
 }
@@ -189,6 +198,9 @@ impl Lane {
         recognizer: &Recognizer,
         request: &Request,
     ) {
+        if let Some(traffic) = batch.traffic.take() {
+            self.traffic.get_or_insert_default().extend(*traffic);
+        }
         self.sequence.advance(recognizer, &mut batch);
         if let Some(arrival) = arrival {
             for entry in batch.entries.iter_mut().filter(|entry| entry.sample.time().is_none()) {

@@ -14,11 +14,12 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::block::{self, Exported, Parsed};
 use super::reducer::Reducer;
-use super::{Request, lock};
+use super::{Request, lock, traffic};
 use crate::input::{self, Block, Blocks, BufferPool, Entry, Visitor};
 use crate::model::{Origin, Time, limits};
 use crate::parse::export::Export;
-use crate::parse::{Format, Layout, clean, stamp};
+use crate::parse::{Format, Layout, clean, metrics, stamp};
+use crate::recognize::traffic::Scrape;
 use crate::recognize::{Facts, Recognizer};
 
 /// Blocks of one stream, for each thread, that may be read ahead of the one that its reducer waits for.
@@ -32,6 +33,9 @@ pub struct Shared {
     pub bytes: AtomicU64,
     pub files: AtomicU64,
     pub skipped_files: AtomicU64,
+    pub scrapes: Mutex<Vec<Scrape>>,
+    /// Those that a command other than `top` was given by name.
+    pub named_scrapes: Mutex<Vec<String>>,
     entries: Mutex<Box<dyn Iterator<Item = Entry> + Send>>,
     buffers: BufferPool,
     /// Threads that have no file of their own.
@@ -87,7 +91,7 @@ enum Work {
 }
 
 pub fn start(request: Request) -> (Arc<Shared>, Receiver<()>) {
-    let recognizer = Recognizer::new(request.rules.clone(), request.tally);
+    let recognizer = Recognizer::new(request.rules.clone(), request.tally, request.traffic);
     // A pipe holds its thread until it ends, which it may never do.
     let pipes = request.paths.iter().filter(|path| input::is_pipe(path)).count();
     let needed = pipes + usize::from(pipes < request.paths.len());
@@ -100,6 +104,8 @@ pub fn start(request: Request) -> (Arc<Shared>, Receiver<()>) {
         bytes: AtomicU64::new(0),
         files: AtomicU64::new(0),
         skipped_files: AtomicU64::new(0),
+        scrapes: Mutex::default(),
+        named_scrapes: Mutex::default(),
         buffers: BufferPool::default(),
         helpers: AtomicUsize::new(0),
         tracks: AtomicUsize::new(0),
@@ -198,6 +204,9 @@ impl Visitor for Worker {
         let (origin, is_pipe) = (source.origin.clone(), source.is_pipe());
         let mut blocks = Blocks::new(source, &shared.buffers, shared.request.block_size, shared.request.follow);
         let sample = blocks.sample(Layout::is_told_by);
+        if origin.container.is_none() && metrics::is_scrape(sample) {
+            return traffic::read_scrapes(shared, &origin, blocks);
+        }
         let gather_time = stamp::dated(sample).filter(|_| input::is_gather_time(&origin.name));
         let kind_version = input::is_kind_version(&origin.name).then(|| clean(sample).trim().to_owned());
         let layout = Layout::of(sample, origin.container.is_some());
@@ -249,6 +258,10 @@ impl Visitor for Worker {
             lock(&stream.reducer).fail(error.to_string());
         }
         Ok(())
+    }
+
+    fn wants(&self, path: &str) -> bool {
+        self.shared.request.traffic && path.contains("apiserver.openshift.io/apirequestcounts")
     }
 
     fn skipped(&mut self) {

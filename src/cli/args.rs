@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::console::invoked_name;
-use super::{baseline, compare, console, count, fleet, generate, scan, why};
+use super::{baseline, compare, console, count, fleet, generate, scan, top, why};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -36,6 +36,8 @@ pub enum Command {
     Count(count::Options),
     /// Show the evidence about an object, and why it was or was not flagged
     Why(why::Options),
+    /// Rank who writes most, from audit logs, APIRequestCounts or metrics scrapes
+    Top(top::Options),
     /// Say what a rule or cause means, and the usual fix
     Explain {
         /// A rule or a cause; none lists them all

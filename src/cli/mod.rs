@@ -14,6 +14,7 @@ mod reading;
 mod scan;
 mod short_names;
 mod status;
+mod top;
 mod typos;
 mod why;
 
@@ -39,6 +40,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         None => scan::run(cli.scan),
         Some(Command::Count(options)) => count::run(options),
         Some(Command::Why(options)) => why::run(options),
+        Some(Command::Top(options)) => top::run(options),
         Some(Command::Compare(options)) => compare::run(options),
         Some(Command::Baseline(options)) => baseline::run(options),
         Some(Command::Fleet(options)) => fleet::run(options),

@@ -88,6 +88,7 @@ impl Settings {
             rules: config.rules.clone(),
             thresholds: config.thresholds,
             tally: false,
+            traffic: false,
             values: Values::Hidden,
         }
     }

@@ -36,6 +36,8 @@ pub trait Visitor {
     /// Takes a plain stream. An error that it returns is passed to [`Visitor::damaged`].
     fn stream(&mut self, stream: Stream<'_>) -> io::Result<()>;
     fn damaged(&mut self, origin: Origin, error: io::Error);
+    /// True for a file that holds no evidence and is to be read all the same.
+    fn wants(&self, path: &str) -> bool;
     fn skipped(&mut self);
 }
 
@@ -43,7 +45,7 @@ pub fn read(entry: Entry, visitor: &mut dyn Visitor) {
     let is_stdin = is_stdin(&entry.path);
     let name = if is_stdin { "stdin".into() } else { entry.path.to_string_lossy() };
     let name = name.replace(MAIN_SEPARATOR, "/");
-    if entry.error.is_none() && !entry.named && layout::holds_no_evidence(&name) {
+    if entry.error.is_none() && !entry.named && layout::holds_no_evidence(&name) && !visitor.wants(&name) {
         return visitor.skipped();
     }
     let origin = origin(name, entry.named);
@@ -152,7 +154,7 @@ impl Unpacker<'_> {
         // Some Windows programs write their own separator into a zip.
         let path = path.replace('\\', "/");
         let origin = origin(format!("{}/{}", archive.name, path.trim_start_matches("./")), false);
-        if layout::holds_no_evidence(&origin.name) {
+        if layout::holds_no_evidence(&origin.name) && !self.visitor.wants(&origin.name) {
             self.visitor.skipped();
         } else if let Err(error) = content.and_then(|reader| self.open(&origin, reader)) {
             self.visitor.damaged(origin, error);

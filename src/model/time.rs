@@ -57,7 +57,7 @@ impl Time {
 
     /// The wall clock, for expiry dates and live streams. Nothing else depends on it.
     pub fn now() -> Time {
-        Time(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_micros() as i64))
+        SystemTime::now().into()
     }
 
     pub fn since_start(micros: i64) -> Time {
@@ -111,6 +111,12 @@ impl Time {
 impl fmt::Display for Time {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.civil().to_rfc3339_opts(SecondsFormat::Secs, true))
+    }
+}
+
+impl From<SystemTime> for Time {
+    fn from(time: SystemTime) -> Time {
+        Time(time.duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_micros() as i64))
     }
 }
 

@@ -2,6 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::{clean, holds_log, lines};
+
+/// Enough for a prompt, HTTP headers and the first metrics.
+const GLANCE_BYTES: usize = 4096;
 /// Prometheus counts milliseconds and OpenMetrics seconds. This many are 1973 in the one, and past 5000 in the other.
 const FIRST_MILLISECOND: f64 = 1e11;
 
@@ -42,6 +46,21 @@ impl<'a> Sample<'a> {
     pub fn label(&self, key: &str) -> &str {
         self.labels.iter().find(|(name, _)| *name == key).map_or("", |(_, value)| value)
     }
+}
+
+/// True if a stream that begins so is a scrape.
+pub fn is_scrape(start: &[u8]) -> bool {
+    let glance = clean(&start[..start.len().min(GLANCE_BYTES)]);
+    // A bare word and number could be anything.
+    let is_metric = |sample: Sample<'_>| sample.name.ends_with("_total") || !sample.labels.is_empty();
+    let is_sign = |line: &str| line.trim_start().starts_with("# TYPE ") || Sample::parse(line).is_some_and(is_metric);
+    let is_fit =
+        |line: &&str| line.trim().is_empty() || line.trim_start().starts_with('#') || Sample::parse(line).is_some();
+    // Only a terminal's prompts and headers may stand beside it, and never an object that quotes one.
+    lines(&glance).any(is_sign)
+        && lines(&glance).filter(is_fit).count() * 2 >= lines(&glance).count()
+        && !glance.contains("apiVersion")
+        && !holds_log(&clean(start))
 }
 
 fn split_name(text: &str) -> Option<(&str, &str)> {

@@ -13,7 +13,6 @@ mod header;
 pub mod json;
 mod layout;
 mod logfmt;
-#[allow(dead_code)]
 pub mod metrics;
 pub mod outline;
 mod paste;

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::shape::Action;
+use super::traffic::Traffic;
 use super::{Document, Facts, Shape, Texts};
 use crate::model::{Act, Effect, Event, Place, Role, Sample, hash};
 use crate::normalize::message;
@@ -27,6 +28,7 @@ pub struct Batch {
     pub documents: Vec<(u64, Document)>,
     /// The documents' objects, end to end, so that the reducer reads memory in order and frees it once.
     pub objects: Tree,
+    pub traffic: Option<Box<Traffic>>,
     shape_index: HashMap<u64, usize>,
     texts: String,
 }

@@ -162,7 +162,7 @@ fn unread_keys(kind: Option<&str>, is_snapshot: bool) -> &'static [&'static str]
     }
 }
 
-fn parse(piece: &Piece<'_>, format: Format, unread: &[&str], at_start: bool, at_end: bool) -> Result<Tree> {
+pub(super) fn parse(piece: &Piece<'_>, format: Format, unread: &[&str], at_start: bool, at_end: bool) -> Result<Tree> {
     if format != Format::Yaml {
         return json::parse(piece.text);
     }

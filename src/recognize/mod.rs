@@ -24,6 +24,7 @@ mod sink;
 mod snapshot;
 mod table;
 mod texts;
+pub mod traffic;
 mod watch;
 
 pub use batch::Batch;
@@ -47,11 +48,13 @@ pub struct Recognizer {
     rules: Rules,
     /// Keep every line, for `hotloop count`, and not only those that could show a loop.
     keeps_everything: bool,
+    /// Count every write, for `hotloop top`.
+    counts_traffic: bool,
 }
 
 impl Recognizer {
-    pub fn new(rules: Vec<MessageRule>, keeps_everything: bool) -> Recognizer {
-        Recognizer { rules: Rules::new(rules), keeps_everything }
+    pub fn new(rules: Vec<MessageRule>, keeps_everything: bool, counts_traffic: bool) -> Recognizer {
+        Recognizer { rules: Rules::new(rules), keeps_everything, counts_traffic }
     }
 
     #[inline]
@@ -82,7 +85,7 @@ impl Recognizer {
         if raw.is_cut {
             batch.facts.damage(raw.line, limits::record_too_large("a record"));
         }
-        if raw.is_json() && (request::recognize(raw, batch) || document::recognize_line(raw, batch)) {
+        if raw.is_json() && self.api_record(raw, batch) {
             return;
         }
         let mut record = Record::blank(raw);
@@ -104,12 +107,27 @@ impl Recognizer {
         BatchSink { batch, keeps_everything: self.keeps_everything }
     }
 
+    fn api_record(&self, raw: &Raw<'_>, batch: &mut Batch) -> bool {
+        if request::recognize(raw, self.counts_traffic, batch) {
+            return true;
+        }
+        if self.counts_traffic {
+            traffic::read_line(raw, batch);
+        }
+        document::recognize_line(raw, batch)
+    }
+
     /// Takes a block of YAML, indented JSON or a table.
     pub fn documents(&self, text: &str, format: Format, is_first: bool, is_last: bool, batch: &mut Batch) {
         match format {
             Format::Description => batch.documents.push((0, Document::Description(text.to_owned()))),
             Format::Table { .. } => batch.documents.push((0, Document::Table(text.to_owned()))),
-            _ => document::recognize_block(text, format, is_first, is_last, batch),
+            _ => {
+                document::recognize_block(text, format, is_first, is_last, batch);
+                if self.counts_traffic {
+                    traffic::read_documents(text, format, is_first, is_last, batch);
+                }
+            }
         }
     }
 }

@@ -30,7 +30,7 @@ pub struct Request<'a> {
     pub response: &'a str,
 }
 
-pub fn recognize(raw: &Raw<'_>, batch: &mut Batch) -> bool {
+pub fn recognize(raw: &Raw<'_>, counts_traffic: bool, batch: &mut Batch) -> bool {
     let bytes = raw.text.as_bytes();
     // The items of a list are unwrapped before they come here.
     if raw.text.starts_with("{\"kind\":\"EventList\"") {
@@ -52,11 +52,17 @@ pub fn recognize(raw: &Raw<'_>, batch: &mut Batch) -> bool {
         .or(raw.time);
     batch.facts.mark(SourceType::Audit);
     batch.facts.count_record(time, true);
+    if counts_traffic {
+        batch.traffic.get_or_insert_default().count_record(time);
+    }
     // Most requests are reads, and need no parsing.
     let verb = VERB.find(bytes).map(|at| value_after(at + VERB.needle().len()));
     if !matches!(verb, Some([b'g' | b'l' | b'w', ..])) {
         let mut request = Request::default();
         request.read(&raw.text);
+        if counts_traffic {
+            batch.traffic.get_or_insert_default().count_request(&request, &raw.text);
+        }
         request.interpret(Place { time, line: raw.line, ..Place::default() }, batch);
     }
     true

@@ -14,6 +14,7 @@ pub mod markdown;
 pub mod table;
 pub mod tally;
 pub mod why;
+pub mod top;
 pub mod wide;
 
 pub mod layout;
