@@ -37,7 +37,7 @@ fn request(second: u64, user: &str, verb: &str, resource: &str) -> Value {
     let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
     let (resource, group) = resource.split_once('.').unwrap_or((resource, ""));
     json!({
-        "apiVersion": "audit.k8s.io/v1", "kind": "Event", "auditID": format!("{user}-{verb}-{resource}-{second}"),
+        "apiVersion": "audit.k8s.io/v1", "kind": "Event", "auditID": format!("{user}-{resource}-{subresource}-{second}"),
         "stage": "ResponseComplete", "verb": verb, "user": { "username": user }, "requestURI": "/api",
         "objectRef": {
             "resource": resource, "apiGroup": group, "subresource": subresource, "namespace": "shop",
@@ -324,8 +324,10 @@ fn a_restart_counts_from_nothing_and_replicas_add_up() {
     assert_eq!(first_row_of_files(&[at(0, 100, 600), at(630, 10, 660)]), "40 80.0");
     assert_eq!(first_row_of_files(&[at(0, 100, 600), at(630, 150, 660)]), "600 1200.0");
     assert_eq!(first_row_of_files(&[(server(0, 100), 600), (server(630, 10), 660)]), "40 null");
-    let without_start = |writes| (server(0, writes).replace("process_start", "other"), 0);
-    assert_eq!(first_row_of_files(&[without_start(100), without_start(10)]), "40 null");
+    let without_start = |writes| server(0, writes).replace("process_start", "other");
+    assert_eq!(first_row_of_files(&[(without_start(100), 600), (without_start(10), 660)]), "40 null");
+    assert_eq!(first_row_of_files(&[(without_start(100), 660), (without_start(10), 600)]), "360 360.0");
+    assert_eq!(first_row_of_files(&[(without_start(100) + &without_start(10), 600)]), "40 null");
 
     assert_eq!(first_row_of_files(&[at(0, 100, 600), at(300, 100, 600)]), "800 120.0");
     assert_eq!(

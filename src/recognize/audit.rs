@@ -67,9 +67,7 @@ impl Request<'_> {
     fn excuse(&self, resource: &str) -> Option<Excuse> {
         match () {
             () if resource == "leases" => Some(Excuse::Lock),
-            () if matches!(resource, "configmaps" | "endpoints") && self.agent.ends_with("leader-election") => {
-                Some(Excuse::Lock)
-            }
+            () if self.is_lock() => Some(Excuse::Lock),
             () if resource == "nodes" && self.subresource == "status" => Some(Excuse::Kubelet),
             () if !matches!(self.subresource, "" | "status" | "scale") => Some(Excuse::NotStored),
             () if self.uri.contains('?') && self.uri.contains("dryRun=") => Some(Excuse::NotStored),

@@ -75,6 +75,11 @@ fn older_time(text: &str) -> Option<Time> {
 }
 
 impl<'a> Request<'a> {
+    /// It renews a leader's lock that is no Lease.
+    pub fn is_lock(&self) -> bool {
+        matches!(self.subject.kind, Some("configmaps" | "endpoints")) && self.agent.ends_with("leader-election")
+    }
+
     fn read(&mut self, text: &'a str) {
         json::each_member(text, |field| match field.key {
             "auditID" => self.id = field.raw,

@@ -13,8 +13,8 @@ pub mod live;
 pub mod markdown;
 pub mod table;
 pub mod tally;
-pub mod why;
 pub mod top;
+pub mod why;
 pub mod wide;
 
 pub mod layout;

@@ -74,10 +74,19 @@ fn processes(scrapes: &[Scrape], has_interval: bool) -> Vec<Process<'_>> {
 fn continues(earlier: &Scrape, later: &Scrape) -> bool {
     // The start is worked out from the time of boot, which moves as the clock is set.
     let is_same_start = earlier.started.zip(later.started).is_none_or(|(a, b)| a.seconds_since(b).abs() <= 1.0);
-    let is_in_order = earlier.stated.zip(later.stated).is_none_or(|(a, b)| a <= b);
+    let is_in_order = (earlier.started.is_some() && earlier.stated.is_none()) || !is_before(later, earlier);
     let has_grown =
         || earlier.counters.iter().all(|(key, before)| later.counters.get(key).is_none_or(|now| now >= before));
     is_same_start && is_in_order && is_same_program(earlier, later) && has_grown()
+}
+
+/// False when nothing but their counters tells.
+fn is_before(a: &Scrape, b: &Scrape) -> bool {
+    match a.stated.zip(b.stated) {
+        Some((a, b)) => a < b,
+        None if a.source == b.source => a.place < b.place,
+        None => gap(a.saved, b.saved, 1.0).is_some(),
+    }
 }
 
 fn is_same_program(a: &Scrape, b: &Scrape) -> bool {
@@ -111,10 +120,7 @@ impl Process<'_> {
             Some((start, other_start)) => {
                 start > other_start && last_alive.map_or(other.gaps == 0, |alive| alive <= start)
             }
-            None => {
-                let order = |scrape: &'_ Scrape| (scrape.stated, scrape.source.clone(), scrape.saved);
-                other.gaps == 0 && order(self.first) > order(other.last)
-            }
+            None => other.gaps == 0 && is_before(other.last, self.first),
         };
         is_later && is_same_program(self.first, other.last)
     }

@@ -80,7 +80,7 @@ impl Traffic {
         let is_write = WRITE_VERBS.contains(&verb) && request.stage != "RequestReceived";
         let Some(resource) = subject.kind.filter(|_| is_write) else { return };
         let group = subject.group.unwrap_or_default();
-        let is_lock = matches!(resource, "configmaps" | "endpoints") && request.agent.ends_with("leader-election");
+        let is_lock = request.is_lock();
         let deed = hash((user, group, resource, subresource, verb, is_lock));
         self.deeds.entry(deed).or_insert_with(|| {
             let [writer, group, resource, subresource, verb] =

@@ -29,6 +29,8 @@ pub enum Counter {
 #[derive(Debug, Default)]
 pub struct Scrape {
     pub source: String,
+    /// How many came before it in its source.
+    pub place: usize,
     /// Tells processes apart where Prometheus has gathered several in one text.
     pub instance: String,
     pub samples: u64,
@@ -81,8 +83,8 @@ impl Scrapes {
     pub fn finish(mut self, source: &str, saved: Option<Time>) -> Vec<Scrape> {
         self.by_instance.values_mut().for_each(|last| last.saved = saved);
         self.close();
-        self.finished.iter_mut().for_each(|scrape| source.clone_into(&mut scrape.source));
-        self.finished
+        let placed = self.finished.into_iter().enumerate();
+        placed.map(|(place, scrape)| Scrape { source: source.to_owned(), place, ..scrape }).collect()
     }
 
     fn take(&mut self, sample: &Sample<'_>, line: &str) {
