@@ -89,6 +89,15 @@ fn credentials_that_a_name_or_a_command_marks() {
         "Authorization: Digest username=a, response=@",
         "Cookie: theme=dark; sid=@",
         "X-Api-Key: @",
+        "connectionString=@",
+        "ConnectionStrings__Default=@",
+        "password=two @",
+        "host=db password=one two @ dbname=shop",
+        "Server=db;Password=two @;Encrypt=true",
+        "{User:app Password:two @ Port:1}",
+        "login: password: two @",
+        r#"password=a"@"#,
+        r"password=a\@",
         "open root:@§tcp(db:3306)/app",
         r#"run ["mongo","--password","@"]"#,
         "run ['mongo', '--password', '@']",
@@ -142,6 +151,25 @@ fn credentials_that_a_name_or_a_command_marks() {
 }
 
 #[test]
+fn a_plain_word_after_the_secret_flag_of_a_login() {
+    let errors = [
+        "run login --client-id shop --secret hunter2",
+        "run login --secret=hunter2 --access-key AKIA1",
+        r#"run ["login","--user","ann","--secret","hunter2"]"#,
+    ];
+    let output = every_output(&failing_with(&errors.map(str::to_owned), Logger::KlogStructured));
+    assert!(output.contains("--secret <redacted>") && !output.contains("hunter2"), "{output}");
+}
+
+#[test]
+fn only_a_value_that_a_field_had_before_is_said_to_be_back() {
+    let rounds = (0..60).map(|round| json!({ "motd": format!("{CANARY}{round}") }));
+    let mut revisions = api::revisions("ConfigMap", "data", [json!({}), json!({})]);
+    revisions.iter_mut().zip(rounds).for_each(|(revision, data)| revision["data"] = data);
+    pipe(&["-o", "json"], api::to_json(&revisions)).prints("to <hidden value 2>").omits("back to");
+}
+
+#[test]
 fn tokens_that_their_service_marks() {
     let (mixed, hex) = (format!("{CANARY}x9Yq2Zw7Lk3Mn"), "0a1b2c3d".repeat(4));
     let prefixes = ["hvs.", "AIza", "glrt-", "sk-ant-api03-", "sk_live_", "SG.", "npm_", "hf_", "xapp-1-", "ya29."];
@@ -176,6 +204,12 @@ fn the_cause_after_a_secret_stays() {
         (r#"cannot patch {"data":{"a":"@"}}: the request was denied"#, ": the request was denied"),
         (r#"data[key]: Invalid value: "@": field is immutable"#, ": field is immutable"),
         ("login with password=@ failed: connection refused", "failed: connection refused"),
+        ("password=@ rejected by the server", "<redacted> rejected by the server"),
+        ("password=@ 401 Unauthorized", "<redacted> 401 Unauthorized"),
+        ("password=@ upstream dns: timeout", "<redacted> upstream dns: timeout"),
+        ("password=two @ host=db: access denied", "<redacted> host=db: access denied"),
+        ("run PGPASSWORD=@ psql -h db", "<redacted> psql -h db"),
+        ("run migrate --password @ up", "<redacted> up"),
         ("sent Authorization: Bearer @ and got 401", "and got 401"),
     ];
     for (error, cause) in cases {
@@ -203,6 +237,10 @@ fn ordinary_errors_are_left_alone() {
         "cannot get token: Post \"https://login.example.com/token\": EOF",
         "failed authorization: token expired",
         "spec.password: Required value",
+        "run mount --secret tls2 --key password --namespace shop",
+        "run sync --user ann --secret db-creds",
+        "bad connectionString: missing port",
+        "connectionStringSecretName=db is unknown",
         "the password is empty for user:ann@example.com: denied",
         "pull shop:v1@sha256:9f86d081884c7d65 denied",
         "User \"system:serviceaccount:cloud-credentials:operator\" cannot list",
@@ -265,8 +303,8 @@ fn a_value_is_hidden_wherever_it_stands_until_it_is_asked_for() {
     }
     let watch = watch_of("ConfigMap", "data", ["a", "b"].map(|end| json!({ "motd": format!("{CANARY}{end}") })));
     let run = pipe(&["-o", "json"], &watch).prints("data.motd changed from <hidden value 1> to <hidden value 2>");
-    run.prints("data.motd changed from <hidden value 2> to <hidden value 1>");
-    pipe(&["-o", "json", "--show-values"], &watch).prints(&format!("changed from {CANARY}a to {CANARY}b"));
+    run.prints("data.motd changed from <hidden value 2> back to <hidden value 1>");
+    pipe(&["-o", "json", "--show-values"], &watch).prints(&format!("from {CANARY}a back to {CANARY}b"));
 }
 
 #[test]

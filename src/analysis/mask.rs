@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::model::{Coverage, Explanation, Finding, Object, Report, TallyRow};
 use crate::normalize::secret::{self, MASK};
-use crate::normalize::value::{Seals, Values};
+use crate::normalize::value::{Seals, Values, word_returns};
 use crate::spread;
 
 pub fn mask(report: &mut Report, values: Values) {
@@ -39,6 +39,7 @@ pub(super) fn mask_explanations(explanations: &mut [Explanation], coverage: &mut
 }
 
 pub fn mask_finding(finding: &mut Finding, values: Values) {
+    word_returns(finding.evidence.iter_mut().map(|evidence| &mut evidence.text));
     let mut seals = Seals::new(values);
     let quotes = finding.evidence.iter_mut().map(|evidence| &mut evidence.text);
     let lists =

@@ -4,6 +4,7 @@
 //! is masked. The stages between need not know about `--show-values`, and a seal that they cut stays shut.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::net::IpAddr;
 
 use indexmap::IndexSet;
@@ -196,6 +197,21 @@ impl Seals {
             }
         }
         *text = resolved;
+    }
+}
+
+/// Makes `changed from B to A` read `back to A` where an earlier line had that field leave the sealed value A.
+pub fn word_returns<'a>(lines: impl IntoIterator<Item = &'a mut String>) {
+    let mut left = HashSet::new();
+    let digest = |sealed: &str| Some(sealed.strip_prefix(OPEN)?.get(..DIGEST_DIGITS)?.to_owned());
+    for line in lines {
+        let Some((field, change)) = line.split_once(" changed from ") else { continue };
+        let arrival = change.rfind(&format!(" to {OPEN}")).map(|at| (at, digest(&change[at + " to ".len()..])));
+        let back = arrival.and_then(|(at, to)| left.contains(&(field.to_owned(), to?)).then_some(at));
+        left.extend(digest(change).map(|from| (field.to_owned(), from)));
+        if let Some(at) = back.map(|at| line.len() - change.len() + at) {
+            line.insert_str(at, " back");
+        }
     }
 }
 

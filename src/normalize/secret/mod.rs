@@ -6,6 +6,7 @@ mod content;
 mod named;
 mod names;
 mod placed;
+mod tail;
 mod token;
 
 use std::borrow::Cow;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::names::{Marking, is_hint, marking};
-use super::{MASK, content, is_in_name, is_object_name, quoted, span, token, word};
+use super::names::{Marking, is_hint, is_login, marking};
+use super::{MASK, content, is_in_name, is_object_name, quoted, span, tail, token, word};
 
 /// How the next part of a wrapped error often begins. After `password: `, any other word may be the password.
 const CAUSE_OPENERS: &str = "secret secrets configmap key field connection context failed failure unable cannot can't \
@@ -64,6 +64,10 @@ impl Pair<'_> {
         Some(Pair { before, name, joint, start: at + length + gap })
     }
 
+    fn is_flag(&self) -> bool {
+        self.name.starts_with('-')
+    }
+
     /// As a key does in YAML, where the value runs to the end of the line.
     fn opens_line(&self) -> bool {
         let before = self.before.trim_end_matches(' ');
@@ -100,7 +104,11 @@ pub fn value(text: &str, at: usize) -> Option<Range<usize>> {
         (Marking::Token, Joint::Space) if in_quotes.is_some() => !is_object_name(value) || token::looks_random(value),
         (_, Joint::Space) => token::looks_random(value) && !value.contains('='),
         (Marking::Secret, _) => {
-            token::looks_random(value) || (!is_object_name(value) && value.chars().all(is_in_password))
+            token::looks_random(value)
+                || (!is_object_name(value) && value.chars().all(is_in_password))
+                || (pair.is_flag()
+                    && !value.contains(['-', '.', '/'])
+                    && is_beside_login(pair.before, &text[found.end..]))
         }
         _ if in_quotes.is_none()
             && let Some(length) = header_length(&pair, rest) =>
@@ -109,8 +117,22 @@ pub fn value(text: &str, at: usize) -> Option<Range<usize>> {
         }
         _ => true,
     };
-    let end = if pair.opens_line() && in_quotes.is_none() { pair.start + line_length(rest) } else { found.end };
-    (is_secret && !is_cause()).then_some(found.start..end.max(found.end))
+    (is_secret && !is_cause()).then(|| {
+        let length = match in_quotes {
+            None if pair.opens_line() => line_length(rest),
+            None if marking == Marking::Password => tail::length(rest, pair.joint != Joint::Space && !pair.is_flag()),
+            _ => 0,
+        };
+        found.start..found.end.max(pair.start + length)
+    })
+}
+
+/// Alone, `--secret` names a Secret. In a command that logs in, it is the credential.
+fn is_beside_login(before: &str, after: &str) -> bool {
+    let near =
+        [&before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..], crate::parse::clip(after, REACH)];
+    let words = near.into_iter().flat_map(|text| text.split(|c| !is_in_name(c)));
+    words.filter_map(|word| word.strip_prefix("--")).any(is_login)
 }
 
 /// The length of what a debug print puts before a quoted value: `Some(`, `&`, or Python's `b`.
@@ -157,18 +179,25 @@ fn is_word(text: &str) -> bool {
 /// Whether `rest`, which begins with `first`, is what went wrong, as in `cannot fetch token: 403 Forbidden`.
 fn opens_cause(rest: &str, first: &str, marking: Marking) -> bool {
     let after = &rest[first.len()..];
-    let is_status = first.len() == 3 && first.parse().is_ok_and(|code: u16| (300..600).contains(&code));
     let letters = first.trim_end_matches(|c: char| c.is_ascii_digit());
     // `oauth2: `, `x509: `, `AADSTS7000215: ` and `NoCredentialProviders: `
     let is_package = letters.len() <= 5 && first.len() - letters.len() <= 3 && is_object_name(letters);
     let is_code = letters == "AADSTS" || is_error_name(first);
     let is_resource = is_object_name(first) && first.contains('.') && after.starts_with(" \"");
-    let is_opener = CAUSE_OPENERS.split(' ').any(|opener| first.eq_ignore_ascii_case(opener));
-    is_status
+    is_status(first)
         || is_resource
         || (after.starts_with(": ") && (is_package || is_code))
-        || (is_opener && (after.starts_with([' ', ':']) || first.len() > 6 || first == "EOF"))
+        || (is_cause_opener(first) && (after.starts_with([' ', ':']) || first.len() > 6 || first == "EOF"))
         || (marking < Marking::Password && (is_word(first) || is_error_name(first) || first.contains("://")))
+}
+
+pub fn is_cause_opener(word: &str) -> bool {
+    CAUSE_OPENERS.split(' ').any(|opener| word.eq_ignore_ascii_case(opener))
+}
+
+/// An HTTP status that is no success.
+pub fn is_status(word: &str) -> bool {
+    word.len() == 3 && word.parse().is_ok_and(|code: u16| (300..600).contains(&code))
 }
 
 /// Capitalised words, run together.

@@ -32,6 +32,9 @@ const TOKEN_ENDS: [&str; 14] = [
     "amzsignature",
     "googsignature",
 ];
+const CONNECTION_STRINGS: [&str; 2] = ["connectionstring", "connstr"];
+/// Who a credential belongs to.
+const ACCOUNT_ENDS: &str = "user username login clientid appid keyid";
 /// What comes before `key` when it opens something.
 const KEY_KINDS: &str = "api access secret private account tls encryption signing license master shared session \
     client auth app application ssh storage subscription hmac admin root unseal";
@@ -53,6 +56,11 @@ const SERVICES: &str = "adafruit adobe airtable algolia alibaba asana atlassian 
 /// True for a key, flag or field whose value is a credential, whatever it looks like.
 pub fn is_credential(name: &str) -> bool {
     marking(name) >= Some(Marking::Token)
+}
+
+/// True for a flag that gives a credential, or whose it is.
+pub fn is_login(flag: &str) -> bool {
+    is_credential(flag) || ends_with_any(&letters(flag), ACCOUNT_ENDS)
 }
 
 /// `None` also for a mere hint, which [`is_hint`] takes longer to find.
@@ -78,7 +86,8 @@ pub fn marking(name: &str) -> Option<Marking> {
         Some(if is_object { Marking::Secret } else { Marking::Token })
     } else {
         // A variable may end in what it is for, as `DB_PASSWORD_PROD` does.
-        let is_inside = name.split('_').any(|part| matches!(part, "PASSWORD" | "TOKEN" | "SECRET"));
+        let is_inside = name.split('_').any(|part| matches!(part, "PASSWORD" | "TOKEN" | "SECRET"))
+            || CONNECTION_STRINGS.iter().any(|word| letters.contains(word));
         (is_inside && !ends_with_any(&letters, REFERENCE_ENDS)).then_some(Marking::Token)
     }
 }
