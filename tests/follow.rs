@@ -2,9 +2,13 @@
 
 mod common;
 
+use std::thread;
+use std::time::Duration;
+
+use common::api::to_json;
 use common::logs::{Storm, log, log_during, storm};
 use common::{Live, Scratch, names};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 fn parse(line: &str) -> Value {
     serde_json::from_str(line).expect("each line is JSON")
@@ -84,4 +88,50 @@ fn a_silent_pipe_does_not_keep_the_others_waiting() {
     let mut live = Live::start(&["--follow", "--threads", "1", scratch.path("silent").to_str().unwrap(), "-"]);
     live.send(&log(&[storm("cart")]));
     assert!(live.line_with(" started ").contains("Widget shop/cart"));
+}
+
+/// A revision of a Widget whose condition flips each time. Only the manager's time, if any, tells when.
+fn revision(name: &str, step: u32, time: Option<String>) -> String {
+    let managers = Vec::from_iter(time.map(|time| json!({ "manager": "shop", "operation": "Update", "time": time })));
+    let metadata = json!({ "name": name, "namespace": "shop", "resourceVersion": (step + 1).to_string(), "managedFields": managers });
+    let status = json!({ "conditions": [{ "type": "Ready", "status": if step % 2 == 0 { "True" } else { "False" } }] });
+    to_json(&[json!({ "apiVersion": "shop.example.com/v1", "kind": "Widget", "metadata": metadata, "status": status })])
+}
+
+/// Only the feed keeps time. A stall may end the loop for a moment, but never while the finding says that it goes on.
+fn follow_five_revisions_a_second(time: fn(u32) -> Option<String>) {
+    let mut live = Live::start(&["--follow", "-o", "json"]);
+    live.send(&(revision("cart", 0, time(0)) + &revision("cart", 1, time(1))));
+    for step in 2..=30 {
+        thread::sleep(Duration::from_millis(200));
+        live.send(&revision("cart", step, time(step)));
+    }
+    let mut changes = std::iter::repeat_with(|| parse(&live.line_with("cart")));
+    let is_last = |change: &Value| {
+        assert_eq!(change["event"] == "ended", change["ongoing"] == false, "{change}");
+        change["event"] == "ended" && change["count"] == 30
+    };
+    assert_eq!(changes.find(is_last).unwrap()["severity"], "low");
+
+    // Neither news of another object nor the end of the stream brings the loop back.
+    live.send(&revision("basket", 0, None));
+    let report = live.close().exits(0).json();
+    assert_eq!((&report["event"], &report["findings"][0]["ongoing"]), (&"report".into(), &false.into()));
+}
+
+#[test]
+fn a_watch_with_no_times_loops_for_as_long_as_its_revisions_come() {
+    follow_five_revisions_a_second(|_| None);
+}
+
+#[test]
+fn a_watch_whose_clock_is_not_ours_loops_for_as_long_as_its_revisions_come() {
+    follow_five_revisions_a_second(|step| Some(format!("2026-03-01T10:00:{:02}Z", step / 5)));
+}
+
+#[test]
+fn a_watch_that_closes_in_the_middle_of_a_loop_leaves_it_going() {
+    let watch: String = (0..=30).map(|step| revision("cart", step, None)).collect();
+    let run = common::pipe(&["--follow", "-o", "json"], watch).exits(1).omits("ended");
+    assert_eq!(parse(run.stdout.lines().last().unwrap())["findings"][0]["ongoing"], true);
 }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::findings::fixture_text;
+use common::findings::{LOOPING, fixture_text, scan};
 use common::logs::{Storm, log, storm};
 use common::{Scratch, names};
 
@@ -52,4 +52,20 @@ fn a_baseline_entry_with_no_limits_still_covers_any_loop_on_its_object() {
         .run(&["--config", "config.toml", "worse.log"])
         .exits(0)
         .prints("1 allowed");
+}
+
+#[test]
+fn finding_ids_stay_as_the_first_release_gave_them() {
+    let ids: [&[&str]; 5] = [
+        &["9c7ae44b95a5243c"],
+        &["e186c7bc49ebdd43", "e2e02fc60c08dc7d"],
+        &["ac6915bd23b0b69b"],
+        &["3f1b42d913383977"],
+        &["46bc6a3a606b192c"],
+    ];
+    for (name, expected) in LOOPING.into_iter().zip(ids) {
+        let report = scan(fixture_text(name)).json();
+        let found = report["findings"].as_array().unwrap().iter().map(|finding| &finding["id"]);
+        assert_eq!(Vec::from_iter(found), expected, "{name}");
+    }
 }

@@ -1,6 +1,7 @@
 //! Runs the stages on all cores, and makes a report from what has been read at any moment.
 
 mod block;
+mod live;
 pub mod mask;
 mod reducer;
 mod traffic;

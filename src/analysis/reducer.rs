@@ -1,23 +1,22 @@
 //! The work on one stream that must be done in order: joining records across blocks, and keeping the ledgers.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::Request;
 use super::block::Parsed;
+use super::live::{Heard, LiveClock};
 use crate::history::{End, Input, Ledger};
 use crate::input;
-use crate::model::{Cluster, Origin, Time, limits};
+use crate::model::{Cluster, Origin, limits};
 use crate::parse::Ending;
 use crate::parse::assemble::Assembler;
 use crate::parse::envelope::WriterKey;
 use crate::recognize::traffic::Traffic;
 use crate::recognize::{Batch, Recognizer, Sequence};
 
-/// What a live stream sends at once is its backlog, whose time of arrival means nothing.
-const BACKLOG: Duration = Duration::from_secs(2);
 /// A live run forgets its stalest tracks, and its quietest writers, past these numbers.
 const LIVE_TRACKS: usize = 50_000;
 const LIVE_WRITERS: usize = 2_000;
@@ -28,6 +27,7 @@ struct Lane {
     assembler: Assembler<'static>,
     sequence: Sequence,
     ledger: Ledger,
+    clock: LiveClock,
     traffic: Option<Box<Traffic>>,
 }
 
@@ -40,8 +40,9 @@ pub struct Reducer {
     has_ended: bool,
     error: Option<String>,
     ending: Ending,
-    /// When a live stream began, and when it last said something.
-    heard: Option<(Instant, Instant)>,
+    heard: Option<Heard>,
+    /// When a live stream ended. Its silence up to then still counts.
+    closed: Option<Instant>,
 }
 
 impl Reducer {
@@ -56,6 +57,7 @@ impl Reducer {
             error: None,
             ending: Ending::default(),
             heard: None,
+            closed: None,
         };
         reducer.lane(WriterKey::default());
         reducer
@@ -96,7 +98,11 @@ impl Reducer {
         if self.has_too_many_writers() {
             return;
         }
-        let arrival = (request.follow && !parsed.is_blank).then(|| self.hear()).flatten();
+        if request.follow && !parsed.is_blank {
+            let last = Instant::now();
+            self.heard = Some(Heard { first: self.heard.map_or(last, |heard| heard.first), last });
+        }
+        let heard = self.heard;
         let before = if parsed.counts_from_start { 0 } else { self.lines };
         let after = before + parsed.lines;
         for next in parsed.lanes {
@@ -104,8 +110,8 @@ impl Reducer {
             let tracks_before = lane.ledger.tracks.len();
             let mut joined = Batch::default();
             lane.assembler.resume(next.ends, before, &mut |raw| recognizer.record(raw, &mut joined));
-            lane.absorb(joined, 0, arrival, recognizer, request);
-            lane.absorb(next.batch, before, arrival, recognizer, request);
+            lane.absorb(joined, 0, heard, recognizer, request);
+            lane.absorb(next.batch, before, heard, recognizer, request);
             lane.ledger.lines = after;
             self.tracks = lane.ledger.tracks.len() + self.tracks - tracks_before;
         }
@@ -117,7 +123,7 @@ impl Reducer {
                 } else {
                     lane.assembler.flush(&mut |raw| recognizer.record(raw, &mut rest));
                 }
-                lane.absorb(rest, 0, arrival, recognizer, request);
+                lane.absorb(rest, 0, heard, recognizer, request);
                 if parsed.is_last {
                     lane.sequence = Sequence::default();
                     lane.ledger.close();
@@ -140,6 +146,7 @@ impl Reducer {
         }
         self.lines = after;
         self.has_ended = parsed.is_last;
+        self.closed = heard.filter(|_| parsed.is_last).map(|_| Instant::now());
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Input<'_>> {
@@ -151,10 +158,10 @@ impl Reducer {
             None if self.has_content => End::Read,
             None => End::Blank,
         };
-        let silence = self.heard.filter(|_| !self.has_ended).map_or(0, |(_, last)| last.elapsed().as_micros() as i64);
+        let now = self.closed.unwrap_or_else(Instant::now);
         let stand_in = self.lanes.values().next().filter(|_| !self.lanes.values().any(has_records));
         let used = self.lanes.values().filter(move |lane| has_records(lane)).chain(stand_in);
-        used.map(move |lane| Input { ledger: &lane.ledger, end: end.clone(), silence })
+        used.map(move |lane| Input { ledger: &lane.ledger, end: end.clone(), silence: lane.clock.silence(now) })
     }
 
     fn bad_end(&self) -> Option<End> {
@@ -174,17 +181,17 @@ impl Reducer {
         }
     }
 
-    fn hear(&mut self) -> Option<Time> {
-        let now = Instant::now();
-        let (began, _) = *self.heard.insert((self.heard.map_or(now, |(began, _)| began), now));
-        (now - began > BACKLOG).then(Time::now)
-    }
-
     fn lane(&mut self, writer: WriterKey) -> &mut Lane {
         self.lanes.entry(writer).or_insert_with_key(|writer| {
             let container = writer.container.clone().or(self.origin.container.clone());
             let ledger = Ledger::new(Origin { container, ..self.origin.clone() });
-            Lane { assembler: Assembler::at_start_of_stream(), sequence: Sequence::default(), ledger, traffic: None }
+            Lane {
+                assembler: Assembler::at_start_of_stream(),
+                sequence: Sequence::default(),
+                clock: LiveClock::default(),
+                ledger,
+                traffic: None,
+            }
         })
     }
 }
@@ -194,7 +201,7 @@ impl Lane {
         &mut self,
         mut batch: Batch,
         lines_before: u64,
-        arrival: Option<Time>,
+        heard: Option<Heard>,
         recognizer: &Recognizer,
         request: &Request,
     ) {
@@ -202,11 +209,8 @@ impl Lane {
             self.traffic.get_or_insert_default().extend(*traffic);
         }
         self.sequence.advance(recognizer, &mut batch);
-        if let Some(arrival) = arrival {
-            for entry in batch.entries.iter_mut().filter(|entry| entry.sample.time().is_none()) {
-                entry.sample.at = arrival.0;
-                batch.facts.include(arrival);
-            }
+        if let Some(heard) = heard {
+            self.clock.stamp(&mut batch, heard);
         }
         self.ledger.absorb(batch, lines_before, request.purpose());
         if request.follow && self.ledger.tracks.len() > LIVE_TRACKS {

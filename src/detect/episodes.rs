@@ -105,7 +105,10 @@ impl Trial<'_> {
         let is_telling = span(episode) >= SHORTEST_EXCERPT || count(episode) >= row.repeats * 3;
         // A source that has fallen behind cut the episode short.
         let is_cut = self.lag > 0 && !row.is_storm() && is_telling;
+        // It began before the clock did, so its length is not known, and what suffices with no clock still does.
+        let began_unseen = self.history.backlog_end.zip(episode.first()).is_some_and(|(end, first)| first.at <= end.0);
         is_cut
+            || (began_unseen && count(episode) >= row.unclocked)
             || span(episode) >= row.lasts
             || (row.lasts <= SUSTAINED && is_telling && self.is_most_of_input(span(episode)))
     }

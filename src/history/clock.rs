@@ -16,6 +16,8 @@ pub struct Clock {
     utc_offset: i64,
     /// What to add to a time that counts from the start of the program.
     start: i64,
+    /// When a live source sent the events that have no time.
+    pub backlog: Option<Time>,
     pub is_year_assumed: bool,
     pub extent: Option<(Time, Time)>,
 }
@@ -32,6 +34,7 @@ impl Clock {
             limit: limit.unwrap_or(anchor),
             utc_offset: facts.utc_offset,
             start: 0,
+            backlog: facts.backlog.map(|(began, _)| began),
             is_year_assumed: (yearless.is_some() && is_stand_in) || (since_start.is_some() && dated.is_none()),
             extent: None,
         };

@@ -28,6 +28,8 @@ pub struct History<'a> {
     pub is_in_order: bool,
     /// How long a live source has said nothing.
     pub silence: i64,
+    /// Up to then, a live source sent what had happened before, at times that are not known.
+    pub backlog_end: Option<Time>,
     /// Sync cycles and outages.
     pub marks: Vec<Series<'a>>,
     files: Vec<(&'a Input<'a>, Clock)>,
@@ -57,6 +59,7 @@ impl<'a> History<'a> {
             lines: first.lines,
             is_in_order: source_type != SourceType::Log,
             silence: inputs.iter().map(|input| input.silence).min().unwrap_or_default(),
+            backlog_end: first.facts.backlog.map(|(_, end)| end),
             marks: Vec::new(),
             files: inputs.iter().copied().zip(clocks).collect(),
             frame,

@@ -111,7 +111,8 @@ fn samples_of(piece: &Piece<'_>, has_clock: bool, is_shared: bool) -> Vec<Sample
     let resolve = |at: i64| (has_clock && at != Sample::NO_TIME).then(|| piece.clock.resolve(Time(at)).0);
     let place = |sample: &Sample| if has_clock { resolve(sample.at) } else { Some(i64::from(sample.line)) };
     // What has no place on the axis came before all that has.
-    let start = timeline.recent.iter().filter_map(place).min().unwrap_or_default();
+    let backlog = piece.clock.backlog.and_then(|began| resolve(began.0));
+    let start = timeline.recent.iter().filter_map(place).chain(backlog).min().unwrap_or_default();
     let mut recent =
         Vec::from_iter(timeline.recent.iter().map(|sample| Sample { at: place(sample).unwrap_or(start), ..*sample }));
     recent.sort_by_key(|sample| sample.at);

@@ -27,6 +27,8 @@ pub struct Facts {
     /// The latest record gave its year and zone.
     pub ends_dated: bool,
     pub has_leap_day: bool,
+    /// When a live source that is timed by arrival sent its backlog.
+    pub backlog: Option<(Time, Time)>,
     pub source_type: SourceType,
     pub program: Option<&'static str>,
     /// Only Kubernetes programs use klog.
@@ -162,6 +164,7 @@ impl Facts {
         }
         self.see_watch(later.watch_sign);
         self.mark(later.source_type);
+        self.backlog = self.backlog.or(later.backlog);
         self.has_klog |= later.has_klog;
         self.has_leap_day |= later.has_leap_day;
         self.program = self.program.max(later.program);
