@@ -195,6 +195,37 @@ mod wide {
     }
 
     #[test]
+    fn with_a_must_gather_next_is_the_file_to_open_and_the_audit_logs_to_ask_for() {
+        const ASK: &str = "oc adm must-gather -- /usr/bin/gather_audit_logs";
+        let gather = |group: &str, kind: &str, namespace: &str| {
+            let log = unexplained(namespace, "cart").replace("shop.example.com", group).replace("Widget", kind);
+            let scratch = Scratch::new();
+            scratch.write("gather/namespaces/shop/pods/operator-1/operator/operator/logs/current.log", log);
+            scratch
+        };
+        for (group, kind, namespace, file) in [
+            ("apps", "DaemonSet", "shop", "namespaces/shop/apps/daemonsets.yaml"),
+            ("", "Endpoints", "shop", "namespaces/shop/core/endpoints.yaml"),
+            ("shop.example.com", "Policy", "shop", "namespaces/shop/shop.example.com/policies/cart.yaml"),
+            ("storage.k8s.io", "StorageClass", "", "cluster-scoped-resources/storage.k8s.io/storageclasses/cart.yaml"),
+        ] {
+            for format in ["wide", "markdown", "html"] {
+                let story = gather(group, kind, namespace).run(&["-o", format, "gather"]).exits(1).stdout;
+                let places = [&format!("less {file}"), ASK, "kubectl get"].map(|step| story.find(step));
+                assert!(places[0].is_some() && places.is_sorted(), "{story}");
+            }
+        }
+        let audit = json!({
+            "kind": "Event", "apiVersion": "audit.k8s.io/v1", "level": "Metadata", "auditID": "1", "verb": "get",
+            "stage": "ResponseComplete", "requestReceivedTimestamp": "2026-03-01T10:00:00Z",
+        });
+        let both = gather("apps", "DaemonSet", "shop");
+        both.write("gather/audit_logs/kube-apiserver/a-audit.log", format!("{audit}\n"));
+        both.run(&["-o", "wide", "gather"]).prints("less namespaces/").omits(ASK);
+        pipe(&["-o", "wide"], unexplained("shop", "cart")).prints("kubectl get").omits("less ").omits("must-gather");
+    }
+
+    #[test]
     fn a_year_that_the_input_does_not_give_is_not_shown() {
         let dated = String::from_utf8(fixture("cvo-rewrites.log")).unwrap();
         let bare: String = dated.lines().map(|line| format!("{}\n", line.split_once("Z ").unwrap().1)).collect();

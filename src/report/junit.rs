@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::layout::without_colour;
+use super::story::Setting;
 use super::words::counted;
 use super::{overview, wide};
 use crate::model::{Finding, Object, Report, Rule, Severity};
@@ -51,9 +52,9 @@ pub fn render(report: &Report, options: Options<'_>) -> String {
     for finding in &report.findings {
         by_name.entry(test_name(&finding.object)).or_default().push(finding);
     }
-    let calendar = overview::calendar(report);
+    let setting = Setting::of(report);
     for (name, findings) in &by_name {
-        for mut case in judge(name, findings, options, |finding| without_colour(&wide::tell(finding, calendar))) {
+        for mut case in judge(name, findings, options, |finding| without_colour(&wide::tell(finding, setting))) {
             case.add_properties(findings[0].group.as_deref().map(|group| ("group", group)));
             cases.add_test_case(case);
         }

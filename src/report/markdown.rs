@@ -7,8 +7,8 @@ use super::layout::{verbatim, without_colour};
 use super::markup::{self, LIMIT, block, code, fit, text};
 use super::overview;
 use super::paths::LocalFolders;
-use super::story::{self, Fact, Form, Story};
-use super::words::{self, Calendar, clip, counted};
+use super::story::{self, Fact, Form, Setting, Story};
+use super::words::{self, clip, counted};
 use crate::gate::group::{self, Bug};
 use crate::model::{Report, Verdict};
 use crate::normalize::message::one_line;
@@ -22,14 +22,13 @@ const QUOTE_LENGTH: usize = 1000;
 const TITLE_LENGTH: usize = 110;
 
 struct Writer {
-    calendar: Calendar,
+    setting: Setting,
     local: LocalFolders,
 }
 
 /// `given` are the paths on the command line, which are left out.
 pub fn render(report: &Report, given: &[PathBuf]) -> String {
-    let writer =
-        Writer { calendar: overview::calendar(report), local: LocalFolders::of(given, &report.coverage.sources) };
+    let writer = Writer { setting: Setting::of(report), local: LocalFolders::of(given, &report.coverage.sources) };
     let (headline, scope) = (overview::headline(report), text(&clip(&overview::scope(report), QUOTE_LENGTH)));
     let mut notes: String = overview::caveats(report).iter().map(|list| writer.list(list.title, &list.notes)).collect();
     notes += &writer.list("Taken into account", &overview::background(report));
@@ -112,7 +111,7 @@ impl Writer {
 
     /// The parts of a story, each of which is whole Markdown.
     fn sections(&self, bug: &Bug) -> Vec<String> {
-        let (behavior, story) = (&bug.first.behavior, Story::of(bug, self.calendar));
+        let (behavior, story) = (&bug.first.behavior, Story::of(bug, self.setting));
         let mut parts = vec!["\n".to_owned()];
         if brief(behavior) != *behavior {
             parts.push(format!("It {}\n\n", text(&clip(behavior, QUOTE_LENGTH))));
@@ -138,7 +137,10 @@ impl Writer {
         add("The same happens to", "text", others.iter().map(|other| quoted("", other)).collect());
         parts.extend(story.fix.map(|fix| format!("\n**Usual fix:** {}\n", one_line(fix))));
         parts.extend(
-            story.next_step.map(|step| format!("\n**Next:** {}\n\n{}", step.purpose, block("sh", &step.command))),
+            story
+                .next_steps
+                .iter()
+                .map(|step| format!("\n**Next:** {}\n\n{}", step.purpose, block("sh", &step.command))),
         );
         parts
     }

@@ -1,14 +1,28 @@
 //! Everything that is known about one bug, in the order in which each format tells it.
 
 use super::difference::Difference;
-use super::explain;
 use super::next_step::{self, NextStep};
 use super::words::{self, Calendar};
+use super::{explain, overview};
 use crate::gate::group::Bug;
-use crate::model::{Evidence, Finding};
+use crate::model::{Evidence, Finding, Report, SourceType};
 
 /// The items of one list that are spelled out. `-o json` has them all.
 const ITEMS_SHOWN: usize = 20;
+
+/// What all stories of one report share.
+#[derive(Clone, Copy)]
+pub struct Setting {
+    calendar: Calendar,
+    has_audit_log: bool,
+}
+
+impl Setting {
+    pub fn of(report: &Report) -> Setting {
+        let has_audit_log = report.coverage.sources.iter().any(|source| source.source_type == SourceType::Audit);
+        Setting { calendar: overview::calendar(report), has_audit_log }
+    }
+}
 
 pub struct Story<'a> {
     pub facts: Vec<Fact>,
@@ -18,7 +32,7 @@ pub struct Story<'a> {
     pub evidence: &'a [Evidence],
     /// Markdown from the manual, so not to be escaped as input is.
     pub fix: Option<&'static str>,
-    pub next_step: Option<NextStep>,
+    pub next_steps: Vec<NextStep>,
 }
 
 pub struct Fact {
@@ -48,7 +62,7 @@ impl Fact {
 
 impl<'a> Story<'a> {
     /// The story of the bug's first object, which stands for the others.
-    pub fn of(bug: &Bug<'a>, calendar: Calendar) -> Story<'a> {
+    pub fn of(bug: &Bug<'a>, setting: Setting) -> Story<'a> {
         let finding = bug.first;
         let difference = match finding.samples.as_slice() {
             [before, after, ..] => Some(Difference::between(before, after)),
@@ -56,12 +70,12 @@ impl<'a> Story<'a> {
         };
         let fix = finding.cause.as_ref().and_then(|cause| explain::usual_fix(cause.as_str()));
         Story {
-            facts: facts(bug, calendar),
+            facts: facts(bug, setting.calendar),
             difference,
             changes: first_items(&finding.changes),
             evidence: &finding.evidence,
             fix: fix.or_else(|| explain::usual_fix(finding.rule.as_str())),
-            next_step: next_step::suggest(finding),
+            next_steps: next_step::suggest(finding, setting.has_audit_log),
         }
     }
 }

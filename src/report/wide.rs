@@ -3,8 +3,8 @@
 use anstyle::Style;
 
 use super::layout::{BOLD, DIM, GREEN, RED, hanging, paint, verbatim};
-use super::story::{self, Form, Story};
-use super::words::{self, Calendar};
+use super::story::{self, Form, Setting, Story};
+use super::words;
 use super::{overview, table};
 use crate::gate::group::{self, Bug};
 use crate::model::{Finding, Report};
@@ -13,18 +13,18 @@ use crate::model::{Finding, Report};
 const MARGIN: &str = "              ";
 
 pub fn render(report: &Report) -> String {
-    let calendar = overview::calendar(report);
-    let stories: String = group::bugs(&report.findings).iter().map(|bug| tell_bug(bug, calendar) + "\n").collect();
+    let setting = Setting::of(report);
+    let stories: String = group::bugs(&report.findings).iter().map(|bug| tell_bug(bug, setting) + "\n").collect();
     let background = table::list("Taken into account", &overview::background(report), usize::MAX);
     table::with_verdict(stories + &background + &table::caveats(report, usize::MAX), report, "")
 }
 
-pub(super) fn tell(finding: &Finding, calendar: Calendar) -> String {
-    tell_bug(&Bug::alone(finding), calendar)
+pub(super) fn tell(finding: &Finding, setting: Setting) -> String {
+    tell_bug(&Bug::alone(finding), setting)
 }
 
-fn tell_bug(bug: &Bug, calendar: Calendar) -> String {
-    let (finding, story) = (bug.first, Story::of(bug, calendar));
+fn tell_bug(bug: &Bug, setting: Setting) -> String {
+    let (finding, story) = (bug.first, Story::of(bug, setting));
     let title = finding.object.to_string() + &words::and_more(bug.others.len());
     let mut out = paint(table::finding_style(finding).bold(), &title) + "\n";
     out += &hanging("  ", &paint(BOLD, &finding.behavior));
@@ -46,7 +46,7 @@ fn tell_bug(bug: &Bug, calendar: Calendar) -> String {
     });
     out += &labelled("Evidence", evidence);
     out += &labelled("Usual fix", story.fix.map(|fix| hanging(MARGIN, fix)));
-    let next = story.next_step.map(|step| hanging(MARGIN, step.purpose) + &verbatim(MARGIN, &step.command));
+    let next = story.next_steps.iter().map(|step| hanging(MARGIN, step.purpose) + &verbatim(MARGIN, &step.command));
     out + &labelled("Next", next)
 }
 

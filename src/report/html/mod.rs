@@ -10,7 +10,7 @@ use askama::Template;
 use self::timeline::{Axis, Band, Chart, Tick};
 use super::overview::{self, Caveats, Tone};
 use super::paths::Root;
-use super::story::{self, Form, Story};
+use super::story::{self, Form, Setting, Story};
 use super::words::{self, Calendar};
 use crate::gate::group::{self, Bug};
 use crate::model::{Finding, Report, Rule, Severity, Source, SourceStatus};
@@ -68,7 +68,7 @@ struct Filter {
 pub fn render(report: &Report) -> String {
     let all_bugs = group::bugs(&report.findings);
     let bugs = &all_bugs[..all_bugs.len().min(ROWS_SHOWN)];
-    let calendar = overview::calendar(report);
+    let (calendar, setting) = (overview::calendar(report), Setting::of(report));
     let axis = Axis::around(bugs, &report.coverage.sources, calendar);
     let others_shown = OTHERS_SHOWN / bugs.iter().filter(|bug| !bug.others.is_empty()).count().max(1);
     let mut anchors = Anchors::default();
@@ -76,7 +76,7 @@ pub fn render(report: &Report) -> String {
         bug,
         anchor: anchors.of(bug.first),
         others: bug.others.iter().take(others_shown).map(|other| (anchors.of(other), *other)).collect(),
-        story: Story::of(bug, calendar),
+        story: Story::of(bug, setting),
         chart: axis.as_ref().and_then(|axis| axis.chart(bug)),
     });
     let severities = [Severity::High, Severity::Medium, Severity::Low].map(|severity| severity.to_string());
