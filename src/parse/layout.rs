@@ -10,8 +10,9 @@ use super::start::{
     LOG_RECORDS, holds_log, starts_anew, starts_json, starts_record, starts_stern_record, starts_table, starts_yaml,
 };
 use super::table::cells;
-use super::text::{clip, lines};
+use super::text::{clip, first_line, lines};
 use super::{buried, documents, envelope};
+use crate::model::Origin;
 
 /// How many lines of prompt, title or prose may stand above a table.
 const PREAMBLE_LINES: usize = 40;
@@ -30,11 +31,14 @@ pub struct Layout {
 
 impl Layout {
     /// A container's log is one whatever it opens with, which may be its configuration in YAML.
-    pub fn of(sample: &[u8], is_container_log: bool) -> Layout {
+    pub fn of(sample: &[u8], origin: &Origin) -> Layout {
         let mut layout = Layout { format: PLAIN_LINES, paste: Paste::default(), export: None };
-        if is_container_log {
+        if origin.container.is_some() {
             let glance = super::clean(&sample[..sample.len().min(GLANCE_BYTES)]);
-            return Layout { export: survey::Survey::of(&glance).is_export().then_some(Frame::Lines), ..layout };
+            let is_ordinary = starts_record(first_line(&glance)) && !glance.starts_with('{');
+            let is_export =
+                !is_ordinary && buried::count_marks(&glance) > 0 && survey::Survey::of(&glance, true).is_export();
+            return Layout { export: is_export.then_some(Frame::Lines), ..layout };
         }
         let text = super::clean(sample);
         if is_foreign(&text) {
@@ -49,14 +53,18 @@ impl Layout {
             return Layout { export: Some(frame), ..layout };
         }
         layout.format = format(&text);
-        let survey = (layout.format == PLAIN_LINES).then(|| survey::Survey::of(&text));
+        // Most files in a bundle are no logs, and are not worth a long search.
+        let may_be_log = || origin.named || buried::count_marks(&text) > 0;
+        let is_thorough = layout.format == PLAIN_LINES && (holds_log(&text) || may_be_log());
+        let survey = (layout.format == PLAIN_LINES).then(|| survey::Survey::of(&text, is_thorough));
         // A wrapped paste has its prefix on some lines only.
         let is_all_prefixed = survey.as_ref().is_some_and(|survey| survey.loose * 10 < survey.wrapped);
         if !is_all_prefixed && layout.format != Format::Description {
             layout.paste.find_wraps(&text, layout.format);
         }
-        let is_export =
-            |survey: survey::Survey| survey.is_export() || survey.is_blank() || survey::is_newest_first(&text);
+        let is_export = |survey: survey::Survey| {
+            survey.is_export() || (survey.is_blank() && may_be_log()) || survey::is_newest_first(&text)
+        };
         Layout { export: survey.is_some_and(is_export).then_some(Frame::Lines), ..layout }
     }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use self::Part::*;
 use super::label::{Label, Role, role_of, shipping_time};
 use crate::parse::stamp::{self, Stamp};
-use crate::parse::text::{Text, clip};
+use crate::parse::text::{Text, clip, find_any};
 use crate::parse::{buried, envelope, fields, header};
 
 /// Unknown prefixes that are remembered, for the lines that continue their records.
@@ -200,6 +200,7 @@ fn find_record(line: &str, may_continue_record: bool) -> Option<usize> {
     if line.starts_with(['\t', '+', '-']) || (may_continue_record && indent > 0) {
         return ((1..=4).contains(&indent) && buried::is_record(text)).then_some(indent);
     }
+    find_any(line.as_bytes(), 0, [b':', b'=', b'\t', b'['])?;
     let opens_value = |at: &usize| *at == 1 || line[..at - 1].ends_with(['=', '>', ',', ';', ' ', '\t']);
     let quotes = memchr::memchr_iter(b'"', line.as_bytes()).map(|quote| quote + 1);
     let quoted = quotes.take(64).filter(opens_value).find(|at| buried::is_record(&after(line, *at)));

@@ -71,10 +71,15 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn of(sample: &str) -> Survey {
+    pub fn of(sample: &str, is_thorough: bool) -> Survey {
         let (mut survey, mut unwrapper) = (Survey::default(), Unwrapper::default());
         let mut is_piece = false;
-        for line in lines(sample).filter(|line| !line.is_empty()).take(SURVEYED_LINES) {
+        for line in
+            lines(sample).filter(|line| !line.is_empty()).take(if is_thorough { SURVEYED_LINES } else { TITLE_LINES })
+        {
+            if survey.ordinary >= ORDINARY_RECORDS && survey.wrapped == 0 {
+                break;
+            }
             let (writer, opened) = envelope::open(line, 0, 0);
             let was_piece = std::mem::replace(&mut is_piece, opened.is_partial);
             if was_piece || is_piece {
@@ -101,9 +106,6 @@ impl Survey {
                 }
                 _ if writer.is_some() || opened.time.is_some() || opens_json(line) => survey.enveloped += 1,
                 [entry, ..] => survey.loose += usize::from(entry.found == Found::Plain),
-            }
-            if survey.ordinary == ORDINARY_RECORDS && survey.wrapped == 0 {
-                break;
             }
         }
         survey
