@@ -65,7 +65,6 @@ impl Ending {
     pub fn lacks_nothing(&self) -> bool {
         let reasons = [
             "previous terminated container",
-            "the server doesn't have a resource type",
             "is waiting to start: ContainerCreating",
             "is waiting to start: PodInitializing",
         ];
