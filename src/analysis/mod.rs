@@ -1,6 +1,7 @@
 //! Runs the stages on all cores, and makes a report from what has been read at any moment.
 
 mod block;
+mod captures;
 mod live;
 pub mod mask;
 mod reducer;
@@ -23,6 +24,7 @@ use crate::config::thresholds::Thresholds;
 use crate::findings::Reporter;
 pub use crate::findings::{Bound, Filter, NO_SUCH_CONTROLLER};
 use crate::history::Purpose;
+use crate::input::cluster::Feed;
 use crate::model::{Coverage, Explanation, Report, Severity, TallyRow};
 pub use crate::normalize::value::Values;
 
@@ -32,6 +34,8 @@ pub const BLOCK_SIZE: usize = 256 << 10;
 pub struct Request {
     /// `-` is stdin.
     pub paths: Vec<PathBuf>,
+    /// The streams of a live cluster.
+    pub feeds: Vec<Feed>,
     pub threads: usize,
     pub block_size: usize,
     pub follow: bool,
@@ -86,6 +90,7 @@ impl Analysis {
         let is_done = self.wait(Duration::ZERO);
         let mut report = self.detect(|reporter| reporter.report());
         self.shared.request.filter.hide_other_controllers(&mut report);
+        captures::cover(&self.shared, &mut report.coverage);
         self.note_early_end(is_done, &mut report.coverage);
         self.note_scrapes(&mut report.coverage);
         report.judge(Severity::Medium);
@@ -96,6 +101,7 @@ impl Analysis {
     pub fn tally(&self) -> (Vec<TallyRow>, Coverage) {
         let is_done = self.wait(Duration::ZERO);
         let (mut rows, mut coverage) = self.detect(|reporter| reporter.tally());
+        captures::cover(&self.shared, &mut coverage);
         self.note_early_end(is_done, &mut coverage);
         self.note_scrapes(&mut coverage);
         mask::mask_tally(&mut rows, &mut coverage, self.shared.request.threads);

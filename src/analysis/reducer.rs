@@ -161,7 +161,10 @@ impl Reducer {
         let now = self.closed.unwrap_or_else(Instant::now);
         let stand_in = self.lanes.values().next().filter(|_| !self.lanes.values().any(has_records));
         let used = self.lanes.values().filter(move |lane| has_records(lane)).chain(stand_in);
-        used.map(move |lane| Input { ledger: &lane.ledger, end: end.clone(), silence: lane.clock.silence(now) })
+        // A finished capture says itself when it ended, and must read the same from its file.
+        let is_timed = self.origin.named || !self.has_ended;
+        let silence = move |lane: &Lane| if is_timed { lane.clock.silence(now) } else { 0 };
+        used.map(move |lane| Input { ledger: &lane.ledger, end: end.clone(), silence: silence(lane) })
     }
 
     fn bad_end(&self) -> Option<End> {

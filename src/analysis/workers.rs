@@ -15,6 +15,7 @@ use crossbeam_channel::{Receiver, Sender};
 use super::block::{self, Exported, Parsed};
 use super::reducer::Reducer;
 use super::{Request, lock, traffic};
+use crate::input::cluster::Manifest;
 use crate::input::{self, Block, Blocks, BufferPool, Entry, Visitor};
 use crate::model::{Origin, Time, limits};
 use crate::parse::export::Export;
@@ -30,6 +31,7 @@ pub struct Shared {
     pub request: Request,
     pub streams: Mutex<Vec<Arc<Stream>>>,
     pub gather_times: Mutex<Vec<(String, Time)>>,
+    pub captures: Mutex<BTreeMap<String, Manifest>>,
     pub bytes: AtomicU64,
     pub files: AtomicU64,
     pub skipped_files: AtomicU64,
@@ -90,17 +92,19 @@ enum Work {
     Exported(Box<Exported>),
 }
 
-pub fn start(request: Request) -> (Arc<Shared>, Receiver<()>) {
+pub fn start(mut request: Request) -> (Arc<Shared>, Receiver<()>) {
+    let mut feeds = std::mem::take(&mut request.feeds);
     let recognizer = Recognizer::new(request.rules.clone(), request.tally, request.traffic);
     // A pipe holds its thread until it ends, which it may never do.
     let pipes = request.paths.iter().filter(|path| input::is_pipe(path)).count();
-    let needed = pipes + usize::from(pipes < request.paths.len());
+    let needed = feeds.len() + pipes + usize::from(pipes < request.paths.len());
     let threads = request.threads.max(needed);
     let shared = Arc::new(Shared {
         entries: Mutex::new(Box::new(input::walk(request.paths.clone()))),
         request,
         streams: Mutex::default(),
         gather_times: Mutex::default(),
+        captures: Mutex::default(),
         bytes: AtomicU64::new(0),
         files: AtomicU64::new(0),
         skipped_files: AtomicU64::new(0),
@@ -113,14 +117,15 @@ pub fn start(request: Request) -> (Arc<Shared>, Receiver<()>) {
     let (jobs, queued) = crossbeam_channel::bounded(threads * 2);
     let (alive, running) = crossbeam_channel::bounded(0);
     for started in 0..threads {
-        let worker = Worker {
+        let mut worker = Worker {
             shared: shared.clone(),
             recognizer: recognizer.clone(),
             jobs: Some(jobs.clone()),
             queued: queued.clone(),
         };
-        let alive = alive.clone();
+        let (alive, feed) = (alive.clone(), feeds.pop());
         let spawned = thread::Builder::new().spawn(move || {
+            feed.into_iter().for_each(|feed| input::read_feed(feed, &mut worker));
             worker.work();
             drop(alive);
         });
@@ -262,6 +267,14 @@ impl Visitor for Worker {
 
     fn wants(&self, path: &str) -> bool {
         self.shared.request.traffic && path.contains("apiserver.openshift.io/apirequestcounts")
+    }
+
+    fn captured(&mut self, origin: Origin, manifest: Manifest) {
+        let stream = self.shared.register(Origin { named: false, ..origin.clone() });
+        manifest.server_version.iter().for_each(|version| lock(&stream.reducer).name_cluster(version.clone()));
+        lock(&stream.reducer).give_up(0);
+        lock(&self.shared.gather_times).push((origin.name.clone(), manifest.ended));
+        lock(&self.shared.captures).insert(origin.name, manifest);
     }
 
     fn skipped(&mut self) {

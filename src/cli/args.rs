@@ -6,10 +6,11 @@ use std::ffi::OsString;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::console::invoked_name;
-use super::{baseline, compare, console, count, fleet, generate, scan, top, why};
+use super::{baseline, cluster, compare, console, count, fleet, generate, scan, top, why};
 
 const AFTER_HELP: &str = "\
 Examples:
+  hotloop cluster
   hotloop must-gather.tar.gz
   kubectl logs deploy/my-operator --tail=-1 | hotloop -o wide
   kubectl get configmaps -w -o yaml --show-managed-fields | hotloop -f
@@ -32,6 +33,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Watch a live cluster, and find the loops in it
+    Cluster(cluster::Options),
     /// Count what was done to each object, like a kind-aware `sort | uniq -c`
     Count(count::Options),
     /// Show the evidence about an object, and why it was or was not flagged

@@ -3,6 +3,7 @@
 mod args;
 mod artifacts;
 mod baseline;
+mod cluster;
 mod compare;
 mod console;
 mod count;
@@ -38,6 +39,7 @@ pub fn run() -> ExitCode {
 fn dispatch(cli: Cli) -> Result<Status> {
     match cli.command {
         None => scan::run(cli.scan),
+        Some(Command::Cluster(options)) => cluster::run(options),
         Some(Command::Count(options)) => count::run(options),
         Some(Command::Why(options)) => why::run(options),
         Some(Command::Top(options)) => top::run(options),

@@ -81,6 +81,7 @@ impl Settings {
     pub fn request(&self, paths: Vec<PathBuf>, filter: Filter, config: &Config) -> Request {
         Request {
             paths,
+            feeds: Vec::new(),
             threads: self.threads(),
             block_size: self.block_size,
             follow: false,

@@ -7,6 +7,7 @@ use globset::GlobMatcher;
 use crate::model::{DAY, Finding, Object, Report, Rule, Source, TallyRow, Time};
 use crate::normalize::{kind, name};
 
+pub const NO_SUCH_OBJECT: &str = "The filter matches no object that the input mentions.";
 pub const NO_SUCH_CONTROLLER: &str = "--controller matches no controller or writer that the input names.";
 
 /// An empty list matches everything.
@@ -47,7 +48,7 @@ impl Filter {
         !(self.namespaces.is_empty() && self.kinds.is_empty() && self.names.is_empty())
     }
 
-    pub(super) fn matches_object(&self, object: &Object) -> bool {
+    pub fn matches_object(&self, object: &Object) -> bool {
         let any = |globs: &[GlobMatcher], texts: &[&str]| {
             globs.is_empty() || globs.iter().any(|glob| texts.iter().any(|text| glob.is_match(text)))
         };

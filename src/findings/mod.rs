@@ -19,5 +19,5 @@ mod tally;
 mod why;
 mod witness;
 
-pub use filter::{Bound, Filter, NO_SUCH_CONTROLLER};
+pub use filter::{Bound, Filter, NO_SUCH_CONTROLLER, NO_SUCH_OBJECT};
 pub use reporter::Reporter;

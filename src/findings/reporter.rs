@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use globset::GlobMatcher;
 
 use super::filter::Filter;
+use super::filter::NO_SUCH_OBJECT;
 use super::loops::{self, Judged};
 use super::{coverage, describe, frame, tally, why};
 use crate::config::thresholds::Thresholds;
@@ -103,7 +104,7 @@ impl Reporter<'_> {
         if self.filter.picks_objects()
             && !objects.any(|object| !object.name.is_empty() && self.filter.matches_object(&object.to_object()))
         {
-            coverage.block("The filter matches no object that the input mentions.".to_owned());
+            coverage.block(NO_SUCH_OBJECT.to_owned());
         }
         coverage
     }

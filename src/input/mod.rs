@@ -1,7 +1,8 @@
-//! Turns paths, pipes and archives into named streams of byte blocks.
+//! Turns paths, pipes, archives and a live cluster into named streams of byte blocks.
 
 mod archive;
 mod blocks;
+pub mod cluster;
 mod dump;
 mod gzip;
 mod layout;
@@ -11,5 +12,5 @@ mod walk;
 
 pub use blocks::{Block, Blocks, BufferPool};
 pub use layout::{OWN_ARTIFACTS, is_gather_time, is_kind_version, may_fail};
-pub use unpack::{Stream, Visitor, decoded, read};
+pub use unpack::{Stream, Visitor, decoded, read, read_feed};
 pub use walk::{Entry, is_pipe, is_stdin, walk};

@@ -6,6 +6,7 @@ use std::path::MAIN_SEPARATOR;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::cluster::{Feed, Manifest};
 use super::gzip::Gzip;
 use super::pipe::{self, Pipe};
 use super::walk::is_stdin;
@@ -39,6 +40,7 @@ pub trait Visitor {
     /// True for a file that holds no evidence and is to be read all the same.
     fn wants(&self, path: &str) -> bool;
     fn skipped(&mut self);
+    fn captured(&mut self, origin: Origin, manifest: Manifest);
 }
 
 pub fn read(entry: Entry, visitor: &mut dyn Visitor) {
@@ -55,6 +57,16 @@ pub fn read(entry: Entry, visitor: &mut dyn Visitor) {
             .and_then(|file| read_file(&origin, &file, visitor)),
     };
     if let Err(error) = result {
+        visitor.damaged(origin, error);
+    }
+}
+
+/// Reads a file of a capture while it is being written, as it would be read from the saved archive.
+pub fn read_feed(Feed { name, pipe: file }: Feed, visitor: &mut dyn Visitor) {
+    let (origin, pipe) = (origin(name, false), Pipe::new(&file));
+    let mut unpacker = Unpacker { visitor, depth: 0 };
+    let head = read_head(&mut &file, true);
+    if let Err(error) = head.and_then(|head| unpacker.peel(&origin, head, &mut &file, Some(&pipe))) {
         visitor.damaged(origin, error);
     }
 }
@@ -145,6 +157,9 @@ impl Unpacker<'_> {
             // A decoder would hold back what a live pipe has sent.
             [0xef, 0xbb, 0xbf, ..] => self.peel(origin, head[3..].to_vec(), rest, pipe),
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => self.open(origin, &mut decoded(whole(head, rest))),
+            _ if Manifest::opens(&head) => {
+                Manifest::read(whole(head, rest)).map(|manifest| self.visitor.captured(origin.clone(), manifest))
+            }
             _ if dump::is_dump(&head) => dump::split(origin, &mut whole(head, rest), self.visitor),
             _ => self.visitor.stream(Stream { origin: origin.clone(), head, rest, pipe }),
         }

@@ -94,6 +94,16 @@ impl Time {
         (newest - 8..=newest).rev().filter_map(|year| self.in_year(year)).find(|time| *time <= limit).unwrap_or(limit)
     }
 
+    /// As in HTTP's `Date` header.
+    pub fn from_http_date(text: &str) -> Option<Time> {
+        DateTime::parse_from_rfc2822(text).ok().map(|time| Time(time.timestamp_micros()))
+    }
+
+    /// RFC 3339 in UTC, with milliseconds.
+    pub fn precise(self) -> String {
+        self.civil().to_rfc3339_opts(SecondsFormat::Millis, true)
+    }
+
     pub fn whole_second(self) -> Time {
         Time(self.0 - self.0.rem_euclid(SECOND))
     }

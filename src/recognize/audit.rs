@@ -1,5 +1,6 @@
 //! What a request to the API server did.
 
+use super::arrival::Arrival;
 use super::object::subject_of;
 use super::request::Request;
 use super::{Batch, watch};
@@ -119,7 +120,7 @@ impl Request<'_> {
             is_corrective: request.strength == Strength::Asserted,
             subject: (subject != returned).then(|| subject.to_object()),
         };
-        watch::push(object.root(), subject, false, Some(audited), request.at.line, batch);
+        watch::push(object.root(), subject, Arrival::default(), Some(audited), request.at.line, batch);
         Some(())
     }
 

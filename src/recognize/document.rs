@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::arrival::{self, Arrival};
 use super::kube_event::is_routine;
 use super::object::subject_of;
 use super::watch::{self, Revision};
@@ -201,6 +202,9 @@ pub(super) fn parse(piece: &Piece<'_>, format: Format, unread: &[&str], at_start
 
 fn take(value: Node<'_>, listed_kind: Option<&str>, line: u64, is_snapshot: bool, batch: &mut Batch) {
     let is_wrapped = value.get("object").of_type() == Type::Map && !value.get("kind").exists();
+    if is_wrapped && value.get("type").is("BOOKMARK") {
+        return arrival::take_bookmark(value, batch);
+    }
     let object = if is_wrapped { value.get("object") } else { value };
     if object.get("items").of_type() == Type::List {
         let kind = object.get("kind").text().and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
@@ -229,7 +233,14 @@ fn take(value: Node<'_>, listed_kind: Option<&str>, line: u64, is_snapshot: bool
         snapshot::push_phase_history(object, subject, line, batch);
         SourceType::Snapshot
     } else {
-        watch::push(object, subject, is_wrapped && value.get("type").is("DELETED"), None, line, batch);
+        watch::push(
+            object,
+            subject,
+            if is_wrapped { Arrival::of(value) } else { Arrival::default() },
+            None,
+            line,
+            batch,
+        );
         SourceType::Watch
     };
     if is_wrapped {

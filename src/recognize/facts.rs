@@ -187,7 +187,7 @@ impl Facts {
     }
 
     pub fn watch(&mut self, kind: &str) {
-        if self.watched_kinds.len() < 200 && !self.watched_kinds.iter().any(|known| same(known, kind)) {
+        if self.watched_kinds.len() < 2000 && !self.watched_kinds.iter().any(|known| same(known, kind)) {
             self.watched_kinds.push(kind.to_owned());
         }
     }

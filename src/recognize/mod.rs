@@ -4,6 +4,7 @@
 //! is passed on as a [`Document`], for the stream's [`Sequence`] to take in order.
 
 mod api_event;
+mod arrival;
 mod audit;
 mod batch;
 mod context;
@@ -13,7 +14,9 @@ mod families;
 mod general;
 mod kube_event;
 mod memory;
+mod metadata;
 mod object;
+mod ownership;
 mod prefilter;
 mod request;
 mod revision;

@@ -14,7 +14,7 @@ use crate::parse::tree::Node;
 use crate::programs::olm;
 
 /// Their status follows pods coming and going, and so returns to earlier values in every rollout.
-const WORKLOADS: [&str; 10] = [
+pub const WORKLOADS: [&str; 10] = [
     "Pod",
     "Node",
     "Deployment",
@@ -27,8 +27,8 @@ const WORKLOADS: [&str; 10] = [
     "PodDisruptionBudget",
 ];
 
-/// They list a workload's pods.
-const ENDPOINTS: [&str; 2] = ["Endpoints", "EndpointSlice"];
+/// Their controllers write them at each step of a rollout, to list the pods or to ask for one more.
+const STEPPED: [&str; 3] = ["Endpoints", "EndpointSlice", "ReplicaSet"];
 /// A new value in a field whose name ends so is a new thing to deploy.
 const REVISIONS: [&str; 5] = ["evision", "evisions[]", "ommit", "image", "igest"];
 /// Fields with these in their names hold a time to come.
@@ -62,19 +62,18 @@ pub fn compare(before: Node<'_>, after: Node<'_>, base: Event<'_>, batch: &mut B
             ..base.clone()
         });
     }
+    push_scaling(before, after, &base, batch);
     let has_flipped = !matches!(base.subject.kind, Some("Pod" | "Job")) && push_states(before, after, &base, batch);
     let is_status = |change: &Change<'_>| change.path.starts_with("status");
     let real = changes.iter().filter(|change| change.idle.is_none());
     let spec = real.clone().filter(|change| !is_status(change));
     if spec.clone().next().is_some() {
-        let part = if base.subject.kind.is_some_and(|kind| ENDPOINTS.contains(&kind))
-            && writer.is_none_or(|writer| writer.contains("controller"))
-        {
-            Part::Following
-        } else {
-            Part::Spec
-        };
-        return push_write(spec, part, None, base, batch);
+        if follows_rollouts(&base) {
+            // Each pod of a rollout makes the same change in turn. Only a list that was there before has come back.
+            let listed = hash(["endpoints", "subsets"].map(|key| after.get(key).digest()));
+            return push_write(spec, Part::Following, None, listed, base, batch);
+        }
+        return push_write(spec, Part::Spec, None, 0, base, batch);
     }
     let only_observed_an_edit = changes.is_empty() && before.get("status") != after.get("status");
     let follows_pods = base.subject.kind.is_some_and(|kind| WORKLOADS.contains(&kind)) && changes.iter().any(is_status);
@@ -87,12 +86,28 @@ pub fn compare(before: Node<'_>, after: Node<'_>, base: Event<'_>, batch: &mut B
         batch.push(Event { act: error::act(text), at: Place { text, ..base.at }, ..base.clone() });
     }
     if real.clone().next().is_some() {
-        return push_write(real, Part::Status, None, base, batch);
+        return push_write(real, Part::Status, None, 0, base, batch);
     }
     let cause = changes.iter().filter_map(|change| change.idle.clone()).min_by_key(Cause::precedence);
     let culprits = changes.iter().filter(|change| change.idle == cause);
     let part = if culprits.clone().any(is_status) { Part::Status } else { Part::Spec };
-    push_write(culprits, part, Some(cause.clone()), base, batch);
+    push_write(culprits, part, Some(cause.clone()), 0, base, batch);
+}
+
+pub fn follows_rollouts(event: &Event<'_>) -> bool {
+    event.subject.kind.is_some_and(|kind| STEPPED.contains(&kind))
+        && (event.writer.is_empty() || event.writer.contains("controller"))
+}
+
+/// The pods that a ReplicaSet makes after a change of its spec were asked for.
+pub fn push_scaling(before: Node<'_>, after: Node<'_>, base: &Event<'_>, batch: &mut Batch) {
+    if base.subject.is_kind("ReplicaSet") && has_new_generation(before, after) {
+        batch.push(Event { act: Act::Progress { to: None }, writer: "", label: "scaled", ..base.clone() });
+    }
+}
+
+pub fn has_new_generation(before: Node<'_>, after: Node<'_>) -> bool {
+    before.get("metadata").get("generation") != after.get("metadata").get("generation")
 }
 
 /// True if a phase or a condition changed.
@@ -124,15 +139,17 @@ fn push_states<'a>(before: Node<'a>, after: Node<'a>, base: &Event<'_>, batch: &
     batch.entries.len() > entries
 }
 
-/// `idle` is set when nothing that matters changed, to the cause if one is known.
-fn push_write<'a>(
+/// `idle` is set when nothing that matters changed, to the cause if one is known. Two changes are the same only in
+/// the same `setting`.
+pub fn push_write<'a>(
     changes: impl Iterator<Item = &'a Change<'a>>,
     part: Part,
     idle: Option<Option<Cause>>,
+    setting: u64,
     event: Event<'_>,
     batch: &mut Batch,
 ) {
-    let (mut paths, mut first, mut values) = (ArrayVec::<&str, MOST_PATHS>::new(), None, 0);
+    let (mut paths, mut first, mut values) = (ArrayVec::<&str, MOST_PATHS>::new(), None, setting);
     for change in changes {
         if !paths.is_full() && !paths.contains(&change.path.as_str()) {
             paths.push(&change.path);
@@ -176,7 +193,7 @@ fn shown<'a>(event: &Event<'_>, path: &str, side: Node<'a>) -> Cow<'a, str> {
 }
 
 /// The `managedFields` entry of whoever made this revision. One who takes a field changes the loser's entry too.
-fn latest_manager<'a>(before: Node<'a>, after: Node<'a>) -> Option<Node<'a>> {
+pub fn latest_manager<'a>(before: Node<'a>, after: Node<'a>) -> Option<Node<'a>> {
     let managers = |object: Node<'a>| object.get("metadata").get("managedFields").children().take(MOST_COMPARED);
     let size = |entry: Node<'_>| entry.get("fieldsV1").size();
     let changed = managers(after).filter(|entry| !managers(before).any(|old| old == *entry));

@@ -2,11 +2,12 @@
 
 use std::cmp::Ordering;
 
+use super::arrival::Arrival;
 use super::families::{Families, SHORT_LIFE_SECONDS};
 use super::kube_event::group_of;
 use super::memory::Memory;
 use super::object::{subject_of, time_at};
-use super::{Batch, Document, revision};
+use super::{Batch, Document, metadata, revision};
 use crate::model::{
     Act, Cause, Change, Effect, Event, Excuse, Naming, Object, Part, Place, Strength, Subject, Time, hash,
 };
@@ -21,7 +22,7 @@ const LOCK_ANNOTATION: &str = "control-plane.alpha.kubernetes.io/leader";
 pub struct Revision {
     key: u64,
     stage: Stage,
-    is_deleted: bool,
+    arrival: Arrival,
     request: Option<Audited>,
 }
 
@@ -44,13 +45,14 @@ struct Stage {
     version: Option<u64>,
     is_going: bool,
     has_finished: bool,
+    lacks_content: bool,
 }
 
 /// Passes a revision on to the stream's [`Watch`], unless it cannot be part of a loop.
 pub fn push(
     object: Node<'_>,
     subject: Subject<'_>,
-    is_deleted: bool,
+    arrival: Arrival,
     request: Option<Audited>,
     line: u64,
     batch: &mut Batch,
@@ -67,9 +69,12 @@ pub fn push(
         uid: metadata.get("uid").digest(),
         version: metadata.get("resourceVersion").text().and_then(|text| text.parse().ok()),
         is_going: metadata.get("deletionTimestamp").exists(),
-        has_finished: has_finished(object.get("status")),
+        has_finished: has_finished(object.get("status"))
+            || (arrival.lacks_content && metadata::may_have_finished(object, arrival.is_deletion)),
+        lacks_content: arrival.lacks_content,
     };
-    let revision = Revision { key: hash(subject), stage, is_deleted, request };
+    arrival.time.into_iter().for_each(|time| batch.facts.include(time));
+    let revision = Revision { key: hash(subject), stage, arrival, request };
     batch.documents.push((line, Document::Revision(batch.objects.append(object), revision)));
 }
 
@@ -88,10 +93,12 @@ impl Default for Watch {
 
 impl Watch {
     pub fn take(&mut self, after: Node<'_>, revision: Revision, line: u64, batch: &mut Batch) {
-        let Revision { key, stage, is_deleted, request } = revision;
+        let Revision { key, stage, arrival, request } = revision;
+        let is_deleted = arrival.is_deletion;
         let told = request.as_ref().and_then(|request| request.subject.as_ref()).map(Object::as_subject);
         let Some(subject) = told.or_else(|| subject_of(after, None)) else { return };
-        let (writer, time) = request.as_ref().map_or(("", None), |request| (request.user.as_str(), request.time));
+        let (writer, time) =
+            request.as_ref().map_or(("", arrival.time), |request| (request.user.as_str(), request.time));
         let base = Event {
             subject,
             writer,
@@ -103,7 +110,15 @@ impl Watch {
             Some((earlier, before)) if earlier.uid == stage.uid => (earlier, before),
             _ => {
                 let had_namesake = self.objects.replace(key, (stage, after.to_tree())).is_some();
-                let is_new = request.as_ref().map_or(!self.families.is_listing, |request| request.is_create);
+                if arrival.is_of_old_object && !had_namesake {
+                    if (stage.is_going || is_deleted) && !stage.has_finished {
+                        push_deletion(after, &self.families, base, batch);
+                    }
+                    return;
+                }
+                // A capture, which gives times, lists nothing.
+                let is_listed = self.families.is_listing && arrival.time.is_none();
+                let is_new = request.as_ref().map_or(!is_listed, |request| request.is_create);
                 return self.push_creation(after, had_namesake, is_new, base, batch);
             }
         };
@@ -121,6 +136,7 @@ impl Watch {
             _ if earlier.is_going => {}
             _ if (stage.is_going || is_deleted) && stage.has_finished => {}
             _ if stage.is_going || is_deleted => push_deletion(after, &self.families, base, batch),
+            _ if earlier.lacks_content || stage.lacks_content => metadata::compare(before.root(), after, base, batch),
             _ => revision::compare(before.root(), after, base, batch),
         }
         *earlier = stage;
@@ -198,7 +214,8 @@ fn push_idle_request(request: &Audited, base: Event<'_>, batch: &mut Batch) {
 fn push_deletion(object: Node<'_>, families: &Families, base: Event<'_>, batch: &mut Batch) {
     let (metadata, member) = (object.get("metadata"), base.subject);
     let Some(subject) = family(object, member) else { return };
-    let life = time_at(metadata.get("deletionTimestamp")).zip(time_at(metadata.get("creationTimestamp")));
+    let life =
+        time_at(metadata.get("deletionTimestamp")).or(base.at.time).zip(time_at(metadata.get("creationTimestamp")));
     let was_young = life.is_none_or(|(deleted, created)| deleted.seconds_since(created) < SHORT_LIFE_SECONDS);
     let text = format!("{} was deleted", member.to_object());
     families.leave(

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod api;
+pub mod api_server;
 pub mod envelopes;
 pub mod exports;
 pub mod findings;
@@ -36,6 +37,8 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
     for variable in ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "CI", "COLUMNS"] {
         command.env_remove(variable);
     }
+    // No test may reach the cluster of whoever runs it.
+    command.env("KUBECONFIG", Path::new(ROOT).join("no-kubeconfig")).env_remove("KUBERNETES_SERVICE_HOST");
     command
 }
 
@@ -208,10 +211,18 @@ pub struct Live {
 
 impl Live {
     pub fn start(args: &[&str]) -> Live {
-        let (mut child, stdin) = spawn_piped(command(BINARY).args(args));
+        Live::of(command(BINARY).args(args))
+    }
+
+    pub fn of(command: &mut Command) -> Live {
+        let (mut child, stdin) = spawn_piped(command);
         let stdout = lines_of(child.stdout.take().expect("stdout is piped"));
         let stderr = lines_of(child.stderr.take().expect("stderr is piped"));
         Live { child, stdin: Some(stdin), stdout, stderr }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     pub fn send(&mut self, input: &str) {

@@ -33,7 +33,10 @@ pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
             let same_again = case.test_some(row, series, &series.recurring());
             let same_again =
                 same_again.map_err(|miss| if is_progress { Miss::Excused(Excuse::Progress) } else { miss });
-            strongest([same_again, case.trial(series).test_without_band(policy.pass_storm, &series.samples)])
+            // A rollout takes a new step as fast as its pods start, for as long as it has pods.
+            let storm = (part != Part::Following)
+                .then(|| case.trial(series).test_without_band(policy.pass_storm, &series.samples));
+            strongest([same_again, storm.unwrap_or(Err(Miss::Unconcerned))])
         }
         _ => claims::judge(series, case),
     }?;
