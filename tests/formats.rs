@@ -226,10 +226,25 @@ mod wide {
     }
 
     #[test]
+    fn a_long_quote_ends_with_a_whole_word_and_a_mark() {
+        let long = log(&[storm("cart")]).replace("cannot get resource", &"cannot get this resource ".repeat(40));
+        for (args, lead) in [(&["-o", "wide"][..], "| {"), (&["count"], "error")] {
+            let last_words = |input: &str| {
+                let text = pipe(args, input).stdout;
+                let line = text.lines().find(|line| line.contains(lead)).unwrap().to_owned();
+                Vec::from_iter(line.rsplit(' ').take(2).map(str::to_owned))
+            };
+            let cut = last_words(&long);
+            assert!(cut[0] == "…" && ["cannot", "get", "this", "resource"].contains(&&*cut[1]), "{cut:?}");
+            assert!(!last_words(&log(&[storm("cart")]))[0].contains('…'));
+        }
+    }
+
+    #[test]
     fn a_year_that_the_input_does_not_give_is_not_shown() {
         let dated = String::from_utf8(fixture("cvo-rewrites.log")).unwrap();
         let bare: String = dated.lines().map(|line| format!("{}\n", line.split_once("Z ").unwrap().1)).collect();
-        pipe(&["-o", "wide"], bare).exits(1).prints("Seen 03-04 10:03:21 to");
+        pipe(&["-o", "wide"], bare).exits(1).prints("Seen 03-04 10:03:21 to").omits("Notes");
     }
 
     #[test]

@@ -3,7 +3,7 @@
 mod common;
 
 use common::logs::{self, Storm, storm};
-use common::{Run, Scratch, pipe, run};
+use common::{Run, Scratch, api, pipe, run};
 use serde_json::{Value, json};
 
 const MARKUP_NAME: &str = "<img/src=x/onerror=top.ran=1>";
@@ -123,6 +123,29 @@ fn bars_give_their_times_and_add_up_to_the_count() {
     assert!(times[0].starts_with("2025-03-04 09:59:5") || times[0].starts_with("2025-03-04 10:00:00"), "{times:?}");
     assert!(times.is_sorted());
     assert_eq!(counts.iter().map(|count| count.split(' ').next().unwrap().parse::<u64>().unwrap()).sum::<u64>(), 30);
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn installs_and_upgrades_are_marked_where_they_happened() {
+    let rollout = |from: &str, to: &str| json!({ "startedTime": format!("2026-03-01T{from}:00Z"), "completionTime": format!("2026-03-01T{to}:00Z") });
+    let version = json!({
+        "apiVersion": "config.openshift.io/v1", "kind": "ClusterVersion", "metadata": { "name": "version" },
+        "status": { "history": [rollout("10:04", "10:05"), rollout("09:30", "10:01")] },
+    });
+    let scratch = Scratch::new();
+    scratch.write(
+        "gather/cluster-scoped-resources/config.openshift.io/clusterversions/version.yaml",
+        api::to_yaml(&[version]),
+    );
+    scratch.write("gather/namespaces/shop/pods/shop-1/shop/shop/logs/current.log", logs::log(&[storm("cart")]));
+    let probe = r#"
+        const plot = all(".plot")[0].getBoundingClientRect();
+        const tenths = x => Math.round(10 * (x - plot.left) / plot.width);
+        const place = band => [band.getBoundingClientRect()].flatMap(box => [tenths(box.left), tenths(box.right)]);
+        return [all(".plot .band").map(band => [band.title.split(",")[0], ...place(band)]).sort(), all(".swatch").length];"#;
+    let page = scratch.run(&["-o", "html", "gather"]).exits(1).stdout;
+    assert_eq!(inspect(&page, Frame::Spyglass, probe), json!([[["install", 0, 1], ["upgrade", 4, 5]], 2]));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod common;
 
+use common::findings::fixture_text;
 use common::logs::{Storm, log, log_during, storm};
 use common::{Scratch, names, pipe, run};
 use serde_json::json;
@@ -50,6 +51,16 @@ fn a_quiet_controller_is_clean_and_an_unknown_one_is_not() {
     for stranger in ["gitop", "tools"] {
         pipe(&["--controller", stranger], fight()).exits(2).prints("--controller matches no controller");
     }
+}
+
+#[test]
+fn a_note_follows_the_filter_and_other_logs_do_not_vouch_for_a_controller() {
+    let scratch = Scratch::new();
+    let installing = String::from_iter(fixture_text("cvo-rewrites.log").split_inclusive('\n').take(5));
+    scratch.write("logs/cvo.log", installing).write("logs/widget.log", log(&[]));
+    scratch.run(&["logs"]).exits(0).prints("Reconciling cycles");
+    scratch.run(&["logs", "--controller", "widget"]).exits(0).omits("Notes");
+    scratch.run(&["logs", "--controller", "cluster-version-*"]).exits(2).prints("Reconciling cycles");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::filter::Filter;
 use super::status::{self, LEAST_CYCLES, Reading, Standing};
 use super::witness::{View, witnesses};
 use crate::history::clock::Clock;
@@ -11,7 +12,14 @@ use crate::programs::CVO;
 use crate::recognize::Action;
 use crate::spread;
 
-pub fn describe(inputs: &[Input<'_>], skipped_files: u64, frame: Frame, shows_loop: bool, threads: usize) -> Coverage {
+pub fn describe(
+    inputs: &[Input<'_>],
+    skipped_files: u64,
+    frame: Frame,
+    filter: &Filter,
+    shows_loop: bool,
+    threads: usize,
+) -> Coverage {
     let described = spread::map(inputs, threads, |input| source(input, frame));
     let mut coverage = status::account(described, skipped_files);
 
@@ -35,10 +43,8 @@ pub fn describe(inputs: &[Input<'_>], skipped_files: u64, frame: Frame, shows_lo
         }));
     }
     coverage.notes = coverage.blockers.clone();
-    coverage.notes.extend(too_few_cycles.filter(|note| !coverage.blockers.contains(note)));
-    if coverage.sources.iter().any(|source| source.year_assumed) {
-        coverage.notes.push("The input gives no year, so the year in these times is a stand-in.".to_owned());
-    }
+    let is_of_interest = filter.matches_a_controller([CVO]);
+    coverage.notes.extend(too_few_cycles.filter(|note| is_of_interest && !coverage.blockers.contains(note)));
     coverage
 }
 

@@ -145,12 +145,11 @@ fn speaker(controller: &str, history: &History<'_>) -> String {
 fn evidence(variants: &[(&str, &Variant)]) -> Vec<Evidence> {
     let mut evidence = Vec::new();
     for (source, variant) in variants.iter().take(MOST_VARIANTS) {
-        let quote =
-            |line: u32, text: &str| Evidence { source: (*source).to_owned(), line: line.into(), text: text.to_owned() };
+        let quote = |line: u32, text: String| Evidence { source: (*source).to_owned(), line: line.into(), text };
         let latest = variant.quotes.iter().rev().take(if variants.len() == 1 { 2 } else { 1 });
-        evidence.extend(latest.map(|latest| quote(latest.line, latest.texts().line)));
+        evidence.extend(latest.map(|latest| quote(latest.line, latest.texts().marked_line())));
         // Slow passes are not quoted as they come.
-        evidence.extend(variant.quotes.is_empty().then(|| quote(variant.last_line, variant.shape.label())));
+        evidence.extend(variant.quotes.is_empty().then(|| quote(variant.last_line, variant.shape.marked_label())));
     }
     evidence.sort_by(|a, b| (&a.source, a.line).cmp(&(&b.source, b.line)));
     evidence

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use globset::GlobMatcher;
 
-use crate::model::{DAY, Finding, Object, Report, Rule, Source, TallyRow, Time};
+use crate::model::{DAY, Finding, Object, Report, Rule, SourceStatus, TallyRow, Time};
 use crate::normalize::{kind, name};
 
 pub const NO_SUCH_OBJECT: &str = "The filter matches no object that the input mentions.";
@@ -71,13 +71,20 @@ impl Filter {
         others.map(|finding| finding.object).collect()
     }
 
-    /// Hides the loops in which none of the controllers takes part. A mistyped name must not make the run clean.
+    /// Hides the loops in which none of the controllers takes part. Neither a mistyped name nor the logs of other
+    /// controllers may make the run clean.
     pub fn hide_other_controllers(&self, report: &mut Report) {
         let others = report.findings.extract_if(.., |finding| !self.takes_part_in(finding));
         report.coverage.hide(others.map(|finding| finding.object).collect());
-        let named = report.coverage.sources.iter().flat_map(Source::parties);
-        if report.findings.is_empty() && !self.matches_a_controller(named) {
+        let sources = &report.coverage.sources;
+        let mut naming = sources.iter().filter(|source| self.matches_a_controller(source.parties())).peekable();
+        if self.controllers.is_empty() || !report.findings.is_empty() {
+            return;
+        }
+        if naming.peek().is_none() {
             report.coverage.block(NO_SUCH_CONTROLLER.to_owned());
+        } else if naming.all(|source| source.status != SourceStatus::Read) {
+            report.coverage.block("No source that shows this controller is enough to judge it.".to_owned());
         }
     }
 
@@ -90,7 +97,7 @@ impl Filter {
         self.matches_a_controller(finding.controller.iter().chain(&finding.writers).map(String::as_str))
     }
 
-    fn matches_a_controller<'a>(&self, controllers: impl IntoIterator<Item = &'a str>) -> bool {
+    pub(super) fn matches_a_controller<'a>(&self, controllers: impl IntoIterator<Item = &'a str>) -> bool {
         let mut spellings = controllers.into_iter().flat_map(name::controller_spellings);
         self.controllers.is_empty() || spellings.any(|name| self.controllers.iter().any(|glob| glob.is_match(name)))
     }

@@ -98,7 +98,8 @@ impl Reporter<'_> {
 
     fn coverage(&self, shows_loop: bool) -> Coverage {
         let frame = self.frame(&Vec::from_iter(self.inputs));
-        let mut coverage = coverage::describe(self.inputs, self.skipped_files, frame, shows_loop, self.threads);
+        let mut coverage =
+            coverage::describe(self.inputs, self.skipped_files, frame, self.filter, shows_loop, self.threads);
         let mut objects =
             self.inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(|track| track.shape().subject());
         if self.filter.picks_objects()

@@ -78,7 +78,7 @@ fn messages<'a>(parts: &[Piece<'a>], frame: Frame) -> Vec<((String, &'a str), u6
     for variant in parts.iter().flat_map(|part| &part.track.variants) {
         let shape = &variant.shape;
         // A token that is partly masked as an id would no longer be recognised.
-        let label = message::masked(&secret::redact(shape.label()));
+        let label = message::masked(&secret::redact(&shape.marked_label()));
         let text = if matches!(shape.action, Action::Transition(_)) {
             message::one_line(&format!("{} is {label}", shape.topic()))
         } else {

@@ -109,6 +109,19 @@ pub fn clip(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
+/// The start of a longer text, up to its last whole word if that ends in the second half, and a mark.
+pub fn with_ellipsis(start: &str) -> String {
+    match start.rfind(char::is_whitespace).filter(|space| *space >= start.len() / 2) {
+        Some(space) => format!("{} …", start[..space].trim_end()),
+        None => format!("{start}…"),
+    }
+}
+
+/// What [`clip`] left of a text, marked as cut if it fills its `bytes`.
+pub fn mark_if_clipped(text: &str, bytes: usize) -> String {
+    if text.len() + char::MAX.len_utf8() > bytes { with_ellipsis(text) } else { text.to_owned() }
+}
+
 #[inline]
 pub fn first_line(text: &str) -> &str {
     text.cut_at(b'\n').map_or(text, |(line, _)| line)

@@ -2,7 +2,7 @@
 
 use crate::model::{Act, Cause, Cycle, Effect, Event, Excuse, Lag, Mood, Naming, Part, Role, Strength, Subject, hash};
 use crate::normalize::kind;
-use crate::parse::clip;
+use crate::parse::{clip, mark_if_clipped};
 
 const LABEL_BYTES: usize = 240;
 
@@ -204,6 +204,11 @@ impl Shape {
     /// The state entered, the error, or else the message.
     pub fn label(&self) -> &str {
         self.text(LABEL)
+    }
+
+    /// The label, marked where it was cut.
+    pub fn marked_label(&self) -> String {
+        mark_if_clipped(self.label(), LABEL_BYTES)
     }
 
     pub fn is_about_object(&self) -> bool {

@@ -1,7 +1,7 @@
 //! The texts of one event that a report may quote.
 
 use crate::model::{Act, Event};
-use crate::parse::{clip, first_line};
+use crate::parse::{clip, first_line, mark_if_clipped};
 
 const LINE_BYTES: usize = 700;
 const DETAIL_BYTES: usize = 4096;
@@ -57,6 +57,11 @@ impl<'a> Texts<'a> {
             }
             buffer.len() as u32
         })
+    }
+
+    /// The record, marked where it was cut.
+    pub fn marked_line(self) -> String {
+        mark_if_clipped(self.line, LINE_BYTES)
     }
 
     pub fn len(self) -> usize {

@@ -38,11 +38,12 @@ pub(super) fn entries(report: &Report) -> (String, &'static str) {
 fn row(bug: &Bug) -> Row {
     let finding = bug.first;
     let controller = finding.controller.as_ref().map(|controller| format!("controller {controller}"));
-    let context = Vec::from_iter([Some(words::bug_state(bug)), controller, words::cost(bug)].into_iter().flatten());
+    let context = Vec::from_iter([Some(words::bug_state(bug)), controller].into_iter().flatten());
     let mut prose = vec![finding.behavior.clone()];
     prose.extend(finding.inferences.iter().cloned());
     prose.extend(words::also(bug, OTHERS_SHOWN));
     prose.push(paint(DIM, &context.join("; ")));
+    prose.extend(words::cost(bug).map(|cost| paint(DIM, &cost)));
     prose.extend(finding.allowed.iter().map(|reason| format!("allowed: {reason}")));
     Row {
         cells: vec![finding.count.to_string(), words::pace(finding), finding.severity.to_string()],

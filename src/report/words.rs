@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::gate::group::Bug;
 use crate::model::{Finding, Time, WindowKind};
+use crate::parse::with_ellipsis;
 
 /// `41,220`.
 pub fn number(value: u64) -> String {
@@ -156,10 +157,10 @@ impl Calendar {
 
 /// At most `limit` characters, ending with a whole word where one ends in the second half, and `…` if there were more.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
-    let Some((end, next)) = text.char_indices().nth(limit) else { return text.into() };
-    match text[..end + next.len_utf8()].rfind(char::is_whitespace).filter(|space| *space >= end / 2) {
-        Some(space) => format!("{} …", text[..space].trim_end()).into(),
-        None => format!("{}…", &text[..end]).into(),
+    match text.char_indices().nth(limit) {
+        Some((end, ' ')) => with_ellipsis(&text[..=end]).into(),
+        Some((end, _)) => with_ellipsis(&text[..end]).into(),
+        None => text.into(),
     }
 }
 
