@@ -1,7 +1,8 @@
 //! client-go and gRPC, which are in nearly every program.
 
-use super::profile::{Profile, Sink, base, value};
-use crate::model::{Event, Subject};
+use super::profile::{Profile, Sink, base, starts_with_digit, value};
+use crate::model::{Act, Event, Subject};
+use crate::normalize::error;
 use crate::parse::Record;
 
 pub struct ClientGo;
@@ -10,10 +11,13 @@ impl Profile for ClientGo {
     #[inline(always)]
     fn chatter(message: &str) -> Option<Option<&'static str>> {
         let starts: &[&str] = match message.bytes().next()? {
-            b'W' => &["Waited for ", "Waiting for caches to sync"],
+            b'W' if message.strip_prefix("Waited for ").is_some_and(starts_with_digit) => {
+                return message.contains(" request: ").then_some(None);
+            }
+            b'W' => &["Waiting for caches to sync"],
             b'C' => &["Caches are synced"],
             b'T' => &["Throttling request took ", "Trace["],
-            b'"' => &["\"Waited before sending request\""],
+            b'"' => &["\"Waited before sending request\"", "\"Waiting for caches to sync\"", "\"Caches are synced\""],
             b'c' | b'p' => &["ccResolverWrapper: ", "parsed scheme: ", "pickfirstBalancer: "],
             _ => return None,
         };
@@ -24,7 +28,18 @@ impl Profile for ClientGo {
     #[inline(always)]
     fn log(record: &Record<'_>, sink: &mut impl Sink) -> Option<()> {
         let subject = Subject::from_key(Some("Lease"), value(record, "lock")?);
-        sink.push(Event { subject, ..base(record) });
-        Some(())
+        let message = &*record.message;
+        let is_election = matches!(message, "error retrieving resource lock" | "Failed to update lock")
+            || message.split([' ', ',', '.']).any(|word| word.eq_ignore_ascii_case("lease"));
+        // It tries every two seconds by design, so a failure tells only whether the API server was there.
+        let is_outage = || {
+            ["err", "error"]
+                .iter()
+                .filter_map(|key| record.field(key))
+                .any(|failure| matches!(error::act(&failure.text()), Act::Outage))
+        };
+        is_election.then(|| {
+            sink.push(Event { subject, act: if is_outage() { Act::Outage } else { Act::Mention }, ..base(record) })
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! OpenShift's cluster-version-operator, which applies every manifest once in each sync cycle.
 
-use super::profile::{Profile, Sink, base};
+use super::profile::{Profile, Sink, base, source_file, starts_with_digit};
 use crate::model::{Act, Cause, Change, Cycle, Event, Excuse, Naming, Part, Strength, Subject, Transition, hash};
 use crate::normalize::{diff, error, kind, state};
 use crate::parse::{Record, Text};
@@ -17,13 +17,17 @@ impl Profile for Cvo {
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| message.starts_with(prefix));
         let syncs = |prefix: &str| {
             message.strip_prefix(prefix).is_some_and(|rest| {
-                ["cluster version ", "available updates ", "upgradeable "].iter().any(|what| rest.starts_with(what))
+                ["cluster version ", "available updates ", "upgradeable ", "auto-updates ", "CVO configuration "]
+                    .iter()
+                    .any(|what| rest.starts_with(what))
             })
         };
         // `<kind> "<name>" (<i> of <n>)`
         let names_task = |prefix: &str| {
-            message.strip_prefix(prefix).is_some_and(|rest| rest.ends_with(')') && !rest.starts_with('"'))
+            let place = message.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(')'));
+            place.is_some_and(|rest| rest.trim_end_matches(|last: char| last.is_ascii_digit()).ends_with(" of "))
         };
+        let is_numbered = |prefix: &str| message.strip_prefix(prefix).is_some_and(starts_with_digit);
         let restates_error = || {
             message
                 .strip_prefix("Update error ")
@@ -31,17 +35,23 @@ impl Profile for Cvo {
                 .is_some_and(|(task, _)| task.parse::<u32>().is_ok())
         };
         let is_chatter = match message.bytes().next()? {
-            b'R' => names_task("Running sync for ") || (starts(&["Running "]) && message.cut(" on worker ").is_some()),
+            b'R' => {
+                names_task("Running sync for ") || (is_numbered("Running ") && message.cut(" on worker ").is_some())
+            }
             b'D' => {
                 names_task("Done syncing for ")
-                    || starts(&["Dropping status report from earlier", "Desired version from "])
+                    || starts(&[
+                        "Dropping status report from earlier",
+                        "Desired version from operator is ",
+                        "Desired version from spec is ",
+                    ])
             }
             b'S' => syncs("Started syncing ") || starts(&["Synchronizing errs=", "Synchronizing status errs="]),
             b'F' => syncs("Finished syncing "),
             b'U' => starts(&["Update work is equal to current target"]) || restates_error(),
             b'P' => starts(&["Precreated resource ", "Previous sync status: "]),
             // The TLS profile is set in memory, before the comparison.
-            b'C' => starts(&["Canceled worker "]) || (starts(&["ConfigMap "]) && message.contains(" TLS profile ")),
+            b'C' => is_numbered("Canceled worker ") || (starts(&["ConfigMap "]) && message.contains(" TLS profile ")),
             b'm' => starts(&["merge into existing history "]),
             _ => false,
         };
@@ -53,7 +63,7 @@ impl Profile for Cvo {
         let message = &*record.message;
         let base = || Event { strength: Strength::Cyclic, ..base(record) };
         match message.bytes().next()? {
-            b'U' | b'u' if message.get(1..9) == Some("pdating ") => update(&message[9..], base(), sink),
+            b'U' => update(message.strip_prefix("Updating ")?, record, base(), sink),
             b'a' if message.starts_with("apply: ") => cycle(message, base(), sink),
             b'R' if message.starts_with("Running sync ") => cycle(message, base(), sink),
             b'e' if message.starts_with("error running apply for ") => apply_error(message, base(), sink),
@@ -62,7 +72,12 @@ impl Profile for Cvo {
                 operator_change(message, base(), sink)
             }
             // The worker repeats each notification when it wakes.
-            b'C' if message.starts_with("Cluster operator ") && message.contains(" changed ") => Some(()),
+            b'C' if message.starts_with("Cluster operator ")
+                && message.contains(" changed ")
+                && message.contains(" from \"") =>
+            {
+                Some(())
+            }
             b'R' if message.starts_with("Result of work: ") => {
                 if message.ends_with("[]") {
                     sink.push(Event { act: Act::Cycle(Cycle::Succeeded), ..base() });
@@ -97,21 +112,23 @@ fn cycle(message: &str, base: Event<'_>, sink: &mut impl Sink) -> Option<()> {
     Some(())
 }
 
-fn update(rest: &str, base: Event<'_>, sink: &mut impl Sink) -> Option<()> {
+fn update(rest: &str, record: &Record<'_>, base: Event<'_>, sink: &mut impl Sink) -> Option<()> {
     let (logged_kind, rest) = rest.split_once(' ').filter(|(kind, _)| !kind::is_hint(kind))?;
     let rest = rest.strip_prefix("metadata ").unwrap_or(rest);
     let (key, reason) = rest.split_once([' ', '\n']).unwrap_or((rest, ""));
     let text = reason.strip_prefix("due to diff:");
+    // Old releases give no reason for a CRD, and so say just what any installer might.
+    let is_old_crd = || logged_kind == "CRD" && reason.is_empty() && source_file(record) == Some("apiext");
     let cause = if reason.starts_with("with empty diff") {
         Some(Cause::NO_OP_WRITE)
-    } else if text.is_some() || (logged_kind == "CRD" && reason.is_empty()) {
+    } else if text.is_some() || is_old_crd() {
         None
     } else {
         return None;
     };
     let text = text.unwrap_or_default();
     let mut subject = Subject::from_key(Some(logged_kind), key);
-    // Up to 4.13 an ImageStream is logged as a Namespace, and without its own.
+    // Before 4.13 an ImageStream is logged as a Namespace, and without its own.
     if logged_kind == "Namespace" && diff::root_type(text) == Some("ImageStream") {
         subject = Subject { kind: Some("ImageStream"), namespace: diff::namespace(text), ..subject };
     }

@@ -1,14 +1,19 @@
 //! kube-controller-manager: its workload controllers, its autoscaler and its garbage collector.
 
-use super::profile::{KubeEvent, Profile, Sink, base, value};
+use super::profile::{KubeEvent, Profile, Sink, base, reference, value};
 use crate::model::{Act, Change, Event, Excuse, Naming, Part, Role, Strength, Subject, Transition, hash};
 use crate::normalize::family;
 use crate::parse::{Record, Text};
 
 const COLLECTOR: &str = "generic-garbage-collector";
 /// Their service accounts. They replace pods and Jobs by design, and a loop among those shows on the owner.
-const WORKLOAD_CONTROLLERS: [&str; 4] =
-    ["daemon-set-controller", "job-controller", "cronjob-controller", "replicaset-controller"];
+const WORKLOAD_CONTROLLERS: [&str; 5] = [
+    "daemon-set-controller",
+    "job-controller",
+    "cronjob-controller",
+    "replicaset-controller",
+    "replication-controller",
+];
 
 pub struct KubeControllerManager;
 
@@ -24,10 +29,14 @@ impl Profile for KubeControllerManager {
                     occasion: hash(value(record, "need")?),
                     change: Change::default(),
                 };
-                sink.push(logged(Subject::from_key(Some("ReplicaSet"), value(record, "replicaSet")?), act));
+                replica(logged(reference(record, "replicaSet", Some("ReplicaSet"))?, act), sink);
             }
             "Deleting item" | "Deleting object" => {
-                let deleted = logged(item(value(record, "item")?)?, Act::Delete { naming: Naming::Own });
+                value(record, "propagationPolicy")?;
+                let in_older_keys =
+                    || reference(record, "object", value(record, "objectUID").and(value(record, "kind")));
+                let subject = value(record, "item").map_or_else(in_older_keys, item)?;
+                let deleted = logged(subject, Act::Delete { naming: Naming::Own });
                 sink.push(Event { writer: COLLECTOR, ..deleted });
             }
             "enqueueing job" => {
@@ -42,21 +51,26 @@ impl Profile for KubeControllerManager {
         let KubeEvent { subject, reason, message, .. } = *event;
         let act = match (subject.kind?, reason) {
             ("Deployment", "ScalingReplicaSet") => return scaling(event, sink),
-            ("CronJob", _) | ("Job", "SuccessfulCreate" | "SuccessfulDelete" | "Completed") => {
-                Act::Excused(Excuse::Workload)
-            }
+            ("CronJob", _) if event.may_be_from("cronjob-controller") => Act::Excused(Excuse::Workload),
+            ("Job", "SuccessfulCreate" | "SuccessfulDelete" | "Completed") => Act::Excused(Excuse::Workload),
             // Its rollout replaces one pod after another, as a loop does, but finds none that failed.
             ("DaemonSet", "SuccessfulCreate" | "SuccessfulDelete") => Act::Excused(Excuse::Workload),
             ("DaemonSet", "FailedDaemonPod") => Act::Delete { naming: Naming::Generated },
-            ("ReplicaSet" | "ReplicationController", "SuccessfulCreate") => Act::create(Naming::Generated),
-            ("ReplicaSet" | "ReplicationController", "SuccessfulDelete") => Act::Delete { naming: Naming::Generated },
+            ("ReplicaSet" | "ReplicationController", "SuccessfulCreate" | "SuccessfulDelete") => {
+                let naming = Naming::Generated;
+                let act = if reason == "SuccessfulCreate" { Act::create(naming) } else { Act::Delete { naming } };
+                replica(Event { act, ..event.base() }, sink);
+                return Some(());
+            }
             ("StatefulSet", "SuccessfulCreate" | "SuccessfulDelete") => return stateful_pod(event, sink),
             ("HorizontalPodAutoscaler", "SuccessfulRescale") => {
                 let size = message.strip_prefix("New size: ")?.cut_at(b';')?.0;
                 Act::Transition(Transition { role: Role::Value, topic: "replicas", to: size, ..Transition::default() })
             }
             // It syncs every 15 s whether or not it gets its metrics.
-            ("HorizontalPodAutoscaler", _) if event.is_warning => Act::Excused(Excuse::Timer),
+            ("HorizontalPodAutoscaler", _) if event.is_warning && event.may_be_from("horizontal-pod-autoscaler") => {
+                Act::Excused(Excuse::Timer)
+            }
             // The garbage collector takes such an owner for absent, and deletes the object.
             (_, "OwnerRefInvalidNamespace") => {
                 sink.push(Event { act: Act::Delete { naming: Naming::Own }, writer: COLLECTOR, ..event.base() });
@@ -93,14 +107,25 @@ impl Profile for KubeControllerManager {
 fn scaling(event: &KubeEvent<'_>, sink: &mut impl Sink) -> Option<()> {
     let act = Act::changed(Part::Following, hash(event.message), Change::of("spec.replicas"));
     sink.push(Event { act, strength: Strength::Proven, ..event.base() });
-    // The pods that the ReplicaSet now makes were asked for.
-    let name = event.message.cut("replica set ")?.1.split(' ').next()?;
+    // The pods that come and go now were asked for. A combined Event names only one of the ReplicaSets that it counts.
+    let name = &siblings(event.message.cut("replica set ")?.1.split(' ').next()?);
     sink.push(Event {
         subject: Subject { kind: Some("ReplicaSet"), name, ..event.subject },
         act: Act::Progress { to: None },
         ..event.base()
     });
     Some(())
+}
+
+/// Stands for all the ReplicaSets of one Deployment: `web-*`.
+fn siblings(replica_set: &str) -> String {
+    format!("{}-*", replica_set.rsplit_once('-').map_or(replica_set, |(deployment, _)| deployment))
+}
+
+/// A ReplicaSet made or removed a pod. A scaling of any of its siblings explains that.
+fn replica(event: Event<'_>, sink: &mut impl Sink) {
+    let name = &siblings(event.subject.name);
+    sink.push(Event { owner: Some(Subject { name, ..event.subject }), ..event });
 }
 
 /// `create Pod web-0 in StatefulSet web successful`, with or without a capital. Claims are made once.

@@ -1,17 +1,11 @@
 //! The kubelet, which syncs its node and pods on timers of its own, and retries them at a flat pace.
 
-use super::profile::{KubeEvent, Profile, Sink, base, value};
-use crate::model::{Act, Event, Excuse, Subject};
+use super::profile::{KubeEvent, Profile, Sink, base, reference, source_file, value};
+use crate::model::{Act, Event, Excuse};
 use crate::parse::Record;
 
-/// How its lines about its pods and its own Node begin, in releases that gave them no keys and in those that do.
-const STARTS: [&str; 5] = [
-    "Error syncing pod",
-    "Attempting to register node",
-    "Unable to register node",
-    "No need to create a mirror pod",
-    "SyncLoop (",
-];
+/// How the names of its files begin. Other programs have a `podUID` key too.
+const FILES: [&str; 6] = ["kubelet", "kuberuntime", "pod_workers", "prober", "status_manager", "cpu_manager"];
 
 pub struct Kubelet;
 
@@ -19,12 +13,17 @@ impl Profile for Kubelet {
     #[inline(always)]
     fn log(record: &Record<'_>, sink: &mut impl Sink) -> Option<()> {
         let message = &*record.message;
-        let first = message.bytes().next();
-        let is_its_own = STARTS.iter().any(|start| start.bytes().next() == first && message.starts_with(start))
-            || value(record, "podUID").is_some();
+        let is_its_own = match message.bytes().next()? {
+            b'E' => message.starts_with("Error syncing pod") && message.contains(", skipping"),
+            b'A' => message.starts_with("Attempting to register node"),
+            b'U' => message.starts_with("Unable to register node"),
+            b'N' => message.starts_with("No need to create a mirror pod"),
+            b'S' => message.starts_with("SyncLoop ("),
+            _ => false,
+        } || (value(record, "podUID").is_some()
+            && source_file(record).is_some_and(|file| FILES.iter().any(|start| file.starts_with(start))));
         is_its_own.then(|| {
-            let pod =
-                value(record, "pod").filter(|key| !key.starts_with('{')).map(|key| Subject::from_key(Some("Pod"), key));
+            let pod = reference(record, "pod", Some("Pod"));
             sink.push(Event { subject: pod.unwrap_or_default(), act: Act::Excused(Excuse::Kubelet), ..base(record) });
         })
     }

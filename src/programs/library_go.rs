@@ -32,10 +32,12 @@ impl Profile for LibraryGo {
             "OperatorStatusChanged" => drop(status_change(event, sink)),
             // It is written to the operator's own resource, which the Event does not name. Every install changes it often.
             "ObservedConfigChanged" => {
-                let diff = diff::find(message).and_then(diff::parse).unwrap_or_default();
+                // The diff of a single section is quoted.
+                let content =
+                    diff::find(message).and_then(diff::parse).map_or_else(|| hash(message), |diff| diff.content);
                 sink.push(Event {
                     label: "Writing updated observed config",
-                    ..following(diff.content, "spec.observedConfig")
+                    ..following(content, "spec.observedConfig")
                 });
             }
             // Revisions for one and the same reason never end. Both of these announce each of them.
@@ -73,7 +75,8 @@ fn patch(record: &Record<'_>, sink: &mut impl Sink) -> Option<()> {
     Some(())
 }
 
-/// `Updated <Kind>[.<group>]/<name>[ -n <ns>]…`, and likewise `Created`, `Deleted` and `Failed to …`.
+/// `Updated <Kind>[.<group>]/<name>[ -n <ns>]…` under the reason `<Kind>Updated`, and likewise `Created`, `Deleted` and
+/// `Failed to …`.
 fn resource_change(event: &KubeEvent<'_>, sink: &mut impl Sink) -> Option<()> {
     let KubeEvent { reason, message, .. } = *event;
     let failure = message.strip_prefix("Failed to ").filter(|_| reason.ends_with("Failed"));
@@ -82,6 +85,7 @@ fn resource_change(event: &KubeEvent<'_>, sink: &mut impl Sink) -> Option<()> {
         message.cut("cause by changes in ").map_or(String::new(), |(_, keys)| first_line(keys).replace(',', "\n"));
     let act = match verb {
         _ if failure.is_some() => error::act(message),
+        _ if reason.strip_suffix(verb).is_none_or(str::is_empty) => return None,
         "Updated" => Act::changed(Part::Spec, hash(&fields), Change::of(&fields)),
         "Created" => Act::create(Naming::Own),
         "Deleted" => Act::Delete { naming: Naming::Own },
@@ -111,7 +115,8 @@ fn resource_change(event: &KubeEvent<'_>, sink: &mut impl Sink) -> Option<()> {
 fn stand_in(event: &KubeEvent<'_>, sink: &mut impl Sink) -> Option<()> {
     let is_stand_in = event.subject.is_kind("Deployment")
         && event.subject.name.ends_with("-operator")
-        && event.reason != "ScalingReplicaSet";
+        && event.reason != "ScalingReplicaSet"
+        && (event.reporter.is_empty() || event.subject.namespace.is_some_and(|name| name.starts_with("openshift-")));
     is_stand_in.then(|| sink.read_as_log(event))
 }
 

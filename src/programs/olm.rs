@@ -8,6 +8,9 @@ use crate::parse::{Record, Text};
 
 pub const CSV: &str = "ClusterServiceVersion";
 pub const CATALOG: &str = "CatalogSource";
+const PLAN: &str = "InstallPlan";
+/// Each plan's name is this and a random suffix.
+const PLAN_STEM: &str = "install";
 
 pub struct Olm;
 
@@ -25,28 +28,40 @@ impl Profile for Olm {
         let said = || Event { template: hash(message), ..base(record) };
         match message {
             "creating desired pod" | "registry pods invalid, need to overwrite" | "force deleting dead pod" => {
-                replace_pod(said(), "", record, sink)
+                replace_pod(Event { subject: catalog(record)?, ..said() }, "", sink)
             }
             // The pod is stamped with the ConfigMap's resourceVersion, and replaced in silence when that moves.
             "updating catsrc configmap state" => {
-                replace_pod(said(), "metadata.labels.olm.configMapResourceVersion", record, sink)
+                let in_older_keys = || Some(in_namespace(CATALOG, value(record, "source")?));
+                let subject = catalog(record).or_else(in_older_keys)?;
+                replace_pod(Event { subject, ..said() }, "metadata.labels.olm.configMapResourceVersion", sink)
             }
             // Some builds log the creation in these words too.
             "deleting current pod" => catalog(record).map(drop),
             "syncing catalog source" | "resolving sources" => {
+                value(record, "id")?;
                 sink.identify("catalog-operator");
                 None
             }
             "scheduling ClusterServiceVersion for install"
             | "install strategy successful"
             | "requirements were not met" => {
+                sink.push(Event { subject: csv()?, act: Act::PASS, ..said() });
                 sink.identify("olm-operator");
-                csv().map(|subject| sink.push(Event { subject, act: Act::PASS, ..said() }))
+                Some(())
             }
-            "no installplan found with matching generation, creating new one"
-            | "resolution caused subscription changes, creating installplan" => {
-                // Each is named `install-` and a random suffix.
-                let (subject, act) = (in_namespace("InstallPlan", "install"), Act::create(Naming::Generated));
+            "syncing" => {
+                let subject = in_namespace(PLAN, value(record, "phase").and(value(record, "ip"))?);
+                sink.push(Event { subject, act: Act::PASS, ..said() });
+                Some(())
+            }
+            // Said before it looks for a plan that exists already.
+            "resolution caused subscription changes, creating installplan" => {
+                sink.push(Event { subject: in_namespace(PLAN, PLAN_STEM), act: Act::PASS, ..said() });
+                Some(())
+            }
+            "no installplan found with matching generation, creating new one" => {
+                let (subject, act) = (in_namespace(PLAN, PLAN_STEM), Act::create(Naming::Generated));
                 sink.push(Event { subject, act, strength: Strength::Reported, ..said() });
                 Some(())
             }
@@ -67,19 +82,27 @@ impl Profile for Olm {
         }
     }
 
-    /// An Event on a ClusterServiceVersion marks a change of phase, but gives only the reason for it.
+    /// An Event on a ClusterServiceVersion marks a change of phase, but gives only the reason for it. Some operators
+    /// file Events of their own there.
     fn event(event: &KubeEvent<'_>, sink: &mut impl Sink) -> Option<()> {
-        let KubeEvent { reason, message, .. } = *Some(event).filter(|event| event.subject.is_kind(CSV))?;
+        let KubeEvent { reason, message, .. } = *event;
         let entered = match reason {
+            _ if !event.subject.is_kind(CSV) || !event.may_be_from("operator-lifecycle-manager") => return None,
             _ if event.is_warning => "Failed",
+            _ if message.starts_with("Webhook install failed") => "InstallReady",
             "AllRequirementsMet" | "ComponentUnhealthy" => "InstallReady",
             "InstallSucceeded" if message.starts_with("waiting for install components") => "Installing",
             "InstallSucceeded" => "Succeeded",
-            "InstallWaiting" if message.starts_with("Webhook install failed") => "InstallReady",
             "InstallWaiting" => "Installing",
             "BeingReplaced" => "Replacing",
             "Replaced" => "Deleting",
-            _ => "Pending",
+            "RequirementsUnknown"
+            | "RequirementsNotMet"
+            | "NeedsReinstall"
+            | "NeedsCertRotation"
+            | "APIServiceResourcesNeedReinstall"
+            | "OperatorConditionNotUpgradeable" => "Pending",
+            _ => return None,
         };
         sink.push(phase(event.base(), entered, message));
         Some(())
@@ -142,10 +165,10 @@ fn is_poll(error: &str) -> bool {
     error.cut("catalog polling: ").is_some_and(|(_, rest)| rest.contains(" not ready for update"))
 }
 
-fn replace_pod(base: Event<'_>, fields: &str, record: &Record<'_>, sink: &mut impl Sink) -> Option<()> {
+fn replace_pod(base: Event<'_>, fields: &str, sink: &mut impl Sink) -> Option<()> {
     sink.identify("catalog-operator");
     let act = Act::Create { naming: Naming::Own, occasion: 0, change: Change::of(fields) };
-    sink.push(Event { subject: catalog(record)?, act, strength: Strength::Proven, ..base });
+    sink.push(Event { act, strength: Strength::Proven, ..base });
     Some(())
 }
 

@@ -1,7 +1,8 @@
 //! What a profile is given, and what it may do.
 
 use crate::model::{Event, Place, Strength, Subject};
-use crate::parse::{Level, Record, first_line};
+use crate::parse::fields::{self, Form};
+use crate::parse::{Level, Record, Text, first_line, json};
 
 /// Where a profile puts what it finds.
 pub trait Sink {
@@ -31,6 +32,17 @@ pub struct KubeEvent<'a> {
 impl<'a> KubeEvent<'a> {
     pub fn level(&self) -> Level {
         if self.is_warning { Level::Error } else { Level::Info }
+    }
+
+    /// A table gives no group, and the kind in lower case.
+    pub fn is_on(&self, group: &str, kind: &str) -> bool {
+        self.subject.kind.is_some_and(|own| own.eq_ignore_ascii_case(kind))
+            && self.subject.group.is_none_or(|own| own == group)
+    }
+
+    /// Tables and logs do not say who reported an Event.
+    pub fn may_be_from(&self, reporter: &str) -> bool {
+        self.reporter.is_empty() || self.reporter == reporter
     }
 
     /// An event that says no more than who and when.
@@ -79,4 +91,24 @@ pub fn base<'a>(record: &'a Record<'_>) -> Event<'a> {
 /// The value of a key, still escaped.
 pub fn value<'a>(record: &Record<'a>, key: &str) -> Option<&'a str> {
     record.field(key).map(|field| field.raw)
+}
+
+/// The object under a key: `namespace/name` in a text log, and an object with those two members in a JSON one.
+pub fn reference<'a>(record: &Record<'a>, key: &str, kind: Option<&'a str>) -> Option<Subject<'a>> {
+    let field = record.field(key)?;
+    if field.form != Form::Nested {
+        return Some(Subject::from_key(kind, field.raw));
+    }
+    let members = json::members(field.raw);
+    let member = |key| fields::find(&members, key).map(|member| member.raw);
+    Some(Subject { group: None, kind, namespace: member("namespace").or(Some("")), name: member("name")? })
+}
+
+/// The Go file that logged the record, without its folder and `.go`, where the logger gives it.
+pub fn source_file<'a>(record: &Record<'a>) -> Option<&'a str> {
+    record.at.text.cut(".go:")?.0.rsplit([' ', '\t', '/', '"']).next()
+}
+
+pub fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_digit())
 }
