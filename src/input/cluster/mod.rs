@@ -12,61 +12,25 @@ mod heat;
 mod leaders;
 mod manifest;
 mod objects;
+mod plan;
 mod run;
+mod scene;
 mod sight;
 mod watch;
 
-use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 pub use capture::Feed;
 pub use manifest::Manifest;
+pub use plan::{Plan, Progress};
 use tokio::runtime;
 use tokio::task::LocalSet;
 
 use self::capture::Recorder;
+use self::plan::Remote;
 use self::run::Run;
-
-pub struct Plan {
-    pub kubeconfig: Option<PathBuf>,
-    pub context: Option<String>,
-    /// Empty for the whole cluster.
-    pub namespaces: Vec<String>,
-    /// `None` goes on until it is stopped.
-    pub length: Option<Duration>,
-    pub save: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Progress {
-    pub elapsed: Duration,
-    pub resources: usize,
-    pub changes: u64,
-    pub full_watches: usize,
-    pub logs: usize,
-}
-
-/// What the run's thread shares with the one that started it.
-#[derive(Default)]
-struct Remote {
-    is_stopped: AtomicBool,
-    progress: Mutex<Option<Progress>>,
-}
-
-impl Remote {
-    fn is_stopped(&self) -> bool {
-        self.is_stopped.load(Relaxed)
-    }
-
-    fn publish(&self, progress: Progress) {
-        self.progress.lock().into_iter().for_each(|mut shared| *shared = Some(progress));
-    }
-}
 
 pub struct Collector {
     /// The API server's host and port.
@@ -86,7 +50,7 @@ impl Collector {
             let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
             let result = LocalSet::new().block_on(&runtime, async {
                 let run = Run::begin(plan, recorder).await?;
-                begin.send(run.api.address.clone())?;
+                begin.send(run.scene.api.address.clone())?;
                 run.finish(&shared).await
             });
             // A name lookup that hangs must not keep the report waiting.
@@ -102,12 +66,12 @@ impl Collector {
 
     /// `None` until the watches are open.
     pub fn progress(&self) -> Option<Progress> {
-        *self.remote.progress.lock().ok()?
+        self.remote.progress()
     }
 
     /// Ends the run if it is still going, and says whether the capture was saved.
     pub fn finish(self) -> Result<()> {
-        self.remote.is_stopped.store(true, Relaxed);
+        self.remote.stop();
         self.thread.join().map_err(|_| anyhow!("watching the cluster failed"))?
     }
 }

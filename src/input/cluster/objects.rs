@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 use tokio::task::spawn_local;
 
 use super::api::{Failure, named, text};
+use super::capture::Stream;
 use super::discovery::Resource;
-use super::run::Run;
+use super::scene::Scene;
 use super::sight::Sight;
 use super::watch::{Change, Detail, Start, Step, Verb, Watch};
 use crate::model::hash;
@@ -41,31 +42,43 @@ impl Collection {
     }
 }
 
-pub async fn watch(run: Rc<Run>, collection: Rc<Collection>) {
+pub async fn watch(scene: Rc<Scene>, collection: Rc<Collection>) {
     let Collection { resource, sight, .. } = &*collection;
     let watch = Watch::new(collection.path(), "", Detail::Metadata, Start::Now);
     let take = |step| match step {
-        Step::Opened => run.record(Verb::Bookmark, identified(resource, json!({})), Detail::Full),
-        Step::Changed(change) => take_metadata(&run, &collection, change),
+        Step::Opened => scene.record(Verb::Bookmark, identified(resource, json!({})), Detail::Full),
+        Step::Changed(change) => take_metadata(&scene, &collection, change),
     };
-    watch.keep(&run.api, sight, take).await;
+    watch.keep(&scene.api, sight, take).await;
+}
+
+/// Their content is all that Events have to tell.
+pub async fn watch_events(scene: Rc<Scene>, events: Rc<Collection>) {
+    let take = |step| match step {
+        // An Event is deleted an hour after it last happened.
+        Step::Changed(change) if change.verb != Verb::Deleted => {
+            scene.record_in(Stream::Events, change.verb, change.object, Detail::Full);
+        }
+        _ => {}
+    };
+    Watch::new(events.path(), "", Detail::Full, Start::Now).keep(&scene.api, &events.sight, take).await;
 }
 
 fn identified(resource: &Resource, metadata: Value) -> Value {
     json!({ "apiVersion": resource.api_version(), "kind": resource.kind, "metadata": metadata })
 }
 
-fn take_metadata(run: &Rc<Run>, collection: &Rc<Collection>, Change { verb, mut object }: Change) {
+fn take_metadata(scene: &Rc<Scene>, collection: &Rc<Collection>, Change { verb, mut object }: Change) {
     let (resource, metadata) = (&collection.resource, object["metadata"].take());
     collection.stored.update(|stored| stored + 1);
-    run.changes.update(|changes| changes + 1);
+    scene.changes.update(|changes| changes + 1);
     if metadata["annotations"].get(LOCK).is_some() {
         return;
     }
-    let has_succeeded = resource.is("", "pods") && has_succeeded(run, collection, verb, &metadata);
+    let has_succeeded = resource.is("", "pods") && has_succeeded(scene, collection, verb, &metadata);
     let (namespace, name) = (text(&metadata["namespace"]), text(&metadata["name"]));
     let key = hash((resource, namespace, name));
-    let mut heat = run.heat.borrow_mut();
+    let mut heat = scene.heat.borrow_mut();
     // One change is no loop, and leaving it out keeps a resync of every object out of memory and of the capture.
     if !heat.count(key, verb == Verb::Added) && verb == Verb::Modified {
         return;
@@ -76,7 +89,7 @@ fn take_metadata(run: &Rc<Run>, collection: &Rc<Collection>, Change { verb, mut 
             let before = version_of(&metadata).map(|version| version.saturating_sub(1).to_string());
             let start = before.map_or(Start::Now, Start::After);
             let watch = Watch::new(resource.path(namespace), &named(name), Detail::Full, start);
-            spawn_local(watch_in_full(run.clone(), collection.clone(), watch, key)).abort_handle()
+            spawn_local(watch_in_full(scene.clone(), collection.clone(), watch, key)).abort_handle()
         });
     }
     if heat.is_news(key, version_of(&metadata), false) {
@@ -84,17 +97,17 @@ fn take_metadata(run: &Rc<Run>, collection: &Rc<Collection>, Change { verb, mut 
         if has_succeeded {
             object["status"] = json!({ "phase": "Succeeded" });
         }
-        run.record(verb, object, Detail::Metadata);
+        scene.record(verb, object, Detail::Metadata);
     }
 }
 
-async fn watch_in_full(run: Rc<Run>, collection: Rc<Collection>, mut watch: Watch, key: u64) {
+async fn watch_in_full(scene: Rc<Scene>, collection: Rc<Collection>, mut watch: Watch, key: u64) {
     let failure = loop {
-        match watch.next(&run.api).await {
+        match watch.next(&scene.api).await {
             Ok(Step::Opened) => drop(collection.full_watch_failure.take()),
             Ok(Step::Changed(Change { verb, object })) => {
-                if run.heat.borrow_mut().is_news(key, version_of(&object["metadata"]), true) {
-                    run.record(verb, object, Detail::Full);
+                if scene.heat.borrow_mut().is_news(key, version_of(&object["metadata"]), true) {
+                    scene.record(verb, object, Detail::Full);
                 }
             }
             Err(failure) => break failure,
@@ -102,7 +115,7 @@ async fn watch_in_full(run: Rc<Run>, collection: Rc<Collection>, mut watch: Watc
     };
     // A server that goes away ends all watches, which has a note of its own.
     collection.full_watch_failure.replace(Some(failure).filter(|failure| failure.status.is_some()));
-    run.heat.borrow_mut().fail(key);
+    scene.heat.borrow_mut().fail(key);
 }
 
 fn version_of(metadata: &Value) -> Option<u64> {
@@ -111,26 +124,26 @@ fn version_of(metadata: &Value) -> Option<u64> {
 
 /// Pods that come and go are work being done if they succeed, and a loop if they do not. Metadata does not tell, but
 /// a watch that selects by the phase does. It starts with the first pod that is seen to be created.
-fn has_succeeded(run: &Rc<Run>, pods: &Rc<Collection>, verb: Verb, metadata: &Value) -> bool {
+fn has_succeeded(scene: &Rc<Scene>, pods: &Rc<Collection>, verb: Verb, metadata: &Value) -> bool {
     let uid = text(&metadata["uid"]);
     match &mut *pods.succeeded.borrow_mut() {
         Some(succeeded) if verb == Verb::Deleted => succeeded.remove(uid),
         Some(succeeded) => succeeded.contains(uid),
         unwatched if verb == Verb::Added => {
             *unwatched = Some(HashSet::default());
-            spawn_local(watch_successes(run.clone(), pods.clone(), text(&metadata["resourceVersion"]).to_owned()));
+            spawn_local(watch_successes(scene.clone(), pods.clone(), text(&metadata["resourceVersion"]).to_owned()));
             false
         }
         None => false,
     }
 }
 
-async fn watch_successes(run: Rc<Run>, pods: Rc<Collection>, version: String) {
+async fn watch_successes(scene: Rc<Scene>, pods: Rc<Collection>, version: String) {
     let watch = Watch::new(pods.path(), "status.phase=Succeeded", Detail::Metadata, Start::After(version));
     let take = |step| {
         if let Step::Changed(Change { verb: Verb::Added, object }) = step {
             pods.succeeded.borrow_mut().get_or_insert_default().insert(text(&object["metadata"]["uid"]).to_owned());
         }
     };
-    watch.keep(&run.api, &Sight::default(), take).await;
+    watch.keep(&scene.api, &Sight::default(), take).await;
 }

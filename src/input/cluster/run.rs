@@ -1,30 +1,28 @@
 //! One run from its first request to its manifest. All its tasks share one thread.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use http::StatusCode;
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::task::{AbortHandle, spawn_local};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::api::{Api, Backoff, JSON};
-use super::capture::{Recorder, Stream};
-use super::conceal::Concealer;
+use super::capture::Recorder;
 use super::connect::connect;
 use super::counters::{self, Counters, Stored};
 use super::discovery::{Catalog, Resource};
-use super::heat::Heat;
 use super::leaders::{self, Leaders};
 use super::manifest::{Manifest, VERSION};
 use super::objects::{self, Collection};
+use super::plan::{Plan, Progress, Remote};
+use super::scene::Scene;
 use super::sight::{self, Sight, Watched, in_words, listed};
-use super::watch::{Detail, Start, Step, Verb, Watch};
-use super::{Plan, Progress, Remote};
+use super::watch::{Detail, Verb};
 use crate::model::Time;
 
 const TICK: Duration = Duration::from_millis(100);
@@ -39,30 +37,14 @@ const LAST_WORDS: Duration = Duration::from_secs(10);
 const LAST_WORDS_IN_HASTE: Duration = Duration::from_secs(2);
 const FIRST_TRIES: usize = 5;
 
-/// A watch event with two more keys.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Line {
-    #[serde(rename = "type")]
-    verb: Verb,
-    observed_at: String,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    metadata_only: bool,
-    object: Value,
-}
-
 type Task = (Rc<Collection>, AbortHandle);
 
 pub struct Run {
-    pub api: Api,
-    pub recorder: Recorder,
-    pub heat: RefCell<Heat>,
-    pub leaders: Leaders,
-    pub changes: Cell<u64>,
+    pub scene: Rc<Scene>,
+    leaders: Rc<Leaders>,
     plan: Plan,
     server: Sight,
     server_version: Option<String>,
-    concealer: Concealer,
     collections: RefCell<BTreeMap<(Resource, String), Task>>,
     broken_groups: RefCell<BTreeSet<String>>,
     counters: RefCell<Counters>,
@@ -80,16 +62,13 @@ impl Run {
             }
         }
         let version = api.get("/version", JSON).await.unwrap_or_default();
+        let scene = Rc::new(Scene::new(api, recorder));
         let run = Rc::new(Run {
-            api,
-            recorder,
-            heat: RefCell::default(),
-            leaders: Leaders::default(),
-            changes: Cell::new(0),
+            leaders: Rc::new(Leaders::new(scene.clone())),
+            scene,
             plan,
             server: Sight::default(),
             server_version: version["gitVersion"].as_str().map(str::to_owned),
-            concealer: Concealer::default(),
             collections: RefCell::default(),
             broken_groups: RefCell::default(),
             counters: RefCell::default(),
@@ -101,12 +80,12 @@ impl Run {
     }
 
     pub async fn finish(self: Rc<Run>, remote: &Remote) -> Result<()> {
-        let (opening, started) = (Instant::now(), self.api.now());
+        let (opening, started) = (Instant::now(), self.scene.api.now());
         while !remote.is_stopped() && opening.elapsed() < LONGEST_START && !self.all(Sight::is_settled) {
             sleep(TICK).await;
         }
         let scraper = spawn_local(self.clone().keep_scraping());
-        let (begun, mut ended) = (Instant::now(), self.api.now());
+        let (begun, mut ended) = (Instant::now(), self.scene.api.now());
         let is_over = || self.plan.length.is_some_and(|length| begun.elapsed() >= length);
         let mut mark_due = begun;
         while !is_over() && !remote.is_stopped() && sight::is_anything_allowed(&watched(&self.snapshot())) {
@@ -125,22 +104,12 @@ impl Run {
         } else if self.server.sees() {
             // A connection that has died in silence looks like a quiet cluster.
             let _ = timeout(LAST_WORDS, self.scrape()).await;
-            if let Some(failure) = self.api.get("/version", JSON).await.err().filter(|it| it.status.is_none()) {
+            if let Some(failure) = self.scene.api.get("/version", JSON).await.err().filter(|it| it.status.is_none()) {
                 self.server.lose(&failure);
             }
         }
         let manifest = self.manifest(started, self.mark().unwrap_or(ended), length, was_cut_short);
-        self.recorder.finish(&manifest, &self.counters.borrow().files())
-    }
-
-    pub fn record(&self, verb: Verb, object: Value, detail: Detail) {
-        self.record_in(Stream::Watch, verb, object, detail);
-    }
-
-    fn record_in(&self, stream: Stream, verb: Verb, mut object: Value, detail: Detail) {
-        self.concealer.conceal(&mut object);
-        let line = Line { verb, observed_at: self.api.now().precise(), metadata_only: detail != Detail::Full, object };
-        self.recorder.write_line(stream, &line);
+        self.scene.recorder.finish(&manifest, &self.counters.borrow().files())
     }
 
     /// Says in the stream that the cluster is in sight, so that silence up to now means that a loop is over.
@@ -148,8 +117,8 @@ impl Run {
         let collections = self.snapshot();
         let count = |test: fn(&Sight) -> bool| collections.iter().filter(|it| test(&it.sight)).count();
         (self.server.sees() && count(Sight::sees) * 2 > count(Sight::has_seen)).then(|| {
-            self.record(Verb::Bookmark, json!({ "metadata": {} }), Detail::Full);
-            self.api.now()
+            self.scene.record(Verb::Bookmark, json!({ "metadata": {} }), Detail::Full);
+            self.scene.api.now()
         })
     }
 
@@ -165,8 +134,8 @@ impl Run {
         Progress {
             elapsed: begun.elapsed(),
             resources: self.snapshot().iter().filter(|collection| collection.sight.sees()).count(),
-            changes: self.changes.get(),
-            full_watches: self.heat.borrow().full_watches(),
+            changes: self.scene.changes.get(),
+            full_watches: self.scene.heat.borrow().full_watches(),
             logs: self.leaders.logs(),
         }
     }
@@ -184,11 +153,14 @@ impl Run {
         collections.extract_if(.., |key, _| is_gone(key)).for_each(|(_, (_, task))| task.abort());
         for key in wanted {
             collections.entry(key).or_insert_with_key(|(resource, namespace)| {
-                let (run, collection) = (self.clone(), Rc::new(Collection::new(resource.clone(), namespace.clone())));
+                let (scene, collection) =
+                    (self.scene.clone(), Rc::new(Collection::new(resource.clone(), namespace.clone())));
                 let task = match (resource.group.as_str(), resource.plural.as_str()) {
-                    ("", "events") => spawn_local(run.watch_events(collection.clone())),
-                    ("coordination.k8s.io", "leases") => spawn_local(leaders::watch(run, collection.clone())),
-                    _ => spawn_local(objects::watch(run, collection.clone())),
+                    ("", "events") => spawn_local(objects::watch_events(scene, collection.clone())),
+                    ("coordination.k8s.io", "leases") => {
+                        spawn_local(leaders::watch(self.leaders.clone(), collection.clone()))
+                    }
+                    _ => spawn_local(objects::watch(scene, collection.clone())),
                 };
                 (collection, task.abort_handle())
             });
@@ -196,31 +168,20 @@ impl Run {
         self.broken_groups.replace(catalog.broken_groups().iter().cloned().collect());
     }
 
-    async fn watch_events(self: Rc<Run>, events: Rc<Collection>) {
-        let take = |step| match step {
-            // An Event is deleted an hour after it last happened.
-            Step::Changed(change) if change.verb != Verb::Deleted => {
-                self.record_in(Stream::Events, change.verb, change.object, Detail::Full);
-            }
-            _ => {}
-        };
-        Watch::new(events.path(), "", Detail::Full, Start::Now).keep(&self.api, &events.sight, take).await;
-    }
-
     /// It finds new resources, and shows whether the server is still there.
     async fn keep_discovering(self: Rc<Run>, mut catalog: Catalog) {
         loop {
             sleep(if self.server.sees() { DISCOVER_EVERY } else { DISCOVER_EVERY / 5 }).await;
-            let refreshed = catalog.refresh(&self.api).await;
+            let refreshed = catalog.refresh(&self.scene.api).await;
             match &refreshed {
                 Err(failure) if failure.status.is_none() => self.server.lose(failure),
-                _ if self.server.regain() => self.api.returns.update(|returns| returns + 1),
+                _ if self.server.regain() => self.scene.api.returns.update(|returns| returns + 1),
                 _ => {}
             }
             if refreshed.is_ok() {
                 self.watch_all(&catalog);
             }
-            self.heat.borrow_mut().forget_cold();
+            self.scene.heat.borrow_mut().forget_cold();
         }
     }
 
@@ -237,7 +198,7 @@ impl Run {
         if is_forbidden || !self.plan.namespaces.is_empty() {
             return;
         }
-        match counters::scrape(&self.api).await {
+        match counters::scrape(&self.scene.api).await {
             Ok(text) => self.counters.borrow_mut().add(text, self.stored()),
             Err(failure) => self.counters.borrow_mut().failure = Some(failure),
         }
