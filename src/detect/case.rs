@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::decision::{Miss, Ruling};
 use super::episodes::Trial;
 use super::neighbours::Neighbours;
+
 use super::policy::{Policy, Row};
 use super::windows::Windows;
 use crate::history::{History, Series, Track};

@@ -23,12 +23,16 @@ pub fn judge<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Mis
 
 fn asserted<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss> {
     let policy = case.policy();
-    let ruling = case.test(policy.repeated, series)?;
+    let row = match series.shape.action.written() {
+        Some(Part::Following) => Row { lasts: 2 * SUSTAINED, ..policy.repeated.needing(policy.flap.repeats) },
+        _ => policy.repeated,
+    };
+    let ruling = strongest([case.test(row, series), case.test(policy.write_storm, series)])?;
     // A number that goes up each time is progress when people set the pace, and a loop's own tally when they do not.
     let tokens: foldhash::HashSet<u32> = series.detailed().map(|sample| sample.token).collect();
     let counts_up = tokens.len() * 4 > series.detailed().count() * 3 && !is_regular(&series.samples);
     let again = if counts_up { Vec::new() } else { series.recurring() };
-    let at_any_pace = case.test_some(policy.repeated, series, &again).map_err(|_| Miss::Excused(Excuse::Progress));
+    let at_any_pace = case.test_some(row, series, &again).map_err(|_| Miss::Excused(Excuse::Progress));
     strongest([at_any_pace, case.test(policy.write_storm, series)])
         .map(|found| if found.count < ruling.count && found.severity == ruling.severity { ruling } else { found })
 }
@@ -74,7 +78,14 @@ fn nameless<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss
     let (policy, trial, again) = (case.policy(), case.trial(series), series.recurring());
     let storm = trial.test_without_band(policy.pass_storm, &again);
     if series.shape.strength < Strength::Asserted {
-        return strongest([storm, trial.test_without_band(policy.write_storm, &again).map(Ruling::minor)]);
+        let is_telling =
+            series.shape.action.written().is_none_or(|part| part == Part::Spec) && case.court.history.is_named();
+        return strongest([
+            storm,
+            trial
+                .test_without_band(if is_telling { policy.churn } else { policy.write_storm }, &again)
+                .map(Ruling::minor),
+        ]);
     }
     let slow = trial.test_without_band(policy.flap, &again);
     strongest([storm, slow.map(|ruling| if is_regular(&again) { ruling } else { ruling.minor() })])

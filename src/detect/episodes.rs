@@ -5,7 +5,7 @@
 use super::backoff;
 use super::decision::{Miss, Ruling, Seen, seconds};
 use super::pace::{hot_runs, present_gap, span, usual_pause};
-use super::policy::{FAST, LONG, Row, SUSTAINED};
+use super::policy::{A_MOMENT, FAST, LONG, Row, SUSTAINED};
 use super::windows::Windows;
 use crate::history::History;
 use crate::model::{Excuse, MINUTE, SECOND, Sample, Severity, count};
@@ -14,6 +14,8 @@ use crate::model::{Excuse, MINUTE, SECOND, Sample, Severity, count};
 const MOST: i64 = 6;
 /// An excerpt that is one storm from end to end needs only this long, or else several times the repeats.
 const SHORTEST_EXCERPT: i64 = 4 * SECOND;
+/// So many times the repeats that the slowest storm has in its least time are a rush.
+const RUSH: u64 = 4;
 /// Any loop may pause for a fifth of the input, within these bounds, and still be going.
 const GRACE: (i64, i64) = (5 * SECOND, 45 * SECOND);
 
@@ -107,7 +109,13 @@ impl Trial<'_> {
         let is_cut = self.lag > 0 && !row.is_storm() && is_telling;
         // It began before the clock did, so its length is not known, and what suffices with no clock still does.
         let began_unseen = self.history.backlog_end.zip(episode.first()).is_some_and(|(end, first)| first.at <= end.0);
+        // Far more repeats than the row asks for make up for some of the time.
+        let rush = (row.lasts / row.gap.max(1)) as u64 * RUSH;
+        let is_rush = row.gap < FAST / 2
+            && span(episode) >= A_MOMENT
+            && span(episode) as u64 * count(episode) >= row.lasts as u64 * rush.max(row.repeats * 2);
         is_cut
+            || is_rush
             || (began_unseen && count(episode) >= row.unclocked)
             || span(episode) >= row.lasts
             || (row.lasts <= SUSTAINED && is_telling && self.is_most_of_input(span(episode)))

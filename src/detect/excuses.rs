@@ -5,9 +5,10 @@ use foldhash::HashSet;
 use super::backoff;
 use super::case::Case;
 use super::decision::Loop;
+use super::policy::LONG;
 use super::rules::requeue_storm;
 use crate::history::Series;
-use crate::model::{Excuse, Novelty, Part, SECOND, Severity, Strength, Subject};
+use crate::model::{Cause, Excuse, Naming, Novelty, Part, SECOND, Severity, Strength, Subject};
 use crate::recognize::Action;
 
 /// One step of progress explains so many changes, or so many passes or writes of a status.
@@ -22,22 +23,60 @@ pub fn of_subject(case: &Case<'_, '_>) -> Option<Excuse> {
         .then_some(Excuse::Lock)
 }
 
+/// What leaves a loop unsettled, and so minor.
+pub fn is_doubtful(found: &Loop<'_>, case: &Case<'_, '_>) -> bool {
+    let shape = &found.main().shape;
+    let is_poll = shape.action.is_weak()
+        || shape.action.written().is_some_and(|part| part >= Part::Following) && shape.strength <= Strength::Asserted;
+    let waits: u64 = case.with(|action| action == Action::Excused(Excuse::Waiting)).map(Series::count).sum();
+    // Few poll more often than this.
+    is_poll && waits * 4 >= found.ruling.count * 3 && found.ruling.period.is_some_and(|period| period >= 1.5)
+}
+
+/// A machine that hands out the same work again may be stuck, though each piece of it is finished.
+pub fn is_weak(excuse: Excuse, found: &Loop<'_>, case: &Case<'_, '_>) -> bool {
+    let is_seen = found.main().shape.action == Action::Create(Naming::Generated)
+        && found.main().shape.strength == Strength::Proven;
+    excuse == Excuse::Progress && is_seen && !has_deletes(case) && found.ruling.count >= case.policy().flood.unclocked
+}
+
 pub fn of_loop<'a>(found: &Loop<'a>, case: &Case<'_, 'a>) -> Option<Excuse> {
     let shape = &found.main().shape;
     let owner = shape.owner().map(|owner: Subject<'a>| Case::of(case.court, owner));
     let mut cases = [Some(case), owner.as_ref()].into_iter().flatten();
     let is_idle = matches!(shape.action, Action::IdleWrite(_)) || found.cause.is_some();
-    if shape.action == Action::Error || shape.strength == Strength::Cyclic || case.is_nameless() {
+    if shape.strength == Strength::Cyclic || case.is_nameless() {
         return None;
     }
-    let has_deletes = case.with(|action| matches!(action, Action::Delete(_))).next().is_some();
+    if shape.action == Action::Error {
+        return ends_well(found, case).then_some(Excuse::EndedWell);
+    }
+    let has_deletes = has_deletes(case);
     let progress = cases.clone().any(|case| !is_idle && makes_progress(found, case));
     progress.then_some(Excuse::Progress).or_else(|| cases.find_map(|case| failing(found, has_deletes, case)))
 }
 
+/// A short run of retries is over when the next try does not fail, and something is done that never was before.
+fn ends_well(found: &Loop<'_>, case: &Case<'_, '_>) -> bool {
+    let Some(((first, last), period)) = found.ruling.extent.zip(found.ruling.period) else { return false };
+    let was_due = case.court.history.extent.is_some_and(|(_, end)| end.seconds_since(last) > period);
+    let is_success = |series: &Series<'_>| {
+        series.shape.action.written().is_some() && series.has_clock && series.samples[0].at >= last.0
+    };
+    // The line that reports success may name the object less fully.
+    let loosely_named = || case.court.history.about(Subject { namespace: None, ..case.subject });
+    was_due
+        && last.0 - first.0 < LONG
+        && found.ruling.count < case.policy().write_storm.burst
+        && (case.all.iter().any(is_success) || loosely_named().iter().any(is_success))
+}
+
 fn makes_progress(found: &Loop<'_>, case: &Case<'_, '_>) -> bool {
     let action = found.main().shape.action;
-    let is_frequent = action.is_weak() || action.written() == Some(Part::Status);
+    // A watch does not show how every member of a family ends.
+    let is_frequent = action.is_weak()
+        || (action == Action::Create(Naming::Generated) && !has_deletes(case))
+        || action.written() == Some(Part::Status);
     let steps = case.court.progress_of(case.subject).map(|series| steps(&series, found)).max().unwrap_or(0);
     // What is new in every pass of a storm is the storm's own work.
     let length = found.ruling.extent.map(|(first, last)| last.0 - first.0);
@@ -74,13 +113,20 @@ fn failing<'a>(found: &Loop<'a>, has_deletes: bool, case: &Case<'_, 'a>) -> Opti
     errors.find_map(|errors| {
         let is_refused = || {
             let gates = || requeue_storm::errors(errors, case).is_ok_and(|found| found.ruling.severity > Severity::Low);
-            shape.strength == Strength::Hinted
+            // A conflict follows from a loop, and does not refuse it.
+            let is_told = shape.strength == Strength::Hinted || errors.main().shape.cause != Some(Cause::CONFLICT);
+            let is_each = errors.count() <= found.ruling.count + 1 && errors.count() + 1 >= found.ruling.count;
+            is_told
                 && shape.action.alters()
                 && !has_deletes
-                && (matches!(shape.action, Action::Create(_)) || gates())
+                && (matches!(shape.action, Action::Create(_)) || gates() || (is_each && errors.shape.is_placed))
         };
         backoff::is_working(&errors.samples)
             .then_some(Excuse::BackOff)
             .or_else(|| is_refused().then_some(Excuse::Refused))
     })
+}
+
+fn has_deletes(case: &Case<'_, '_>) -> bool {
+    case.with(|action| matches!(action, Action::Delete(_))).next().is_some()
 }

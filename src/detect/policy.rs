@@ -5,7 +5,7 @@ use crate::model::{MINUTE, SECOND};
 
 const HOUR: i64 = 60 * MINUTE;
 /// Longer than a retry on a conflict, or than one line logged twice.
-const A_MOMENT: i64 = 5 * SECOND;
+pub const A_MOMENT: i64 = 5 * SECOND;
 /// Longer than it takes a new object to settle.
 const A_WHILE: i64 = 30 * SECOND;
 /// A healthy install outpaces real loops for about half of this.

@@ -44,6 +44,11 @@ impl<'a> Subject<'a> {
         self.kind == Some(kind)
     }
 
+    /// In any spelling.
+    pub fn is_a_pod(self) -> bool {
+        self.kind.is_some_and(|kind| kind.eq_ignore_ascii_case("Pod") || kind == "pods")
+    }
+
     /// A pod or a node, which the kubelet reports on and retries at a pace of its own.
     pub fn is_run_by_kubelet(self) -> bool {
         matches!(self.kind, Some("Pod" | "Node"))

@@ -7,7 +7,7 @@ use crate::model::{Act, Event, Naming, Strength, Subject};
 pub fn stem(subject: Subject<'_>) -> Option<&str> {
     let stem = match subject.name.rsplit_once('-') {
         // A StatefulSet's pods are numbered too, but stand side by side.
-        Some((stem, number)) if !is_pod(subject) && number.len() <= 5 && number.parse::<u32>().is_ok() => stem,
+        Some((stem, number)) if !subject.is_a_pod() && number.len() <= 5 && number.parse::<u32>().is_ok() => stem,
         _ => name::without_random_suffix(subject.name),
     };
     (stem != subject.name).then_some(stem)
@@ -19,7 +19,7 @@ pub fn fold(mut event: Event<'_>) -> Event<'_> {
     let (Act::Create { naming, .. } | Act::Delete { naming }) = &mut event.act else { return event };
     let is_said = event.strength == Strength::Hinted;
     let is_sure =
-        |stem: &&str| !is_said || (!is_pod(event.subject) && event.owner.is_some_and(|owner| owner.name == *stem));
+        |stem: &&str| !is_said || (!event.subject.is_a_pod() && event.owner.is_some_and(|owner| owner.name == *stem));
     match stem(event.subject).filter(is_sure) {
         Some(stem) => {
             *naming = Naming::Generated;
@@ -30,12 +30,8 @@ pub fn fold(mut event: Event<'_>) -> Event<'_> {
                 .unwrap_or(Subject { name: stem, ..event.subject });
         }
         // A pod is replaced under its own name in every rollout of a StatefulSet or a static pod.
-        None if is_pod(event.subject) && !is_said => *naming = Naming::Rolled,
+        None if event.subject.is_a_pod() && !is_said => *naming = Naming::Rolled,
         None => {}
     }
     event
-}
-
-fn is_pod(subject: Subject<'_>) -> bool {
-    subject.kind.is_some_and(|kind| kind.eq_ignore_ascii_case("Pod") || kind == "pods")
 }

@@ -41,7 +41,9 @@ pub fn is_word(text: &str) -> bool {
 
 /// A run has done its work.
 pub fn is_finished(state: &str) -> bool {
-    ["Succeeded", "Completed", "Complete", "Finished"].iter().any(|end| state.eq_ignore_ascii_case(end))
+    ["Succeeded", "Completed", "Complete", "Finished", "Shutdown", "Exited", "Done"]
+        .iter()
+        .any(|end| state.eq_ignore_ascii_case(end))
 }
 
 pub fn mood(state: &str) -> Mood {

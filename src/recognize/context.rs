@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::shape::Action;
 use super::{Batch, Shape};
-use crate::model::{SECOND, Sample};
+use crate::model::{SECOND, Sample, Strength};
 
 /// A line belongs to a pass if it comes this soon after the pass's last.
 const SOON: u64 = 2 * SECOND as u64;
@@ -17,6 +17,14 @@ struct Pass {
     latest: Sample,
     /// A line that comes twice in one pass is another worker's.
     steps: ArrayVec<u32, MOST_STEPS>,
+    /// It is no pass but one change, which only an error can follow from.
+    is_a_change: bool,
+}
+
+impl Pass {
+    fn is_just_before(&self, sample: Sample) -> bool {
+        sample.at >= self.latest.at && sample.at.abs_diff(self.latest.at) <= SOON
+    }
 }
 
 #[derive(Default)]
@@ -63,7 +71,8 @@ impl Context {
                 return pass.shape;
             }
             (Action::Pass { .. }, [latest, earlier]) => {
-                let before = latest.replace(Pass { shape: index, latest: sample, steps: ArrayVec::new() });
+                let before =
+                    latest.replace(Pass { shape: index, latest: sample, steps: ArrayVec::new(), is_a_change: false });
                 if before.as_ref().is_some_and(|before| shapes[before.shape].identity != shape.identity) {
                     *earlier = before;
                 }
@@ -75,6 +84,13 @@ impl Context {
                     *latest = earlier.take();
                 }
             }
+            // With no pass in sight, an error is that of the change just tried.
+            (action, [latest, _])
+                if action.alters()
+                    && latest.as_ref().is_none_or(|pass| pass.is_a_change || !pass.is_just_before(sample)) =>
+            {
+                *latest = Some(Pass { shape: index, latest: sample, steps: ArrayVec::new(), is_a_change: true });
+            }
             _ => {}
         }
         index
@@ -83,11 +99,11 @@ impl Context {
     /// The shape of the pass that a line about nothing is a step of.
     fn take_step(&mut self, shape: &Shape, sample: Sample) -> Option<usize> {
         let is_step = shape.action.alters()
-            || shape.action.is_pass()
+            || (shape.action.is_pass() && shape.strength > Strength::Hinted)
             || matches!(shape.action, Action::Error | Action::Transition(_));
-        let pass = self.open[0]
-            .as_mut()
-            .filter(|pass| is_step && sample.at >= pass.latest.at && sample.at.abs_diff(pass.latest.at) <= SOON)?;
+        let pass = self.open[0].as_mut().filter(|pass| {
+            is_step && pass.is_just_before(sample) && (!pass.is_a_change || shape.action == Action::Error)
+        })?;
         let step = shape.track as u32;
         (!pass.steps.contains(&step) && pass.steps.try_push(step).is_ok()).then(|| {
             pass.latest.at = sample.at;

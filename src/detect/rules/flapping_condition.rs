@@ -122,7 +122,7 @@ fn judge(
 fn taking_turns<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
     let is_partner = |other: &&Series<'a>| {
         other.lag == Lag::Throttled
-            && !matches!(other.shape.action, Action::Excused(_) | Action::Progress { .. })
+            && !matches!(other.shape.action, Action::Excused(_) | Action::Progress { .. } | Action::Transition(_))
             && other.count().abs_diff(series.count()) <= 1
             && other.count() + series.count() >= EVENT_BURST
     };

@@ -2,7 +2,8 @@
 
 use crate::detect::case::Case;
 use crate::detect::decision::{Decision, Loop, Miss, Ruling, strongest};
-use crate::detect::policy::Row;
+use crate::detect::pace::is_regular;
+use crate::detect::policy::{LONG, Row};
 use crate::detect::{backoff, claims, cycles};
 use crate::history::Series;
 use crate::model::{Excuse, Naming, Rule, Strength};
@@ -64,6 +65,14 @@ fn generated<'a>(series: &Series<'a>, deletes: Option<&Series<'a>>, case: &Case<
             ])
         }
         Some(_) => case.test(policy.churn, series),
+        // A drain evicts a few of them at once, and a loop one after another.
+        None if matches!(series.shape.action, Action::Delete(_))
+            && series.shape.strength == Strength::Asserted
+            && series.has_clock
+            && is_regular(&series.samples) =>
+        {
+            case.test(Row { lasts: LONG / 2, ..policy.repeated }, series)
+        }
         None if matches!(series.shape.action, Action::Delete(_)) => case.test(policy.churn, series),
         // Creates alone may be a scale-up, which is over in seconds and has new grounds at each step.
         None => case.test_some(policy.flood, series, &series.recurring()),

@@ -19,9 +19,17 @@ pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
         Action::Error => return errors(series, case),
         // Many objects may share a line that names none.
         action if action.is_pass() && case.is_nameless() => {
-            (trial.test_without_band(policy.chatter, &series.recurring()), Err(Miss::Unconcerned))
+            let storm = || trial.test_without_band(policy.chatter, &series.recurring());
+            (
+                if series.shape.strength > Strength::Hinted { storm() } else { Err(Miss::Unconcerned) },
+                never_idle(series, case),
+            )
         }
         action if action.is_pass() => (case.test(policy.pass_storm, series), never_idle(series, case)),
+        Action::Mention if series.shape.strength == Strength::Reported => (
+            trial.test_without_band(Row { lasts: 2 * policy.write_storm.lasts, ..policy.write_storm }, &series.samples),
+            Err(Miss::Unconcerned),
+        ),
         // Any repeated line about an object may be a request being served, so it takes more.
         Action::Mention if !case.is_nameless() => {
             (trial.test_without_band(policy.chatter, &series.samples), Err(Miss::Unconcerned))
@@ -39,6 +47,8 @@ fn never_idle(starts: &Series<'_>, case: &Case<'_, '_>) -> Result<Ruling, Miss> 
     };
     let ends =
         case.with(|action| action == Action::PassEnd && !has_id).filter(|ends| ends.count() <= starts.count() + 2);
+    // Of the lines that name nothing, only the same words end what these begin.
+    let ends = ends.filter(|ends| !case.is_nameless() || ends.shape.template == starts.shape.template);
     let ends = merged(ends.map(|ends| &ends.samples[..]));
     let is_busy = |[start, next]: &[Sample; 2]| {
         let end = ends[..ends.partition_point(|end| end.at <= next.at)].last();

@@ -31,10 +31,19 @@ pub fn push(base: &Event<'_>, line: &Line<'_, '_>, batch: &mut Batch) -> bool {
     if line.deed() == Deed::None {
         return false;
     }
+    // What is added and removed in turn flaps, though each line is ordinary alone.
+    if let Some((&[to, _], topic)) =
+        line.prose.verb().sides.zip(line.prose.noun()).filter(|_| !base.subject.name.is_empty())
+    {
+        let step = Transition { role: Role::Value, topic, to, ..Transition::default() };
+        batch.push(Event { act: Act::Transition(step), template: line.particulars(), ..base.clone() });
+    }
     let event = Event { strength: line.strength(), ..base.clone() };
     match child(base.subject, line) {
         Some(subject) => push_deed(Event { subject, owner: Some(base.subject), ..event }, line, batch),
-        None if line.prose.verb().makes_work && !is_acted_on(base.subject, line) => batch.push(base.clone()),
+        None if line.prose.verb().makes_work && line.prose.subject().is_none() && !is_acted_on(base.subject, line) => {
+            batch.push(base.clone())
+        }
         None => push_deed(event, line, batch),
     }
     true
@@ -81,6 +90,10 @@ fn push_deed(event: Event<'_>, line: &Line<'_, '_>, batch: &mut Batch) {
             Act::Create { naming: Naming::Own, occasion: line.revision().map_or(0, hash), change }
         }
         Deed::Delete | Deed::Remove => Act::Delete { naming: Naming::Own },
+        // Each pod that is evicted or killed has a new name, so only its family shows that it happens again.
+        Deed::Disrupt if event.subject.is_a_pod() && family::stem(event.subject).is_some() => {
+            Act::Delete { naming: Naming::Own }
+        }
         _ => return push_write(event, change, line, batch),
     };
     batch.push(family::fold(Event { act, ..event }));
@@ -91,10 +104,12 @@ fn push_write(event: Event<'_>, change: Change<'_>, line: &Line<'_, '_>, batch: 
     let part = match line.deed() {
         _ if line.prose.verb().is_of_status && line.keys.operation.is_none() => Part::Status,
         Deed::Touch if event.strength == Strength::Hinted => Part::Following,
+        // A difference that nothing is done about may be one that the controller waits out.
+        _ if line.prose.verb().only_differs => Part::Following,
         _ => Part::Spec,
     };
     let proven = |content: u64, change| Event {
-        act: Act::changed(part, content, change),
+        act: Act::changed(if part == Part::Status { part } else { Part::Spec }, content, change),
         strength: Strength::Proven,
         ..event.clone()
     };
@@ -125,6 +140,8 @@ fn push_write(event: Event<'_>, change: Change<'_>, line: &Line<'_, '_>, batch: 
                 ..event
             });
         }
+        // A handler that reports an update gives the state before and after it, whatever else changed.
+        Some((_, [same, _])) if is_state(same) => {}
         Some(_) if line.keys.old_and_new[0].is_some() && line.deed() > Deed::Touch => {
             batch.push(proven(0, Change { cause: Some(Cause::NO_OP_WRITE), ..change }))
         }

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::reference::{self, is_name, type_name};
+use super::reference::{self, is_name, is_plainly_a_name, type_name};
 use super::vocabulary::{self, Deed};
 use crate::model::Subject;
 use crate::normalize::kind;
@@ -28,6 +28,30 @@ const OF_THE_LOGGER: [&str; 12] = [
     "func",
     "method",
     "event",
+];
+
+/// How the keys end whose values may look like names, and are none.
+const NO_NAMES: [&str; 20] = [
+    "id",
+    "version",
+    "mode",
+    "type",
+    "action",
+    "step",
+    "stage",
+    "state",
+    "status",
+    "reason",
+    "result",
+    "group",
+    "namespace",
+    "region",
+    "zone",
+    "address",
+    "caller",
+    "thread",
+    "worker",
+    "provider",
 ];
 
 #[derive(Default)]
@@ -78,7 +102,7 @@ impl<'a> Keys<'a> {
                 }
                 "namespace" | "Namespace" | "ns" => last.namespace = Some(value),
                 "error" | "err" | "exception" if !matches!(value, "" | "null" | "<nil>") => self.error = Some(*field),
-                "diff" | "patch" | "changes" => self.diff = Some(*field),
+                "diff" | "Diff" | "patch" | "changes" => self.diff = Some(*field),
                 "output" if field.form == Form::Nested => self.outcomes = Some(value),
                 "operation" | "op" | "result" | "res" | "Operation" => self.operation = vocabulary::operation(value),
                 "kind" | "Kind" | "gvk" | "resourceKind" | "resource_kind" | "knative.dev/kind" => {
@@ -177,16 +201,15 @@ impl<'a> Keys<'a> {
         };
         let namespace =
             subject.namespace.or_else(|| prefix.and_then(|_| record.fields.iter().find(is_twin)).map(|twin| twin.raw));
-        if namespace.is_none()
-            && subject.kind.is_none()
-            && kind::lookup(label).is_none()
-            && field.key != "knative.dev/key"
-        {
+        let is_request =
+            REQUEST_KEYS.iter().any(|known| known.eq_ignore_ascii_case(label) || known.eq_ignore_ascii_case(key));
+        // A bare word under `key` or `resource` may be anything.
+        let is_surely_a_name =
+            || is_request && (prefix.is_some() || field.key != key || matches!(key, "cr" | "instance"));
+        if namespace.is_none() && subject.kind.is_none() && kind::lookup(label).is_none() && !is_surely_a_name() {
             return;
         }
         let subject = Subject { namespace, ..subject };
-        let is_request =
-            REQUEST_KEYS.iter().any(|known| known.eq_ignore_ascii_case(label) || known.eq_ignore_ascii_case(key));
         if is_request && self.reconciled.is_none() {
             self.reconciled = Some(subject);
         } else if !label.starts_with("current-") && !label.starts_with("related") && !label.contains('.') {
@@ -225,6 +248,17 @@ impl<'a> Keys<'a> {
             let _ = self.others.try_push(subject);
         }
     }
+}
+
+/// For a line about a pass or a change that names nothing in any known way: the first value that can only be a name.
+pub fn any_name<'a>(record: &Record<'a>) -> Option<Subject<'a>> {
+    let says_what = |key: &str| !OF_THE_LOGGER.contains(&key) || key == "name";
+    let is_named = |field: &&Field<'a>| {
+        says_what(field.key)
+            && !NO_NAMES.iter().any(|word| field.key.to_ascii_lowercase().ends_with(word))
+            && is_plainly_a_name(field.raw)
+    };
+    record.fields.iter().find(is_named).map(|field| Subject { name: field.raw, ..Subject::default() })
 }
 
 /// The values of a pair of keys such as `oldSize` and `newSize`, and the word for what they are of.

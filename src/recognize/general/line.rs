@@ -19,7 +19,8 @@ impl<'l> Line<'l, '_> {
         let verb = self.prose.verb();
         // A line that carries a diff is about to act on it, whatever its verb.
         let has_diff =
-            self.keys.diff.is_some_and(|field| field.key == "diff" && field.raw.len() > 8) && !verb.is_denial;
+            self.keys.diff.is_some_and(|field| field.key.eq_ignore_ascii_case("diff") && field.raw.len() > 8)
+                && !verb.is_denial;
         self.keys.operation.unwrap_or(if has_diff && verb.deed <= Deed::Write { Deed::Write } else { verb.deed })
     }
 
@@ -58,6 +59,12 @@ impl<'l> Line<'l, '_> {
             _ => keys::step(self.record),
         };
         in_keys.or_else(|| self.prose.step().map(|(topic, values)| (topic.unwrap_or_default(), values)))
+    }
+
+    /// A hash of the thing that is named beside the verb's noun, which tells one rule or member from another.
+    pub fn particulars(&self) -> u64 {
+        let in_keys = || self.record.field(self.prose.noun()?).map(|field| field.raw);
+        hash(in_keys().or(self.prose.thing().map(|thing| thing.name)))
     }
 
     pub fn reason(&self) -> &'l str {

@@ -109,7 +109,7 @@ fn namespace<'a>(cursor: Cursor<'_, 'a>) -> Option<&'a str> {
     let is_announced =
         cursor.text(1) == "-n" || (cursor.text(1).eq_ignore_ascii_case("namespace") && cursor.text(2) == "in");
     let text = cursor.text(0);
-    let inline = || text.strip_prefix("Namespace=").or(text.strip_prefix("namespace='"));
+    let inline = || ["Namespace=", "namespace='", "namespace="].iter().find_map(|key| text.strip_prefix(key));
     is_announced.then_some(text).or_else(inline).filter(|name| is_name(name))
 }
 
@@ -132,6 +132,9 @@ fn object<'a>(cursor: Cursor<'_, 'a>) -> Option<Subject<'a>> {
         let is_meant =
             |kind: &&str| !kind::is_hint(kind) && (is_located || is_reconciled || kind::lookup(kind).is_some());
         return may_be_name.then(kind)?.filter(is_meant).map(|kind| Subject::from_key(Some(kind), word.text));
+    }
+    if let Some(name) = word.text.strip_prefix("name=").filter(|name| is_name(name)) {
+        return Some(Subject::from_key(None, name));
     }
     // The Java Operator SDK's `ResourceID{name='a', namespace='b'}`.
     if let Some(name) = word.text.strip_prefix("ResourceID{name='") {

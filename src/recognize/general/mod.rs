@@ -17,8 +17,9 @@ use self::keys::Keys;
 use self::line::Line;
 use self::prose::Prose;
 use self::verb::Stage;
+use self::vocabulary::Deed;
 use super::sink::BatchSink;
-use crate::model::{Act, Event, Strength, Subject, hash};
+use crate::model::{Act, Event, Excuse, Strength, Subject, hash};
 use crate::normalize::error;
 use crate::normalize::state::is_state;
 use crate::parse::fields::{Field, Form, unescape};
@@ -48,7 +49,11 @@ pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, sink: &mut Batc
         .or_else(|| keys.place(prose.subject()))
         .or_else(|| prose.namespace_as_subject().filter(|_| !is_error))
         .or_else(|| error::conflicting_object(error.as_deref()?))
-        .or_else(|| keys.place(prose.thing()).filter(|_| !prose.verb().is_inward));
+        .or_else(|| {
+            let verb = prose.verb();
+            let is_work = !verb.is_inward && (verb.stage != Stage::None || verb.deed > Deed::Touch);
+            keys.place(prose.thing().filter(|_| !verb.is_inward).or_else(|| is_work.then(|| keys::any_name(record))?))
+        });
     let Some(mut subject) = named else { return nameless::push(event, &line, error.as_deref(), sink) };
     // operator-sdk's scaffold names the kind only in its message.
     if subject.kind.is_none() {
@@ -70,6 +75,15 @@ pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, sink: &mut Batc
             ..Event::default()
         });
     }
+    if prose.verb().is_waiting && !sink.keeps_everything {
+        sink.batch.push(Event {
+            subject,
+            act: Act::Excused(Excuse::Waiting),
+            label: text,
+            at: record.at,
+            ..Event::default()
+        });
+    }
     if change::push(&event, &line, sink.batch) {
         return;
     }
@@ -77,6 +91,10 @@ pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, sink: &mut Batc
         _ if (keys.pass_id.is_some() || prose.verb().is_denial) && !sink.keeps_everything => {}
         Stage::Pass if keys.pass_id.is_none() => sink.batch.push(Event { act: Act::PASS, ..event }),
         Stage::PassEnd if keys.pass_id.is_none() => sink.batch.push(Event { act: Act::PassEnd, ..event }),
+        // An Event is sent when something was done, whatever its words.
+        _ if line.is_event && !prose.verb().is_waiting => {
+            sink.batch.push(Event { strength: Strength::Reported, ..event })
+        }
         _ => sink.batch.push(event),
     }
 }

@@ -15,7 +15,7 @@ pub fn push(base: Event<'_>, line: &Line<'_, '_>, error: Option<&str>, sink: &mu
     if let Some(Act::Outage) = act {
         sink.batch.push(Event { act: Act::Outage, ..base.clone() });
     }
-    let distinct = || Event { template: content(line, base.label), ..base.clone() };
+    let distinct = || Event { template: hash((message::gist(base.label), values(line))), ..base.clone() };
     let is_judged = match (act, verb.stage) {
         (Some(Act::Outage), _) => false,
         (Some(act), _) => {
@@ -28,10 +28,18 @@ pub fn push(base: Event<'_>, line: &Line<'_, '_>, error: Option<&str>, sink: &mu
         (None, _) if line.deed() > Deed::None || line.prose.step().is_some() => {
             change::push(&distinct(), line, sink.batch)
         }
+        (None, Stage::None) if verb.bracket != Stage::None && !verb.is_inward => {
+            sink.batch.push(Event {
+                act: stage_act(verb.bracket),
+                template: hash((line.prose.tail(), values(line))),
+                ..base.clone()
+            });
+            true
+        }
         // A server is `handling` and `processing` requests all day.
         (None, stage) if stage == Stage::None || verb.is_inward || !is_of_a_loop(base.label) => false,
         (None, stage) => {
-            sink.batch.push(Event { act: if stage == Stage::Pass { Act::PASS } else { Act::PassEnd }, ..distinct() });
+            sink.batch.push(Event { act: stage_act(stage), strength: Strength::Reported, ..distinct() });
             true
         }
     };
@@ -40,11 +48,15 @@ pub fn push(base: Event<'_>, line: &Line<'_, '_>, error: Option<&str>, sink: &mu
     }
 }
 
-/// All that the line says, less its numbers and ids. An object whose key is not known still tells two lines apart.
-fn content(line: &Line<'_, '_>, text: &str) -> u64 {
+fn stage_act(stage: Stage) -> Act<'static> {
+    if stage == Stage::Pass { Act::PASS } else { Act::PassEnd }
+}
+
+/// All that the keys say, less numbers and ids. An object whose key is not known still tells two lines apart.
+fn values(line: &Line<'_, '_>) -> u64 {
     let values =
         line.record.fields.iter().filter(|field| field.raw.len() <= 256 && !matches!(field.key, "error" | "err"));
-    values.fold(message::gist(text), |content, field| hash((content, message::gist(field.raw))))
+    values.map(|field| message::gist(field.raw)).fold(0, u64::wrapping_add)
 }
 
 fn is_of_a_loop(text: &str) -> bool {

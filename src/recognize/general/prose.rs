@@ -24,6 +24,10 @@ type Span = Option<(u16, u16)>;
 struct Reading {
     verb: Verb,
     template: u64,
+    /// The same, less the first word.
+    tail: u64,
+    /// The first noun after the verb.
+    noun: Span,
     object_kind: Span,
     group: Span,
     kind: Span,
@@ -62,6 +66,16 @@ impl<'a> Prose<'a> {
     /// A hash of the plain words.
     pub fn template(&self) -> u64 {
         self.reading.template
+    }
+
+    /// A hash of all but the first word, which is the same for `BEGIN x` and `END x`.
+    pub fn tail(&self) -> u64 {
+        self.reading.tail
+    }
+
+    /// What the verb acts on, in a word.
+    pub fn noun(&self) -> Option<&'a str> {
+        self.part(self.reading.noun)
     }
 
     /// The kind that the verb acts on.
@@ -129,6 +143,16 @@ impl Reading {
         Reading {
             verb: Verb { is_failure: verb.is_failure && !is_state, ..verb },
             template: words.iter().filter(|word| word.is_plain).fold(0, |template, word| hash((template, word.text))),
+            tail: words.iter().skip(1).fold(0, |tail, word| hash((tail, word.text))),
+            noun: span(
+                verb.at
+                    .and_then(|at| {
+                        words[usize::from(at) + 1..]
+                            .iter()
+                            .find(|word| word.sense.is_none() || word.text == "finalizer")
+                    })
+                    .map(|word| word.text),
+            ),
             object_kind: span(verb.kind_at.map(|at| words[usize::from(at)].text)),
             group: span(object.group),
             kind: span(object.kind),

@@ -1,6 +1,6 @@
 //! What a message says is being done. It is read clause by clause, and a denial covers its own clause only.
 
-use super::vocabulary::{Deed, Sense};
+use super::vocabulary::{self, Deed, Sense};
 use super::word::Word;
 use crate::model::Mood;
 use crate::normalize::{kind, state};
@@ -19,6 +19,8 @@ pub struct Verb {
     pub stage: Stage,
     /// It says that the object is not as it should be.
     pub has_difference: bool,
+    /// And it has no verb for what is done about that.
+    pub only_differs: bool,
     pub is_failure: bool,
     /// It only says that a change was not made.
     pub is_denial: bool,
@@ -31,6 +33,12 @@ pub struct Verb {
     /// It has a word of a controller's work, in any form.
     pub is_about_work: bool,
     pub is_inward: bool,
+    /// It waits for something, as a controller does by polling.
+    pub is_waiting: bool,
+    /// Its first word begins or ends something that is not called a pass.
+    pub bracket: Stage,
+    /// The verb has an opposite. These are the words for what the two leave behind, its own first.
+    pub sides: Option<&'static [&'static str; 2]>,
     /// The places of the verb, and of the well-known kind that it acts on, as in `Creating new Pod`.
     pub at: Option<u8>,
     pub kind_at: Option<u8>,
@@ -73,13 +81,14 @@ pub fn read(words: &[Word<'_>]) -> Verb {
         is_denial |= std::mem::take(&mut has_difference) | std::mem::take(&mut has_changed);
     }
 
+    let says =
+        |options: &[&str]| words.iter().any(|word| options.iter().any(|option| word.text.eq_ignore_ascii_case(option)));
     let is_pass = has(Sense::Pass) || has(Sense::PassDone);
     let mut verb = Verb {
         has_difference: has_difference || (has_changed && change.is_some()),
         is_failure: is_failure(words),
-        is_of_status: words
-            .iter()
-            .any(|word| ["status", "condition", "conditions"].iter().any(|part| word.text.eq_ignore_ascii_case(part))),
+        is_of_status: says(&["status", "condition", "conditions"]),
+        is_waiting: says(&["waiting", "wait", "awaiting", "yet"]),
         is_about_work: is_pass || words.iter().any(is_about_work),
         is_inward: has(Sense::Inward),
         ends_a_life: words.array_windows().any(|[word, next]| ends_a_life(word, next)),
@@ -87,20 +96,36 @@ pub fn read(words: &[Word<'_>]) -> Verb {
     };
     match change {
         Some((deed, at)) => {
-            let following = || (at + 1..words.len()).take(3).filter(|at| words[*at].is_plain);
+            let following = || {
+                (at + 1..words.len())
+                    .take_while(|at| !matches!(words[*at].text, "for" | "in" | "on" | "from" | "to" | "of"))
+                    .take(5)
+                    .filter(|at| words[*at].is_plain)
+            };
             let is_work = |text: &str| {
-                kind::lookup(text).map_or(text.ends_with('s'), |known| matches!(known.name, "Job" | "Pod"))
+                kind::lookup(text)
+                    .map_or(text.ends_with('s') && !text.ends_with("ss"), |known| matches!(known.name, "Job" | "Pod"))
             };
             verb.makes_work =
                 matches!(deed, Deed::Create | Deed::Delete) && following().any(|at| is_work(words[at].text));
             verb.kind_at = following().find(|at| kind::lookup(words[*at].text).is_some()).map(|at| at as u8);
+            verb.sides = vocabulary::sides(words[at].text);
+            // What is created because it is missing had been there before, if that is said again.
+            verb.has_difference |=
+                deed == Deed::Create && (says(&["missing"]) || (has(Sense::Denial) && says(&["found", "exist"])));
             (verb.deed, verb.at) = (deed, Some(at as u8));
         }
-        None if verb.has_difference => verb.deed = Deed::Write,
-        None if is_pass && (has(Sense::PassDone) || has(Sense::Done)) => verb.stage = Stage::PassEnd,
+        None if verb.has_difference => (verb.deed, verb.only_differs) = (Deed::Write, true),
+        // `will reconcile again in 10s` is the last line of a pass, and not the first.
+        None if is_pass && (has(Sense::PassDone) || has(Sense::Done) || says(&["will", "again", "next"])) => {
+            verb.stage = Stage::PassEnd
+        }
         None if is_pass => verb.stage = Stage::Pass,
         None if has_changed => verb.deed = Deed::Touch,
-        None => verb.is_denial = is_denial,
+        None => {
+            verb.is_denial = is_denial;
+            verb.bracket = words.first().map_or(Stage::None, bracket);
+        }
     }
     verb.at = verb
         .at
@@ -192,7 +217,7 @@ impl Clause {
                 None
             }
             // `replaced by b` and `created by c` say who, of something done before.
-            _ if next == "by" || is_state && !words[at].text.ends_with("ing") => None,
+            _ if (next == "by" && deed != Deed::Disrupt) || is_state && !words[at].text.ends_with("ing") => None,
             Deed::Touch if !heads && !is_called_for => None,
             Deed::Disrupt
                 if is_state
@@ -205,6 +230,19 @@ impl Clause {
             _ if is_either => Some(Deed::Touch),
             _ => Some(deed),
         }
+    }
+}
+
+fn bracket(first: &Word<'_>) -> Stage {
+    match first.sense {
+        Some(Sense::Done) => Stage::PassEnd,
+        _ if ["begin", "beginning", "start", "starting", "started"]
+            .iter()
+            .any(|word| first.text.eq_ignore_ascii_case(word)) =>
+        {
+            Stage::Pass
+        }
+        _ => Stage::None,
     }
 }
 

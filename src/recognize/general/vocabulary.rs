@@ -59,7 +59,7 @@ const VERBS: [(Deed, &str); 7] = [
     (
         Deed::Touch,
         "set|t add remove mark configure assign attach detach tag|g register publish push store persist enable disable \
-                   deploy install submit|t adjust annotate label",
+                   deploy install submit|t adjust annotate label unassign deregister unregister unset|t untag|g uncordon resume",
     ),
     (Deed::Write, "update patch merge-patch apply save write scale rescale resize modify upsert overwrite replace"),
     (Deed::Create, "create"),
@@ -78,9 +78,9 @@ const WORDS: &[(Sense, &str)] = &[
     (
         Sense::Pass,
         "reconcile reconciling reconciliation reconcilation sync syncing synchronizing synchronization resync resyncing \
-         refreshing processing handler handling requeue requeuing requeueing requeued ensuring enqueuing enqueueing",
+         refreshing processing handler handling ensuring enqueuing enqueueing",
     ),
-    (Sense::PassDone, "reconciled synced synchronized processed"),
+    (Sense::PassDone, "reconciled synced synchronized processed requeue requeuing requeueing requeued"),
     (Sense::Done, "finished finish completed complete done ending ended end succeeded successful"),
     (
         Sense::Denial,
@@ -143,6 +143,29 @@ fn inflected(entry: &'static str, deed: Deed) -> [(&'static str, Sense); 3] {
 #[inline]
 pub fn sense(word: &str) -> Option<Sense> {
     SENSES.get(word)
+}
+
+/// What a verb that has an opposite leaves behind, and what the opposite does.
+pub fn sides(verb: &str) -> Option<&'static [&'static str; 2]> {
+    const SIDES: [(&str, [&str; 2]); 13] = [
+        ("add", ["added", "removed"]),
+        ("remov", ["removed", "added"]),
+        ("attach", ["attached", "detached"]),
+        ("detach", ["detached", "attached"]),
+        ("enabl", ["enabled", "disabled"]),
+        ("disabl", ["disabled", "enabled"]),
+        ("assign", ["assigned", "unassigned"]),
+        ("unassign", ["unassigned", "assigned"]),
+        ("register", ["registered", "deregistered"]),
+        ("deregister", ["deregistered", "registered"]),
+        ("unregister", ["deregistered", "registered"]),
+        ("tag", ["tagged", "untagged"]),
+        ("untag", ["untagged", "tagged"]),
+    ];
+    SIDES
+        .iter()
+        .find(|(root, _)| verb.get(..root.len()).is_some_and(|start| start.eq_ignore_ascii_case(root)))
+        .map(|(_, sides)| sides)
 }
 
 /// The result of controller-runtime's `CreateOrUpdate`, or of an apply.
