@@ -61,12 +61,16 @@ fn hinted<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss> 
     let by_contrast = match () {
         () if !neighbours.is_habit(series) => Err(Miss::Unconcerned),
         () if backoff::is_doubling(&series.samples) => Err(Miss::Excused(Excuse::BackOff)),
-        // Two things on one slow timer can seem to be one pass.
-        () if neighbours.do_without(series) => {
-            at_pace(if series.shape.is_placed { policy.churn.gap } else { policy.repeated.gap })
-        }
+        () if neighbours.do_without(series) => at_pace(policy.repeated.gap),
         () if neighbours.are_at_rest(series) || series.shape.strength == Strength::Requested => {
-            strongest([case.trial(series).test_without_band(policy.steady, &again), unsettled()])
+            // Some controllers send an Event for each refresh, on a timer that each object sets for itself.
+            let is_alone = neighbours.alike(series) == 0 && series.shape.strength == Strength::Hinted;
+            let row = if is_alone {
+                Row { gap: policy.churn.gap * 3 / 4, burst: policy.steady.burst, ..policy.churn }
+            } else {
+                policy.steady
+            };
+            strongest([case.trial(series).test_without_band(row, &again), unsettled()])
         }
         () => unsettled(),
     };

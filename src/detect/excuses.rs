@@ -29,8 +29,9 @@ pub fn is_doubtful(found: &Loop<'_>, case: &Case<'_, '_>) -> bool {
     let is_poll = shape.action.is_weak()
         || shape.action.written().is_some_and(|part| part >= Part::Following) && shape.strength <= Strength::Asserted;
     let waits: u64 = case.with(|action| action == Action::Excused(Excuse::Waiting)).map(Series::count).sum();
-    // Few poll more often than this.
-    is_poll && waits * 4 >= found.ruling.count * 3 && found.ruling.period.is_some_and(|period| period >= 1.5)
+    let is_slower = |seconds: f64| found.ruling.period.is_some_and(|period| period >= seconds);
+    // Two things on one slow timer can seem to be one pass. Few poll more often than every other second.
+    (shape.is_placed && is_slower(61.0)) || (is_poll && waits * 4 >= found.ruling.count * 3 && is_slower(1.5))
 }
 
 /// A machine that hands out the same work again may be stuck, though each piece of it is finished.

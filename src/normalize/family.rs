@@ -8,6 +8,8 @@ pub fn stem(subject: Subject<'_>) -> Option<&str> {
     let stem = match subject.name.rsplit_once('-') {
         // A StatefulSet's pods are numbered too, but stand side by side.
         Some((stem, number)) if !subject.is_a_pod() && number.len() <= 5 && number.parse::<u32>().is_ok() => stem,
+        // `generateName` need not end in a dash.
+        None if subject.is_a_pod() => name::without_random_end(subject.name),
         _ => name::without_random_suffix(subject.name),
     };
     (stem != subject.name).then_some(stem)

@@ -94,6 +94,12 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// A UUID, or a name with a hash in it. A long number is a count, and tells members apart.
+pub fn is_id(word: &str) -> bool {
+    word.split(['-', '.']).any(|part| holds_id(part) && !part.bytes().all(|byte| byte.is_ascii_digit()))
+        || (word.len() == 36 && word.matches('-').count() == 4)
+}
+
 /// Ids, times, durations, addresses and resource versions. Small numbers stay: `2 of 3 pods` is progress.
 fn is_volatile(word: &str) -> bool {
     if !word.bytes().any(|byte| byte.is_ascii_digit()) {

@@ -68,9 +68,20 @@ pub fn without_random_suffix(name: &str) -> &str {
     strip_random(name, |length| length == 5)
 }
 
+/// The same five characters, where no dash comes before them.
+pub fn without_random_end(name: &str) -> &str {
+    let parts = name
+        .split_at_checked(name.len().saturating_sub(5))
+        .filter(|(stem, end)| stem.len() > 2 && end.bytes().all(is_random));
+    parts.map_or(name, |(stem, _)| stem)
+}
+
+/// apimachinery's rand.String leaves out vowels and look-alike digits, so words rarely match.
+fn is_random(byte: u8) -> bool {
+    matches!(byte, b'b'..=b'd' | b'f'..=b'h' | b'j'..=b'n' | b'p'..=b't' | b'v'..=b'x' | b'z' | b'2' | b'4'..=b'9')
+}
+
 fn strip_random(name: &str, has_length: impl Fn(usize) -> bool) -> &str {
-    // apimachinery's rand.String leaves out vowels and look-alike digits, so words rarely match.
-    let is_random = |byte: u8| matches!(byte, b'b'..=b'd' | b'f'..=b'h' | b'j'..=b'n' | b'p'..=b't' | b'v'..=b'x' | b'z' | b'2' | b'4'..=b'9');
     let length = name.bytes().rev().take_while(|byte| is_random(*byte)).count();
     let stem = name[..name.len() - length].strip_suffix('-');
     stem.filter(|stem| !stem.is_empty() && has_length(length)).unwrap_or(name)

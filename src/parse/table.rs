@@ -6,6 +6,8 @@ use super::find_any;
 
 /// Columns that are often blank, in the order in which a short row is taken to lack them.
 const OFTEN_BLANK: [&str; 6] = ["MESSAGE", "SUBOBJECT", "REPLACES", "VERSION", "INSTALLED BUNDLE", "DISPLAY"];
+/// A longer value pushes the cells after it to the right. By less than a column and its gap, they can still be placed.
+const DRIFT: usize = 4;
 const MOST_COLUMNS: usize = 64;
 
 #[derive(Clone, Debug)]
@@ -97,7 +99,11 @@ impl Header {
         let start = |cell: &str, line: &str| line[..cell.as_ptr().addr() - line.as_ptr().addr()].chars().count();
         let mut rest = found.iter().peekable();
         let placed = Vec::from_iter(cells(&self.ruler).take(self.columns.len()).map(|model| {
-            rest.next_if(|cell| start(cell, line) == start(model, &self.ruler)).copied().unwrap_or_default()
+            rest.next_if(|cell| {
+                start(cell, line).checked_sub(start(model, &self.ruler)).is_some_and(|drift| drift <= DRIFT)
+            })
+            .copied()
+            .unwrap_or_default()
         }));
         let fits = found.len() > 1 && rest.peek().is_none() && placed.len() == self.columns.len();
         if fits {

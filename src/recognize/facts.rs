@@ -136,7 +136,7 @@ impl Facts {
             *first = if *first > *last { time.min(*first) } else { time };
         } else if is_next_year || time > *last {
             *last = time;
-        } else if time < *first && *first <= *last && basis != Basis::SinceStart {
+        } else if time < *first && *first <= *last {
             *first = time;
         }
     }

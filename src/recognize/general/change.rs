@@ -36,7 +36,12 @@ pub fn push(base: &Event<'_>, line: &Line<'_, '_>, batch: &mut Batch) -> bool {
         line.prose.verb().sides.zip(line.prose.noun()).filter(|_| !base.subject.name.is_empty())
     {
         let step = Transition { role: Role::Value, topic, to, ..Transition::default() };
-        batch.push(Event { act: Act::Transition(step), template: line.particulars(), ..base.clone() });
+        let in_keys = line.record.field(topic).map(|field| field.raw);
+        batch.push(Event {
+            act: Act::Transition(step),
+            template: hash(in_keys.or(line.prose.thing().map(|thing| thing.name))),
+            ..base.clone()
+        });
     }
     let event = Event { strength: line.strength(), ..base.clone() };
     match child(base.subject, line) {
@@ -135,19 +140,30 @@ fn push_write(event: Event<'_>, change: Change<'_>, line: &Line<'_, '_>, batch: 
         // A status may come back to a value, but it takes something else to put it back on the same old one.
         Some((_, [from, to])) if from != to => {
             batch.push(Event {
-                act: Act::changed(Part::Spec, hash((from, to)), change),
+                act: Act::changed(
+                    if is_state(to) { Part::Status } else { Part::Spec },
+                    hash((from, to, line.particulars())),
+                    change,
+                ),
                 strength: Strength::Proven,
                 ..event
             });
         }
         // A handler that reports an update gives the state before and after it, whatever else changed.
         Some((_, [same, _])) if is_state(same) => {}
-        Some(_) if line.keys.old_and_new[0].is_some() && line.deed() > Deed::Touch => {
+        Some((_, [same, _]))
+            if (line.keys.old_and_new[0].is_some() || !is_number(same)) && line.deed() > Deed::Touch =>
+        {
             batch.push(proven(0, Change { cause: Some(Cause::NO_OP_WRITE), ..change }))
         }
         _ => {
-            let counters = if event.strength == Strength::Asserted { message::numbers(event.label) } else { 0 };
-            let effect = Effect::Changed { content: line.revision().map_or(0, hash), counters };
+            let (content, is_asserted) = (line.revision().map_or(0, hash), event.strength == Strength::Asserted);
+            let effect = match is_asserted {
+                true => {
+                    Effect::Changed { content: content ^ line.particulars(), counters: message::numbers(event.label) }
+                }
+                false => Effect::Changed { content, counters: 0 },
+            };
             batch.push(Event { act: Act::Write { part, effect, change }, ..event });
         }
     }

@@ -2,8 +2,10 @@
 
 use super::keys::{self, Keys};
 use super::prose::Prose;
+use super::reference::is_plainly_a_name;
 use super::vocabulary::Deed;
 use crate::model::{Strength, hash};
+use crate::normalize::{message, name};
 use crate::parse::Record;
 
 pub struct Line<'l, 'a> {
@@ -61,10 +63,19 @@ impl<'l> Line<'l, '_> {
         in_keys.or_else(|| self.prose.step().map(|(topic, values)| (topic.unwrap_or_default(), values)))
     }
 
-    /// A hash of the thing that is named beside the verb's noun, which tells one rule or member from another.
+    /// A hash of the other things that it names. A step that is taken for one member after another is not repeated.
     pub fn particulars(&self) -> u64 {
-        let in_keys = || self.record.field(self.prose.noun()?).map(|field| field.raw);
-        hash(in_keys().or(self.prose.thing().map(|thing| thing.name)))
+        let is_telling = |text: &&str| is_plainly_a_name(text) && !message::is_id(text);
+        let in_keys = self
+            .record
+            .fields
+            .iter()
+            .filter(|field| !field.key.to_ascii_lowercase().contains("trace"))
+            .map(|field| field.raw)
+            .filter(is_telling);
+
+        let all = in_keys.chain(self.prose.thing().map(|thing| thing.name));
+        all.map(|text| hash(name::without_generated_suffix(text))).fold(0, u64::wrapping_add)
     }
 
     pub fn reason(&self) -> &'l str {

@@ -12,7 +12,7 @@ use crate::parse::Text;
 pub struct Mention<'a> {
     pub object: Option<Subject<'a>>,
     pub namespace: Option<&'a str>,
-    /// A name of no known kind, just after the verb.
+    /// A name of no known kind, just after the verb or else among the first words.
     pub thing: Option<&'a str>,
     /// An old and a new value, and the word for what they are of.
     pub step: Option<[&'a str; 2]>,
@@ -46,12 +46,14 @@ impl<'w, 'a> Cursor<'w, 'a> {
 
 /// `verb` is the place of the word for what is done.
 pub fn read<'a>(words: &[Word<'a>], verb: Option<usize>) -> Mention<'a> {
-    let after_verb = verb.into_iter().flat_map(|verb| words[verb + 1..].iter().take(4));
+    let after_verb = words[verb.map_or(0, |verb| verb + 1)..].iter().take(if verb.is_some() { 4 } else { 8 });
     // `in cluster a-b` says where, and not what.
     let mut things =
         after_verb.take_while(|word| !matches!(word.text, "in" | "on" | "from" | "to" | "with" | "by" | "after"));
-    let thing = things
-        .find(|word| word.sense.is_none() && (is_plainly_a_name(word.text) || (word.is_quoted && is_name(word.text))));
+    let thing = things.find(|word| {
+        word.sense.is_none()
+            && (is_plainly_a_name(word.text) || (word.is_quoted && verb.is_some() && is_name(word.text)))
+    });
     let mut mention = Mention { thing: thing.map(|word| word.text), ..Mention::default() };
     for (at, word) in words.iter().enumerate() {
         let cursor = Cursor { words, at };

@@ -19,14 +19,38 @@ use self::prose::Prose;
 use self::verb::Stage;
 use self::vocabulary::Deed;
 use super::sink::BatchSink;
-use crate::model::{Act, Event, Excuse, Strength, Subject, hash};
+use crate::model::{Act, Event, Excuse, Place, Strength, Subject, hash};
 use crate::normalize::error;
 use crate::normalize::state::is_state;
 use crate::parse::fields::{Field, Form, unescape};
-use crate::parse::{Level, Record, first_line, json};
+use crate::parse::{Level, Record, Text, first_line, json, lines};
+
+const MOST_PRINTED: usize = 4;
 
 /// `given` holds the subject and controller when the message is an Event's.
 pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, sink: &mut BatchSink<'_>) {
+    read_line(record, given, sink);
+    if record.level == Level::Info && record.at.text.cut_at(b'\n').is_some() {
+        read_printed_lines(record, sink);
+    }
+}
+
+/// What a program prints past its logger comes as the rest of the record before it.
+fn read_printed_lines(record: &Record<'_>, sink: &mut BatchSink<'_>) {
+    let printed = (0..)
+        .zip(lines(record.at.text))
+        .skip(1)
+        .filter(|(_, text)| text.starts_with(|c: char| c.is_ascii_alphabetic()));
+    for (offset, text) in printed.take(MOST_PRINTED) {
+        let prose = Prose::read(text);
+        if prose.verb().deed > Deed::Touch && !prose.verb().is_failure && prose.subject().or(prose.thing()).is_some() {
+            let at = Place { text, line: record.at.line + offset, ..record.at };
+            read_line(&Record::from_message(text, Level::Info, at), None, sink);
+        }
+    }
+}
+
+fn read_line(record: &Record<'_>, given: Option<&Event<'_>>, sink: &mut BatchSink<'_>) {
     // go-kit has no message: `"start reconcile":"ns/name"` says it all.
     let in_key = || record.fields.iter().find(|field| field.key.contains(' ')).map_or("", |field| field.key);
     let text = if record.message.is_empty() { in_key() } else { first_line(&record.message) };
@@ -52,7 +76,12 @@ pub fn recognize(record: &Record<'_>, given: Option<&Event<'_>>, sink: &mut Batc
         .or_else(|| {
             let verb = prose.verb();
             let is_work = !verb.is_inward && (verb.stage != Stage::None || verb.deed > Deed::Touch);
-            keys.place(prose.thing().filter(|_| !verb.is_inward).or_else(|| is_work.then(|| keys::any_name(record))?))
+            keys.place(
+                prose
+                    .thing()
+                    .filter(|_| !verb.is_inward && (verb.at.is_some() || !is_error))
+                    .or_else(|| is_work.then(|| keys::any_name(record))?),
+            )
         });
     let Some(mut subject) = named else { return nameless::push(event, &line, error.as_deref(), sink) };
     // operator-sdk's scaffold names the kind only in its message.

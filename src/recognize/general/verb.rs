@@ -110,6 +110,17 @@ pub fn read(words: &[Word<'_>]) -> Verb {
                 matches!(deed, Deed::Create | Deed::Delete) && following().any(|at| is_work(words[at].text));
             verb.kind_at = following().find(|at| kind::lookup(words[*at].text).is_some()).map(|at| at as u8);
             verb.sides = vocabulary::sides(words[at].text);
+            // `needs update` asserts a difference, and not yet an act.
+            let is_needed = words[at.saturating_sub(3)..words.len().min(at + 2)].iter().any(|word| {
+                word.text
+                    .get(..4)
+                    .is_some_and(|start| ["need", "requ"].iter().any(|root| start.eq_ignore_ascii_case(root)))
+                    && word.sense == Some(Sense::Intent)
+                    && !word.text.contains("quest")
+            });
+            verb.only_differs =
+                is_needed && matches!(deed, Deed::Write | Deed::Disrupt) && !words[at].text.ends_with("ing");
+            verb.has_difference |= verb.only_differs;
             // What is created because it is missing had been there before, if that is said again.
             verb.has_difference |=
                 deed == Deed::Create && (says(&["missing"]) || (has(Sense::Denial) && says(&["found", "exist"])));
@@ -219,6 +230,14 @@ impl Clause {
             // `replaced by b` and `created by c` say who, of something done before.
             _ if (next == "by" && deed != Deed::Disrupt) || is_state && !words[at].text.ends_with("ing") => None,
             Deed::Touch if !heads && !is_called_for => None,
+            // `successfully rolled out` is said on every pass that finds it so.
+            Deed::Disrupt if words[at].text.eq_ignore_ascii_case("rolled") && next != "back" => None,
+            Deed::Disrupt
+                if words[at].text.ends_with("ed")
+                    && before.last().is_some_and(|word| word.sense == Some(Sense::Pass)) =>
+            {
+                None
+            }
             Deed::Disrupt
                 if is_state
                     || (is_rolling

@@ -61,8 +61,11 @@ const VERBS: [(Deed, &str); 7] = [
         "set|t add remove mark configure assign attach detach tag|g register publish push store persist enable disable \
                    deploy install submit|t adjust annotate label unassign deregister unregister unset|t untag|g uncordon resume",
     ),
-    (Deed::Write, "update patch merge-patch apply save write scale rescale resize modify upsert overwrite replace"),
-    (Deed::Create, "create"),
+    (
+        Deed::Write,
+        "update patch merge-patch apply save write scale rescale resize modify upsert overwrite replace reload",
+    ),
+    (Deed::Create, "create launch provision"),
     (Deed::Delete, "delete destroy prune terminate"),
     (
         Deed::Disrupt,
@@ -78,7 +81,7 @@ const WORDS: &[(Sense, &str)] = &[
     (
         Sense::Pass,
         "reconcile reconciling reconciliation reconcilation sync syncing synchronizing synchronization resync resyncing \
-         refreshing processing handler handling ensuring enqueuing enqueueing",
+         refreshing process processing handle handler handling ensuring enqueuing enqueueing",
     ),
     (Sense::PassDone, "reconciled synced synchronized processed requeue requeuing requeueing requeued"),
     (Sense::Done, "finished finish completed complete done ending ended end succeeded successful"),
@@ -88,8 +91,8 @@ const WORDS: &[(Sense, &str)] = &[
     ),
     (
         Sense::Doubt,
-        "if whether would could may might when until before once please checking check determining determine \
-                    verifying verify validating validate comparing evaluating looking detecting scheduled next last",
+        "if whether would could can should consider while tried may might when until before once please checking check determining determine \
+                    verifying verify validating validate comparing evaluating looking detecting scheduled next last number total count",
     ),
     (
         Sense::Inaction,
@@ -100,7 +103,7 @@ const WORDS: &[(Sense, &str)] = &[
         Sense::Inward,
         "event events received watch watcher watches watching observed cache caches cached queue workqueue metrics metric \
          informer informers indexer timer backoff counter connection connections client session token lease heartbeat \
-         probe healthcheck handshake selector filter detection memory",
+         probe healthcheck handshake selector filter detection memory file files transaction stream",
     ),
     (
         Sense::Difference,

@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use super::reference::{is_name, type_name};
 use super::vocabulary::{self, Sense};
 use crate::normalize::{kind, state};
-use crate::parse::{ByteSet, byte_set, find_any};
+use crate::parse::{ByteSet, Text, byte_set, find_any};
 
 /// A message says what it is about in its first words. The rest is data.
 const MOST_WORDS: usize = 28;
@@ -43,10 +43,12 @@ impl<'a> Word<'a> {
         let is_closing = |byte: &&u8| {
             matches!(byte, b'"' | b'\'' | b'`' | b']' | b')' | b'\\' | b'.' | b',' | b':' | b';' | b'!' | b'}')
         };
-        let text = &token[start..token.len() - bytes[start..].iter().rev().take_while(is_closing).count()];
+        let token = token.strip_suffix("]'s").unwrap_or(token);
+        let text = &token[start.min(token.len())..];
+        let text = &text[..text.len() - text.as_bytes().iter().rev().take_while(is_closing).count()];
         let is_quoted = matches!(bytes[0], b'"' | b'\'' | b'`' | b'\\');
         let is_plain = !is_quoted && !text.is_empty() && text.bytes().all(|byte| PLAIN[usize::from(byte)]);
-        let sense = if is_quoted { None } else { vocabulary::sense(text) };
+        let sense = if is_quoted { None } else { vocabulary::sense(text).or_else(|| either(text)) };
         let ends_clause = matches!(bytes[bytes.len() - 1], b',' | b':' | b';' | b'.' | b'!' | b')');
         Word { text, is_quoted, is_plain, sense, ends_clause }
     }
@@ -73,4 +75,10 @@ impl<'a> Word<'a> {
         };
         (self.is_plain && (looks_like_one() || is_known())).then_some(self.text)
     }
+}
+
+/// `add/update` and `and/or` are no namespace and name.
+fn either(text: &str) -> Option<Sense> {
+    let (first, second) = text.cut_at(b'/')?;
+    vocabulary::sense(first).and(vocabulary::sense(second)).and(Some(Sense::Filler))
 }

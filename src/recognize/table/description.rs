@@ -1,6 +1,6 @@
 //! The Events at the end of each object in the output of `kubectl describe`.
 
-use super::events::rapid_repeats;
+use super::ages::Tally;
 use crate::model::{Place, SourceType, Subject};
 use crate::parse::table::cells;
 use crate::parse::{Text, buried, lines};
@@ -75,7 +75,7 @@ impl Description {
             namespace: Some(&self.namespace),
             name: &self.name,
         };
-        let at = Place { repeats: rapid_repeats(age, None).unwrap_or(1), ..at };
+        let at = Tally::read(age, None).map_or(at, |tally| tally.place(at, &mut batch.facts));
         let event = KubeEvent { subject, is_warning: event_type == "Warning", reason, message, reporter, at };
         kube_event::interpret(recognizer, &event, batch);
         batch.facts.mark(SourceType::Events);

@@ -1,5 +1,6 @@
 //! The tables of `kubectl get -w` and `kubectl get events`. They have no clock and show only a few fields.
 
+mod ages;
 mod description;
 mod events;
 mod objects;
@@ -15,6 +16,7 @@ use crate::parse::{buried, lines};
 pub struct Table {
     section: Option<Section>,
     objects: Objects,
+    tallies: ages::Tallies,
 }
 
 /// The rows under one header.
@@ -51,7 +53,8 @@ impl Table {
                 let at = Place { line, text, ..Place::default() };
                 let found = match columns {
                     Some(columns) => self.objects.take(columns, &row, at, batch).map(|()| SourceType::Watch),
-                    None => events::take(recognizer, header, &row, at, batch).map(|()| SourceType::Events),
+                    None => events::take(recognizer, header, &row, at, &mut self.tallies, batch)
+                        .map(|()| SourceType::Events),
                 };
                 if let Some(source_type) = found {
                     batch.facts.broke_off = None;
