@@ -30,7 +30,8 @@ fn asserted<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss
     let ruling = strongest([case.test(row, series), case.test(policy.write_storm, series)])?;
     // A number that goes up each time is progress when people set the pace, and a loop's own tally when they do not.
     let tokens: foldhash::HashSet<u32> = series.detailed().map(|sample| sample.token).collect();
-    let counts_up = tokens.len() * 4 > series.detailed().count() * 3 && !is_regular(&series.samples);
+    let repeats: usize = series.detailed().map(|sample| sample.repeats as usize).sum();
+    let counts_up = tokens.len() * 4 > repeats * 3 && !is_regular(&series.samples);
     let again = if counts_up { Vec::new() } else { series.recurring() };
     let at_any_pace = case.test_some(row, series, &again).map_err(|_| Miss::Excused(Excuse::Progress));
     strongest([at_any_pace, case.test(policy.write_storm, series)])

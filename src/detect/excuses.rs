@@ -4,8 +4,8 @@ use foldhash::HashSet;
 
 use super::backoff;
 use super::case::Case;
-use super::decision::Loop;
-use super::policy::LONG;
+use super::decision::{Loop, seconds};
+use super::policy::{FAST, LONG};
 use super::rules::requeue_storm;
 use crate::history::Series;
 use crate::model::{Cause, Excuse, Naming, Novelty, Part, SECOND, Severity, Strength, Subject};
@@ -28,10 +28,15 @@ pub fn is_doubtful(found: &Loop<'_>, case: &Case<'_, '_>) -> bool {
     let shape = &found.main().shape;
     let is_poll = shape.action.is_weak()
         || shape.action.written().is_some_and(|part| part >= Part::Following) && shape.strength <= Strength::Asserted;
+    // No restart or rollout is done anew every few seconds while the last one is awaited.
+    let is_under_way = shape.strength == Strength::Asserted
+        && found.ruling.period.is_some_and(|period| period < seconds(FAST))
+        && found.ruling.extent.is_some_and(|(first, last)| last.0 - first.0 < LONG);
     let waits: u64 = case.with(|action| action == Action::Excused(Excuse::Waiting)).map(Series::count).sum();
     let is_slower = |seconds: f64| found.ruling.period.is_some_and(|period| period >= seconds);
     // Two things on one slow timer can seem to be one pass. Few poll more often than every other second.
-    (shape.is_placed && is_slower(61.0)) || (is_poll && waits * 4 >= found.ruling.count * 3 && is_slower(1.5))
+    (shape.is_placed && is_slower(61.0))
+        || ((is_poll || is_under_way) && waits * 4 >= found.ruling.count * 3 && is_slower(1.5))
 }
 
 /// A machine that hands out the same work again may be stuck, though each piece of it is finished.

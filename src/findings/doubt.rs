@@ -1,8 +1,9 @@
 //! Holds back loops that rest on words alone, in a log that may not be a controller's.
 
 use super::draft::Draft;
+use super::steps;
 use crate::history::History;
-use crate::model::{Severity, SourceType, Strength};
+use crate::model::{Severity, SourceType};
 use crate::normalize::kind;
 use crate::recognize::Action;
 
@@ -13,52 +14,19 @@ pub fn settle(drafts: &mut Vec<Draft>, history: &History<'_>, is_beside_containe
     let has_named = drafts.iter().any(|draft| !draft.is_nameless && draft.ruling.severity > Severity::Low);
     // Beside its containers, a bundle holds the logs of its hosts and of the tools that gathered it.
     drafts.retain(|draft| !draft.is_nameless || !(has_named || is_beside_containers));
-    fold_loose(drafts);
-    if history.source_type != SourceType::Log || !drafts.iter().any(rests_on_words) {
+    steps::fold(drafts);
+    if history.source_type != SourceType::Log || !drafts.iter().any(Draft::rests_on_words) {
         return;
     }
     let is_controller = is_controller(history);
     drafts.retain_mut(|draft| {
         let line = draft.message.as_deref().or(draft.error.as_deref()).unwrap_or_default();
         // A server names what it is asked for.
-        let is_doubtful = rests_on_words(draft)
+        let is_doubtful = draft.rests_on_words()
             && (draft.action == Action::Mention || !(is_controller || speaks_of_kubernetes(line)));
         draft.ruling.severity = if is_doubtful { Severity::Low } else { draft.ruling.severity };
         !is_doubtful || history.is_named()
     });
-}
-
-/// One pass names many things. Of the storms on bare names that run together, the first is the one to report, unless
-/// a better known object loops then.
-fn fold_loose(drafts: &mut Vec<Draft>) {
-    let is_loose =
-        |draft: &Draft| rests_on_words(draft) && !draft.is_nameless && draft.ruling.severity == Severity::High;
-    let rank = |draft: &&Draft| {
-        (is_loose(draft), draft.action == Action::Mention, draft.ruling.extent.map(|(first, _)| first))
-    };
-    let Some(lead) =
-        drafts.iter().filter(|draft| draft.ruling.severity == Severity::High && !draft.is_nameless).min_by_key(rank)
-    else {
-        return;
-    };
-    let (object, extent, period) = (lead.object.clone(), lead.ruling.extent, lead.ruling.period.unwrap_or_default());
-    let starts_with_it = |draft: &Draft| {
-        extent.zip(draft.ruling.extent).is_some_and(|((a, _), (b, _))| a.seconds_since(b).abs() <= period * 2.0 + 1.0)
-    };
-    let steps = Vec::from_iter(
-        drafts
-            .extract_if(.., |draft| is_loose(draft) && draft.object.name != object.name && starts_with_it(draft))
-            .map(|draft| draft.object),
-    );
-    drafts
-        .iter_mut()
-        .filter(|draft| draft.object == object)
-        .for_each(|lead| lead.related.extend(steps.iter().cloned()));
-}
-
-fn rests_on_words(draft: &Draft) -> bool {
-    let is_loose = draft.object.kind.is_none() && draft.object.namespace.is_none() && draft.controller.is_none();
-    draft.is_nameless || (is_loose && draft.strength == Strength::Hinted && draft.action != Action::Error)
 }
 
 fn is_controller(history: &History<'_>) -> bool {

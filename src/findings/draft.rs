@@ -112,6 +112,12 @@ impl Draft {
         self.rule == Rule::REQUEUE_STORM
     }
 
+    /// Nothing but a word of a message, or a key of no known meaning, says that there is such an object.
+    pub fn rests_on_words(&self) -> bool {
+        let is_loose = self.object.kind.is_none() && self.object.namespace.is_none() && self.controller.is_none();
+        self.is_nameless || (is_loose && self.strength == Strength::Hinted && self.action != Action::Error)
+    }
+
     /// True when this draft's object is one that `parent` makes under a generated name.
     pub fn is_generated_by(&self, parent: &Object) -> bool {
         let stems = [name::without_random_suffix(&self.object.name), name::without_generated_suffix(&self.object.name)];

@@ -60,10 +60,11 @@ impl<'d> Index<'d> {
         let some =
             |found: Option<&'_ Vec<usize>>| Vec::from_iter(found.into_iter().flatten().take(MOST_CANDIDATES).copied());
         let names = [
-            &object.name,
+            object.name.as_str(),
             name::without_random_suffix(&object.name),
             name::without_generated_suffix(&object.name),
             name::without_ordinal(&object.name),
+            object.name.rsplit_once('.').map_or("", |(stem, _)| stem),
         ];
         let names = names.into_iter().chain(effect.owner.as_ref().map(|owner| owner.name.as_str()));
         let namesakes = names.flat_map(|name| {
@@ -156,12 +157,13 @@ fn keeps_step(culprit: &Draft, effect: &Draft) -> bool {
         && culprit.ruling.period.zip(effect.ruling.period).is_some_and(is_in_step)
 }
 
-/// The same object without its kind, or one that an operator keeps beside it under the same name.
+/// The same object without its kind, perhaps with a suffix such as Helm's `.v1`, or one that an operator keeps beside it under the same name.
 fn is_namesake(culprit: &Draft, effect: &Draft) -> bool {
     let (cause, object) = (&culprit.object, &effect.object);
     // At cluster scope, many unrelated objects are called `cluster`.
     let is_companion = effect.is_storm() && !culprit.is_storm() && object.namespace.as_deref() != Some("");
-    cause.name == object.name
+    let is_version = object.name.strip_prefix(&cause.name).is_some_and(|suffix| suffix.starts_with('.'));
+    (cause.name == object.name || (is_version && object.kind.is_none() && culprit.ruling.count == effect.ruling.count))
         && cause.may_share_namespace(object)
         && cause.kind.is_some()
         && (object.kind.is_none() || is_companion)

@@ -15,6 +15,7 @@ mod merge;
 mod namesakes;
 mod reporter;
 mod status;
+mod steps;
 mod tally;
 mod why;
 mod witness;

@@ -52,6 +52,7 @@ pub fn parse(text: &str, has_time: bool) -> Option<Header> {
         [b't', b'i', b'm', b'e', b'=', ..] | [b't', b's', b'=', ..] | [b'l', b'e', b'v', b'e', b'l', b'=', ..] => {
             whole(Logger::Logfmt)
         }
+        [b'[', b'A'..=b'Z', b' ', b'0'..=b'9', ..] => tornado(text),
         [b'0'..=b'9' | b'[', ..] => timed_console(text),
         [b'E', b'R', b'R', b'O', b'R', b':', ..] if text.starts_with(UNPARSED_FLAGS) => {
             let header = klog(&text[UNPARSED_FLAGS.len()..], has_time)?;
@@ -92,6 +93,13 @@ fn flux(text: &str) -> Option<Header> {
         ..Header::default()
     };
     (is_object && rest.starts_with("- ")).then_some(header)
+}
+
+/// `[I date time module:line] message`
+fn tornado(text: &str) -> Option<Header> {
+    let (level, body) = (level(&text[1..2])?, text.find(']')? + 1);
+    let time = stamp::dated(&text.as_bytes()[3..]).map(|(time, _)| time);
+    Some(Header { logger: Logger::Console, level, time, has_level: true, is_zoneless: time.is_some(), body })
 }
 
 fn timed_console(text: &str) -> Option<Header> {

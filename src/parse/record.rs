@@ -10,10 +10,12 @@ use super::stamp::Stamp;
 use super::{first_line, json, logfmt, stamp};
 use crate::model::Place;
 
-/// Where a JSON logger may have its message and its time, if they are not under the usual keys.
-const RARE_MESSAGE_KEYS: [&str; 7] = ["event", "@message", "@m", "M", "Message", "body", "Body"];
-const RARE_TIME_KEYS: [&str; 9] =
-    ["stageTimestamp", "timeInMillis", "timeMillis", "@t", "T", "t", "Timestamp", "date", "datetime"];
+/// What else a logger may call the usual keys, in any case and after any `_` or `@`.
+const RARE_KEYS: [(&str, &[&str]); 3] = [
+    ("msg", &["message", "msg", "event", "m", "body", "text"]),
+    ("time", &["ts", "time", "timestamp", "stageTimestamp", "timeInMillis", "timeMillis", "t", "date", "datetime"]),
+    ("level", &["level", "lvl", "l", "severity", "loglevel"]),
+];
 
 pub struct Record<'a> {
     pub level: Level,
@@ -102,9 +104,13 @@ impl<'a> Record<'a> {
 
     #[cold]
     fn take_rare_keys(&mut self) {
-        for (keys, usual) in [(&RARE_MESSAGE_KEYS[..], "msg"), (&RARE_TIME_KEYS[..], "time")] {
-            let found = self.fields.iter().position(|field| keys.contains(&field.key) && field.form != Form::Nested);
-            if let Some(at) = found.filter(|_| usual == "time" || self.message.is_empty()) {
+        for (usual, names) in RARE_KEYS {
+            let is_rare = |field: &Field<'_>| {
+                let key = field.key.trim_start_matches(['_', '@']);
+                field.form != Form::Nested && names.iter().any(|name| name.eq_ignore_ascii_case(key))
+            };
+            if let Some(at) = self.fields.iter().position(is_rare).filter(|_| usual != "msg" || self.message.is_empty())
+            {
                 let field = self.fields.remove(at);
                 self.take(Field { key: usual, ..field });
             }

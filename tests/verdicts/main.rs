@@ -12,7 +12,9 @@ mod flaps;
 mod operators;
 mod own_rules;
 mod storms;
+mod structure;
 mod watches;
+mod wording;
 mod writes;
 
 use serde_json::Value;
@@ -64,6 +66,13 @@ impl Input {
     #[track_caller]
     fn finding(&self) -> Value {
         only(self.findings())
+    }
+
+    /// Nothing gates, and something is pointed out.
+    #[track_caller]
+    fn is_minor(&self) {
+        let found = self.findings();
+        assert!(!found.is_empty() && found.iter().all(|finding| finding["severity"] == "low"), "{found:#?}");
     }
 
     #[track_caller]

@@ -96,7 +96,7 @@ fn a_storm_of_one_line_about_no_object_is_its_controller_s_loop() {
     let log = |period: f64| Input::default().klog(200, 0.0, period, |_| "updated the service".to_owned()).text();
     common::pipe(&[], log(0.5)).exits(1).prints("names no object: updated the service");
     common::pipe(&["count", "--all"], log(0.5)).prints("200").prints("updated the service");
-    common::pipe(&[], log(60.0)).exits(0).omits("names no object");
+    common::pipe(&[], log(60.0)).exits(0).prints("only 1 low-severity finding");
 }
 
 #[test]

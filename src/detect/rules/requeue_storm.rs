@@ -55,7 +55,7 @@ fn never_idle(starts: &Series<'_>, case: &Case<'_, '_>) -> Result<Ruling, Miss> 
         let length = end.map_or(start.length(), |end| end.at - start.at);
         let idle = next.at - start.at - length;
         start.is_detailed()
-            && length >= SECOND
+            && length >= SECOND / 4
             && idle <= (length / 8).clamp(3 * SECOND / 2, 3 * SECOND)
             && idle * 2 <= length
     };

@@ -251,12 +251,13 @@ impl<'a> Keys<'a> {
 }
 
 /// For a line about a pass or a change that names nothing in any known way: the first value that can only be a name.
-pub fn any_name<'a>(record: &Record<'a>) -> Option<Subject<'a>> {
+pub fn any_name<'a>(record: &Record<'a>, text: &str) -> Option<Subject<'a>> {
     let says_what = |key: &str| !OF_THE_LOGGER.contains(&key) || key == "name";
+    let is_said = |name: &str| text.strip_suffix(name).is_some_and(|before| before.ends_with(" for "));
     let is_named = |field: &&Field<'a>| {
         says_what(field.key)
             && !NO_NAMES.iter().any(|word| field.key.to_ascii_lowercase().ends_with(word))
-            && is_plainly_a_name(field.raw)
+            && (is_plainly_a_name(field.raw) || (is_name(field.raw) && is_said(field.raw)))
     };
     record.fields.iter().find(is_named).map(|field| Subject { name: field.raw, ..Subject::default() })
 }

@@ -90,11 +90,18 @@ pub fn read<'a>(words: &[Word<'a>], verb: Option<usize>) -> Mention<'a> {
     mention
 }
 
-/// `A -> B` or `from A to B`, at `B`.
+/// `A -> B`, `from A to B`, or `A to B` of two versions or images, at `B`.
 fn ends_transition(cursor: Cursor<'_, '_>) -> bool {
     let is_arrow = matches!(cursor.text(1), "->" | "=>" | "→") || (cursor.text(1) == "to" && cursor.text(3) == "from");
     let are = |is_value: fn(&Word<'_>) -> bool| [0, 2].iter().all(|steps| cursor.back(*steps).is_some_and(is_value));
-    is_arrow && (are(|word| is_state(word.text)) || are(|word| !word.is_plain && !word.text.is_empty()))
+    let is_release = |word: &Word<'_>| {
+        word.text
+            .rsplit([':', 'v'])
+            .next()
+            .is_some_and(|end| end.starts_with("0") && end.contains(".0") && end.matches('.').count() < 3)
+    };
+    (is_arrow && (are(|word| is_state(word.text)) || are(|word| !word.is_plain && !word.text.is_empty())))
+        || (cursor.text(1) == "to" && are(is_release))
 }
 
 fn names_revision(cursor: Cursor<'_, '_>) -> bool {

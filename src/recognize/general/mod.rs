@@ -51,9 +51,7 @@ fn read_printed_lines(record: &Record<'_>, sink: &mut BatchSink<'_>) {
 }
 
 fn read_line(record: &Record<'_>, given: Option<&Event<'_>>, sink: &mut BatchSink<'_>) {
-    // go-kit has no message: `"start reconcile":"ns/name"` says it all.
-    let in_key = || record.fields.iter().find(|field| field.key.contains(' ')).map_or("", |field| field.key);
-    let text = if record.message.is_empty() { in_key() } else { first_line(&record.message) };
+    let text = if record.message.is_empty() { words_in_keys(record) } else { first_line(&record.message) };
     let mut keys = Keys::default();
     keys.read(record);
     let prose = Prose::read(text);
@@ -79,8 +77,8 @@ fn read_line(record: &Record<'_>, given: Option<&Event<'_>>, sink: &mut BatchSin
             keys.place(
                 prose
                     .thing()
-                    .filter(|_| !verb.is_inward && (verb.at.is_some() || !is_error))
-                    .or_else(|| is_work.then(|| keys::any_name(record))?),
+                    .filter(|_| !verb.is_inward && (verb.at.is_some() || !is_error || prose.is_thing_quoted()))
+                    .or_else(|| is_work.then(|| keys::any_name(record, text))?),
             )
         });
     let Some(mut subject) = named else { return nameless::push(event, &line, error.as_deref(), sink) };
@@ -126,6 +124,18 @@ fn read_line(record: &Record<'_>, given: Option<&Event<'_>>, sink: &mut BatchSin
         }
         _ => sink.batch.push(event),
     }
+}
+
+/// go-kit has no message: `"start reconcile":"ns/name"` or `info="running upgrade"` says it all.
+fn words_in_keys<'a>(record: &Record<'a>) -> &'a str {
+    let is_prose = |text: &&str| text.starts_with(char::is_alphabetic) && text.contains(' ');
+    let fields = || record.fields.iter().filter(|field| !matches!(field.key, "error" | "err"));
+    fields().map(|field| field.key).chain(fields().map(|field| field.raw)).find(is_prose).unwrap_or_default()
+}
+
+/// The commit, digest, image or version that a text names.
+pub fn revision_in(text: &str) -> Option<&str> {
+    Prose::read(text).revision()
 }
 
 pub fn subject_in_keys<'a>(record: &Record<'a>) -> Option<Subject<'a>> {

@@ -21,7 +21,7 @@ pub fn push(base: Event<'_>, line: &Line<'_, '_>, error: Option<&str>, sink: &mu
         (Some(act), _) => {
             // A server's clients, and a peer that does not answer, fail without any reconcile.
             let is_own = !verb.is_inward && error.is_some_and(|text| !error::is_network(text));
-            let is_judged = is_own && (record.level == Level::Error || line.keys.error.is_some() || verb.is_about_work);
+            let is_judged = is_own && (record.level > Level::Info || line.keys.error.is_some() || verb.is_about_work);
             let strength = if verb.is_about_work { Strength::Reported } else { Strength::Hinted };
             is_judged.then(|| sink.batch.push(Event { act, strength, ..distinct() })).is_some()
         }

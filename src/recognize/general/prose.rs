@@ -102,6 +102,10 @@ impl<'a> Prose<'a> {
         })
     }
 
+    pub fn is_thing_quoted(&self) -> bool {
+        self.reading.thing.is_some_and(|(start, _)| self.line[..start.into()].ends_with(['"', '\'']))
+    }
+
     /// Operators that allow one object in a namespace, such as Rook, name only the namespace.
     pub fn namespace_as_subject(&self) -> Option<Subject<'a>> {
         let name = self.part(self.reading.namespace).filter(|_| self.verb().stage != Stage::None)?;

@@ -4,12 +4,16 @@ use crate::model::Subject;
 use crate::normalize::kind;
 use crate::parse::{ByteSet, Text, byte_set};
 
-/// `ns/name`, `Kind/name`, `Kind/ns/name`, `Kind(ns/name)`, or kube-rs's
+/// `ns/name`, `Kind/name`, `Kind/ns/name`, `Kind(ns/name)`, `ns:kind/name`, or kube-rs's
 /// `Kind.version.group/name.ns`.
 pub fn parse(text: &str) -> Option<Subject<'_>> {
     let (left, right) = text.cut_at(b'/').filter(|_| text.len() <= 400)?;
     let right = right.trim_end_matches(')');
     let subject = if let Some((kind, namespace)) = left.cut_at(b'(') {
+        Subject { group: None, kind: Some(kind), namespace: Some(namespace), name: right }
+    } else if let Some((namespace, kind)) =
+        left.cut_at(b':').filter(|(_, kind)| kind.len() > 2 && kind.bytes().all(|byte| byte.is_ascii_lowercase()))
+    {
         Subject { group: None, kind: Some(kind), namespace: Some(namespace), name: right }
     } else if left.starts_with(['*', '&']) {
         Subject::from_key(Some(type_name(left)), right)
@@ -54,6 +58,7 @@ pub fn is_name(text: &str) -> bool {
         && text.as_bytes()[0].is_ascii_alphanumeric()
         && text.bytes().all(|byte| IN_NAME[usize::from(byte)])
         && !is_amount()
+        && !text.cut_at(b':').is_some_and(|(_, line_or_port)| line_or_port.parse::<u16>().is_ok())
 }
 
 /// A name that no English word, version or file could be taken for, where nothing else says that it is one.

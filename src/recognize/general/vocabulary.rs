@@ -114,7 +114,7 @@ const WORDS: &[(Sense, &str)] = &[
     (
         Sense::Intent,
         "requested requesting performing forcing force triggering triggered trigger initiating initiated needs need needed \
-         requires required requiring must will attempting going doing",
+         requires required requiring must will attempting going doing running  executing",
     ),
     (Sense::Joint, "because but so since therefore then due - --"),
     (Sense::Failure, "failed error errored unable cannot couldn't can't exception"),

@@ -9,7 +9,7 @@ use crate::parse::table::{Column, Header, Row, age};
 use crate::programs::olm;
 use crate::recognize::families::{Families, SHORT_LIFE_SECONDS};
 use crate::recognize::memory::Memory;
-use crate::recognize::{Batch, WatchSign};
+use crate::recognize::{Batch, WatchSign, general};
 
 /// Columns that only one kind prints.
 const KIND_BY_COLUMN: [(&str, &str); 9] = [
@@ -104,6 +104,8 @@ struct Seen {
     /// A hash of each content cell's column and normal form.
     cells: Vec<u64>,
     replicas: u64,
+    /// A hash of the commits, digests and versions in its cells.
+    revision: u64,
     is_going: bool,
     has_finished: bool,
     /// It came while the watch ran.
@@ -121,7 +123,8 @@ pub struct Objects {
     /// The row at hand. It changes places with its object's last one, so that no row needs new memory.
     now: Seen,
     ages: Memo<Option<u64>>,
-    normal_forms: Memo<u64>,
+    /// Each cell's normal form, and the revision in it.
+    readings: Memo<(u64, u64)>,
     families: Families,
 }
 
@@ -131,7 +134,7 @@ impl Default for Objects {
             seen: Memory::new(200_000),
             now: Seen::default(),
             ages: Memo::new(),
-            normal_forms: Memo::new(),
+            readings: Memo::new(),
             families: Families::default(),
         }
     }
@@ -145,8 +148,12 @@ impl Objects {
         let (before, now) = (self.seen.get_mut(key), &mut self.now);
         now.age = row.get(columns.age).and_then(|cell| self.ages.get(hash(cell), || age(cell)));
         now.cells.clear();
+        now.revision = 0;
         for (content, cell) in columns.content(row) {
-            now.cells.push(content.key ^ self.normal_forms.get(hash(cell), || fingerprint(cell).normal));
+            let read = || (fingerprint(cell).normal, general::revision_in(cell).map_or(0, hash));
+            let (normal, revision) = self.readings.get(hash(cell), read);
+            now.cells.push(content.key ^ normal);
+            now.revision ^= revision;
         }
         now.replicas = hash(columns.desired_replicas(row));
         now.is_going = matches!(row.get(columns.status), Some("Terminating" | "Deleting"))
@@ -207,8 +214,11 @@ fn push_member(
 fn push_step(before: &Seen, now: &Seen, columns: &Columns, row: &Row<'_>, base: &Event<'_>, batch: &mut Batch) {
     let (is_added, is_pod) = (row.get(columns.event) == Some("ADDED"), base.subject.is_kind("Pod"));
     if (before.is_going && is_added) || now.age.zip(before.age).is_some_and(|(now, before)| now < before) {
+        // A pod keeps its name through a rollout, but no rollout comes every few minutes.
+        let is_old = before.age.is_none_or(|age| age as f64 >= SHORT_LIFE_SECONDS);
         batch.push(Event {
-            act: Act::create(if is_pod { Naming::Rolled } else { Naming::Own }),
+            act: Act::create(if is_pod && is_old { Naming::Rolled } else { Naming::Own }),
+            strength: if is_pod { Strength::Asserted } else { base.strength },
             label: "created",
             ..base.clone()
         });
@@ -218,6 +228,9 @@ fn push_step(before: &Seen, now: &Seen, columns: &Columns, row: &Row<'_>, base: 
 }
 
 fn push_change(before: &Seen, now: &Seen, columns: &Columns, row: &Row<'_>, base: &Event<'_>, batch: &mut Batch) {
+    if now.revision != 0 && now.revision != before.revision {
+        batch.push(Event { act: Act::Progress { to: Some(now.revision) }, label: "progress", ..base.clone() });
+    }
     let mut has_flipped = false;
     for ((content, cell), _) in columns.content(row).zip(&now.cells).filter(|(_, cell)| !before.cells.contains(cell)) {
         if state::is_word(cell) && content.name != "REASON" {

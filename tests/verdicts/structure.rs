@@ -1,0 +1,121 @@
+//! Loops that show in the shape of the repetition, and the progress that looks like them.
+
+use serde_json::json;
+
+use crate::{Input, common, findings, has, only, widget};
+
+#[test]
+fn the_same_step_again_means_that_something_undoes_it() {
+    let log = |step: fn(u32) -> String| {
+        Input::default().klog(20, 0.0, 300.0, |pass| format!(r#""Updated {}" {}"#, step(pass), widget("cart", pass)))
+    };
+    has(&log(|_| "workers from 18 to 40".to_owned()).finding(), json!({ "rule": "repeated-update", "count": 20 }));
+    has(&log(|_| "image shop/cart:v1.2 to shop/cart:v1.2.0".to_owned()).finding(), json!({ "severity": "medium" }));
+    log(|pass| format!("workers from {pass} to {}", pass + 1)).is_clean();
+    log(|pass| format!("image shop/cart:v1.{pass}.0 to shop/cart:v1.{}.0", pass + 1)).is_clean();
+}
+
+#[test]
+fn a_new_revision_each_time_is_progress() {
+    let log = |revision: fn(u32) -> u32| {
+        Input::default().klog(12, 0.0, 400.0, |pass| {
+            format!(r#""Upgrading the release" {} revision="main@sha1:{:040x}""#, widget("cart", pass), revision(pass))
+        })
+    };
+    has(&log(|_| 0xabc).finding(), json!({ "count": 12 }));
+    log(|pass| 0xabc + pass).is_clean();
+}
+
+#[test]
+fn passes_back_to_back_need_no_more_than_an_excerpt() {
+    let log = |length: f64| {
+        Input::default()
+            .klog(18, 0.0, 0.8, |_| "Syncing Gateway shop/edge".to_owned())
+            .klog(18, length, 0.8, |_| "Finished syncing Gateway shop/edge".to_owned())
+    };
+    has(&log(0.75).finding(), json!({ "basis": "never-idle", "severity": "high" }));
+    log(0.02).is_minor();
+}
+
+#[test]
+fn retries_that_end_well_are_no_loop() {
+    let failing = Input::default()
+        .klog(40, 0.0, 2.0, |_| r#""Sync failed" err="role is not bound" widget="shop/cart""#.to_owned())
+        .lasting(85.0);
+    has(&failing.finding(), json!({ "rule": "requeue-storm" }));
+    failing.klog(1, 81.0, 1.0, |_| r#""Updated the role" widget="shop/cart""#.to_owned()).is_clean();
+}
+
+#[test]
+fn what_a_pass_names_on_its_way_is_a_part_of_its_storm() {
+    let passes = Input::default().klog(200, 0.0, 0.5, |_| "Reconciling Widget shop/cart".to_owned());
+    let mentions = |count: u32, period: f64| {
+        passes.clone().klog(count, 0.1, period, |_| "Read the address of Ingress shop/edge".to_owned())
+    };
+    has(&mentions(200, 0.5).finding(), json!({ "object": { "name": "cart" } }));
+    assert_eq!(mentions(500, 0.2).findings().len(), 2);
+}
+
+fn watch(header: &str, rows: impl Iterator<Item = String>) -> Vec<serde_json::Value> {
+    findings(&common::pipe(&["-o", "json"], rows.fold(format!("{header}\n"), |table, row| table + &row + "\n")))
+}
+
+#[test]
+fn a_pod_that_keeps_its_name_loops_when_its_lives_are_short() {
+    let lives = |age: &'static str| {
+        let rows = (0..9).flat_map(|_| [("Running", age), ("Terminating", age), ("Pending", "0s")]);
+        watch(
+            "NAME    READY   STATUS        RESTARTS   AGE",
+            rows.map(|(status, age)| format!("db-0    1/1     {status:13} 0          {age}"))
+                .chain(["db-0    1/1     Running       0          9s".to_owned()]),
+        )
+    };
+    has(&only(lives("95s")), json!({ "rule": "recreate-loop", "severity": "medium", "count": 9 }));
+    assert!(lives("2d").iter().all(|finding| finding["severity"] == "low"));
+}
+
+#[test]
+fn a_column_that_alternates_is_a_flap_unless_each_turn_brings_a_new_digest() {
+    let builds = |digest: fn(u32) -> u32| {
+        let row = |turn: u32| {
+            format!(
+                "cart   shop/cart@sha256:{:064x}   {}",
+                0xabc + digest(turn / 2),
+                ["True", "Unknown"][turn as usize % 2]
+            )
+        };
+        watch(&format!("NAME   {:84}READY", "IMAGE"), (0..30).map(row))
+    };
+    has(&only(builds(|_| 0)), json!({ "rule": "flapping-condition" }));
+    assert_eq!(builds(|build| build).len(), 0);
+}
+
+#[test]
+fn an_events_table_is_timed_by_its_ages() {
+    let table = |step: u32| {
+        let row = |turn: u32| {
+            let age = format!("{}s", (40 - turn) * step);
+            format!("{age:11} Normal   Updated   widget/cart   Settings were updated at step {turn}")
+        };
+        watch("LAST SEEN   TYPE     REASON    OBJECT        MESSAGE", (0..40).map(row))
+    };
+    has(&only(table(2)), json!({ "object": { "name": "cart" }, "period_seconds": 2.0 }));
+}
+
+#[test]
+fn one_event_with_a_large_count_is_no_progress() {
+    let row =
+        |count: u32| format!("4s (x{count} over 22m)   Normal   Updated   widget/cart   Spec has drifted, updating");
+    let table = |count: u32| {
+        watch(
+            &format!(
+                "{:width$}TYPE     REASON    OBJECT        MESSAGE",
+                "LAST SEEN",
+                width = row(count).find("Normal").unwrap()
+            ),
+            [row(count)].into_iter(),
+        )
+    };
+    has(&only(table(1184)), json!({ "count": 1184 }));
+    assert_eq!(table(2).len(), 0);
+}

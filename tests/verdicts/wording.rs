@@ -1,0 +1,118 @@
+//! The words of programs that have no profile, read by class.
+
+use serde_json::json;
+
+use crate::{Input, has, widget};
+
+/// One line in each of 12 passes, ten minutes apart.
+fn slowly(message: &str) -> Input {
+    Input::default().klog(12, 0.0, 600.0, |pass| format!(r#""{message}" {}"#, widget("cart", pass)))
+}
+
+#[track_caller]
+fn gates_on(input: &Input, name: &str) {
+    let found = input.finding();
+    assert_eq!((found["object"]["name"].as_str(), found["severity"] != "low"), (Some(name), true), "{found:#}");
+}
+
+#[test]
+fn a_disruptive_act_or_an_asserted_difference_is_a_loop_at_any_pace() {
+    for message in [
+        "Restarting the broker",
+        "Drift detected",
+        "Spec does not match, updating",
+        "running upgrade",
+        "Resource is out of sync",
+        "Not found, creating it",
+        "Certificate is not valid, reissuing",
+    ] {
+        gates_on(&slowly(message), "cart");
+    }
+}
+
+#[test]
+fn a_denial_covers_its_own_clause_only() {
+    gates_on(&slowly("No annotation is set, restarting the broker"), "cart");
+    for message in [
+        "No restart is needed",
+        "No drift detected",
+        "Drift detected, skipping",
+        "Checking whether to restart the broker",
+        "Needs restart: false",
+        "running dry-run upgrade",
+        "Successfully rolled out",
+        "Restarting the watch",
+    ] {
+        slowly(message).is_clean();
+    }
+}
+
+#[test]
+fn a_weak_verb_needs_neighbours_that_do_without_it() {
+    let fleet = |writers: &'static [&str]| {
+        ["cart", "pay", "mail", "ship", "stock"].iter().fold(Input::default(), |log, name| {
+            log.klog(20, 0.0, 300.0, |pass| {
+                let step = if writers.contains(name) { "Updating the settings" } else { "Looked at the settings" };
+                format!(r#""{step}" {}"#, widget(name, pass))
+            })
+        })
+    };
+    gates_on(&fleet(&["cart"]), "cart");
+    fleet(&["cart", "pay", "mail", "ship", "stock"]).is_clean();
+}
+
+#[test]
+fn a_verb_that_nothing_settles_is_pointed_out() {
+    Input::default()
+        .klog(30, 0.0, 120.0, |pass| format!(r#""Updating the settings" {}"#, widget("cart", pass)))
+        .is_minor();
+}
+
+#[test]
+fn what_is_added_and_removed_in_turn_flaps() {
+    let log = |second: &'static str| {
+        Input::default().klog(30, 0.0, 20.0, |pass| {
+            format!(r#""{} finalizer" {}"#, if pass % 2 == 0 { "Adding" } else { second }, widget("cart", pass))
+        })
+    };
+    has(&log("Removing").finding(), json!({ "rule": "flapping-condition" }));
+    log("Checking").is_clean();
+}
+
+#[test]
+fn a_rollout_that_is_awaited_is_not_done_anew_in_each_pass() {
+    let rolling = Input::default().klog(30, 0.0, 5.0, |pass| format!(r#""Rolling out" {}"#, widget("cart", pass)));
+    gates_on(&rolling, "cart");
+    rolling.klog(30, 0.1, 5.0, |pass| format!(r#""Waiting for replicas" {}"#, widget("cart", pass))).is_minor();
+}
+
+#[test]
+fn a_quoted_name_is_the_object_of_a_failure() {
+    let log =
+        |period: f64| Input::default().klog(90, 0.0, period, |_| r#"GET failed for "cart-db": denied"#.to_owned());
+    gates_on(&log(0.2), "cart-db");
+    log(3600.0 / 9.0).is_minor();
+}
+
+#[test]
+fn a_message_is_found_under_any_key() {
+    let lines: [fn(&str, &str) -> String; 3] = [
+        |time, message| format!(r#"{{"_ts":"{time}","_message":"{message}","name":"cart","namespace":"shop"}}"#),
+        |time, message| format!(r#"ts={time} resource=shop:widget/cart info="{message}""#),
+        |time, message| format!("[I {} {} Shop loop:31] {message} shop/cart", &time[..10], &time[11..23]),
+    ];
+    for line in lines {
+        let log = |message: &str| Input::default().repeat(12, 0.0, 600.0, |_, time| line(time, message));
+        gates_on(&log("running upgrade of"), "cart");
+        log("no upgrade of").is_clean();
+    }
+}
+
+#[test]
+fn an_application_s_own_work_does_not_gate() {
+    let log = |message: &'static str| {
+        Input::default().repeat(300, 0.0, 0.5, |_, time| format!("{time} INFO {message}")).findings()
+    };
+    assert_eq!(log("Saving order-book")[0]["severity"], "low");
+    assert_eq!(log("Saving configmap order-book")[0]["severity"], "high");
+}
