@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use super::clock::Clock;
 use super::stretch::Stretch;
-use super::timeline::mark_novelty;
+use super::timeline::{mark_novelty, mark_steps};
 use super::track::{Track, Variant};
 use crate::model::{Lag, Novelty, SECOND, Sample, Time, count};
-use crate::recognize::Shape;
+use crate::recognize::{Action, Shape};
 
 /// Two servers finish one request within this time, by their own clocks.
 const TWIN_GAP: i64 = SECOND / 2;
@@ -36,8 +36,9 @@ impl<'a> Series<'a> {
         let recent = || pieces.iter().flat_map(|piece| &piece.track.timeline.recent);
         let timed = recent().filter(|sample| sample.time().is_some() && !sample.is_estimate).count();
         let has_clock = timed * 3 > recent().count() || timed >= 8;
-        let is_shared = pieces.len() > 1 || (since.0, until.0) != (i64::MIN, i64::MAX);
-        let mut runs: Vec<Vec<Sample>> = pieces.iter().map(|piece| samples_of(piece, has_clock, is_shared)).collect();
+        let is_shared = interleave || pieces.len() > 1;
+        let mut runs: Vec<Vec<Sample>> =
+            pieces.iter().map(|piece| samples_of(piece, has_clock, is_shared, [since, until])).collect();
         runs.sort_by_key(|run| (run.first().map(|first| first.at), Reverse(run.last().map(|last| last.at))));
         let mut samples: Vec<Sample> = Vec::new();
         for mut run in runs {
@@ -105,8 +106,8 @@ impl<'a> Series<'a> {
     }
 }
 
-/// The events of one file, in order. With `is_shared`, other files or the bounds of the frame may fall among them.
-fn samples_of(piece: &Piece<'_>, has_clock: bool, is_shared: bool) -> Vec<Sample> {
+/// The events of one file, in order. With `is_shared`, those of other files or writers may fall among them.
+fn samples_of(piece: &Piece<'_>, has_clock: bool, is_shared: bool, bounds: [Time; 2]) -> Vec<Sample> {
     let timeline = &piece.track.timeline;
     let resolve = |at: i64| (has_clock && at != Sample::NO_TIME).then(|| piece.clock.resolve(Time(at)).0);
     let place = |sample: &Sample| if has_clock { resolve(sample.at) } else { Some(i64::from(sample.line)) };
@@ -119,6 +120,13 @@ fn samples_of(piece: &Piece<'_>, has_clock: bool, is_shared: bool) -> Vec<Sample
     mark_novelty(&mut recent);
     if timeline.past.is_empty() && recent.iter().all(|sample| sample.repeats == 1) {
         return recent;
+    }
+    if matches!(piece.track.shape().action, Action::Transition(_)) {
+        // Those that arrived late are not next to each other in time, so they show no order of states.
+        let end = timeline.end_of_past().and_then(resolve).unwrap_or(i64::MIN);
+        let late = recent.partition_point(|sample| sample.at < end);
+        mark_steps(&mut recent[..late]);
+        recent[..late].iter_mut().for_each(|sample| sample.line = 0);
     }
 
     let past = timeline.past.iter().map(|stretch| {
@@ -136,7 +144,8 @@ fn samples_of(piece: &Piece<'_>, has_clock: bool, is_shared: bool) -> Vec<Sample
     let (mut samples, mut covered) = (Vec::with_capacity(all.len()), i64::MIN);
     for (place, (stretch, model)) in all.iter().enumerate() {
         let overlaps = stretch.first < covered || all.get(place + 1).is_some_and(|(next, _)| next.first < stretch.last);
-        stretch.spread(*model, is_shared || overlaps, &mut samples);
+        let is_cut = bounds.iter().any(|bound| (stretch.first..=stretch.last).contains(&bound.0));
+        stretch.spread(*model, is_shared || overlaps, is_cut, &mut samples);
         covered = covered.max(stretch.last);
     }
     samples.sort_by_key(|sample| sample.at);

@@ -6,8 +6,10 @@ use crate::model::{DAY, Novelty, SECOND, Sample};
 const GRAIN: i64 = SECOND;
 /// Times further apart are on different clocks, or on both sides of a New Year that the logger left out.
 const FURTHEST: i64 = 180 * DAY;
-/// A stretch is judged as this many samples, since the times inside it are not known.
+/// A stretch is judged as this many samples between its ends, since the times inside it are not known.
 const PARTS: u64 = 16;
+/// So many at each end stand alone, or a large part would lend its pace to the slow events beside it.
+const EDGE: u64 = 10;
 /// One that shares its time with other events needs a sample for each, or several at once would pass for a burst.
 const FINE_PARTS: u64 = 100_000;
 
@@ -42,18 +44,24 @@ impl Stretch {
         keeps_pace
     }
 
-    /// Adds samples like `model` that stand for the stretch. The first is one event, so that it begins sharply.
-    pub fn spread(&self, model: Sample, is_shared: bool, samples: &mut Vec<Sample>) {
+    /// Adds samples like `model` that stand for the stretch. It begins and ends sharply.
+    /// With `is_cut`, only a part of it will be counted.
+    pub fn spread(&self, model: Sample, is_shared: bool, is_cut: bool, samples: &mut Vec<Sample>) {
         if self.first == self.last || self.count < 2 {
             return samples.push(Sample { at: self.last, repeats: self.count, ..model });
         }
         let later = u64::from(self.count) - 1;
         let is_sparse = self.last - self.first > later as i64 * GRAIN / 2;
-        let parts = later.min(if is_shared && is_sparse { FINE_PARTS } else { PARTS });
+        let edge = EDGE.min(later / 2);
+        let middle = later - 2 * edge;
+        let parts = middle.min(if is_cut || (is_shared && is_sparse) { FINE_PARTS } else { PARTS });
         let model = Sample { tenths: 0, is_estimate: true, ..model };
         samples.push(Sample { at: self.first, repeats: 1, ..model });
-        samples.extend((0..parts).map(|part| {
-            let (before, upto) = (later * part / parts, later * (part + 1) / parts);
+        let ends =
+            (1..=edge).chain((1..=parts).map(|part| edge + middle * part / parts)).chain(later - edge + 1..=later);
+        let mut done = 0;
+        samples.extend(ends.map(|upto| {
+            let before = std::mem::replace(&mut done, upto);
             let offset = i128::from(self.last - self.first) * i128::from(upto) / i128::from(later);
             Sample { at: self.first + offset as i64, repeats: (upto - before) as u32, ..model }
         }));

@@ -3,12 +3,15 @@
 use foldhash::HashMap;
 
 use super::stretch::{self, Stretch};
-use crate::model::{Novelty, Sample};
+use crate::model::{Novelty, SECOND, Sample};
+use crate::recognize::Action;
 
 /// The latest events are kept one by one: this many at least, and twice as many at most.
-pub const DETAILED: usize = 128;
+const DETAILED: usize = 128;
 /// Of passes and mentions, only the pace is ever asked.
-pub const DETAILED_IF_WEAK: usize = 16;
+const DETAILED_IF_WEAK: usize = 16;
+/// Events that arrive out of order show their pace only among many others, so this many are gathered first.
+const MOST_UNSORTED: usize = 4096;
 /// A track earns room for more stretches by its events, so that many quiet objects stay small.
 const LEAST_STRETCHES: usize = 12;
 const EVENTS_PER_STRETCH: u64 = 32;
@@ -23,15 +26,16 @@ pub struct Timeline {
 
 impl Timeline {
     #[inline]
-    pub fn push(&mut self, mut sample: Sample, detailed: usize) {
+    pub fn push(&mut self, mut sample: Sample, action: Action) {
         match self.recent.last() {
             None => self.recent.reserve_exact(1),
             // A revision that moves no timestamp came in the same second as the one before it.
             Some(before) if sample.time().is_none() => (sample.at, sample.is_estimate) = (before.at, true),
             Some(_) => {}
         }
-        if self.recent.len() >= detailed * 2 {
-            self.retire(detailed);
+        let (held, detailed) = (self.recent.len(), if action.is_weak() { DETAILED_IF_WEAK } else { DETAILED });
+        if held >= detailed * 2 && held.is_power_of_two() && (held >= MOST_UNSORTED || !self.is_filling_in()) {
+            self.retire(detailed, action);
         }
         self.count += u64::from(sample.repeats);
         self.recent.push(sample);
@@ -49,9 +53,25 @@ impl Timeline {
         true
     }
 
-    fn retire(&mut self, kept: usize) {
+    /// The time of the last event that is no longer kept by itself.
+    pub fn end_of_past(&self) -> Option<i64> {
+        self.past.iter().map(|stretch| stretch.last).max()
+    }
+
+    /// Some of the latest to arrive happened among the older ones.
+    fn is_filling_in(&self) -> bool {
+        let past = || self.past.iter().map(|stretch| stretch.first).min().zip(self.end_of_past());
+        !self.recent.is_sorted_by_key(|sample| sample.at)
+            && past()
+                .is_some_and(|(first, last)| self.recent.iter().any(|sample| first < sample.at && sample.at < last))
+    }
+
+    fn retire(&mut self, kept: usize, action: Action) {
         self.recent.sort_by_key(|sample| sample.at);
         mark_novelty(&mut self.recent);
+        if matches!(action, Action::Transition(_)) {
+            mark_steps(&mut self.recent);
+        }
         let retired = self.recent.len() - kept;
         let mut open = [self.past.len().checked_sub(1); 3];
         for next in self.recent.drain(..retired).map(|sample| Stretch::of(&sample)) {
@@ -84,5 +104,18 @@ pub fn mark_novelty(samples: &mut [Sample]) {
         if visits[&visit[0].variant] > 1 {
             visit[0].novelty = Novelty::Back;
         }
+    }
+}
+
+/// For transitions whose neighbours may be elsewhere. One that names the state that it left is a change by itself,
+/// unless it is the one before it logged again.
+pub fn mark_steps(samples: &mut [Sample]) {
+    let mut before = Sample::NO_TIME;
+    for sample in samples {
+        let is_step = sample.token != 0 && sample.token != sample.variant;
+        if is_step && sample.novelty == Novelty::Same && sample.at.saturating_sub(before) > SECOND {
+            sample.novelty = Novelty::Back;
+        }
+        before = sample.at;
     }
 }

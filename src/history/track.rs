@@ -1,6 +1,6 @@
 //! The bounded history of one thing done to one subject, in one source.
 
-use super::timeline::{DETAILED, DETAILED_IF_WEAK, Timeline};
+use super::timeline::Timeline;
 use crate::model::{Lag, SECOND, Sample};
 use crate::recognize::{Shape, Texts};
 
@@ -79,7 +79,7 @@ impl Track {
         let is_weak = shape.action.is_weak();
         let is_brisk = || self.timeline.recent.last().is_some_and(|before| before.at.abs_diff(sample.at) <= BRISK);
         let is_due = !is_weak || sample.repeats > 1 || (self.count() % QUOTE_EVERY == QUOTE_EVERY / 2 && is_brisk());
-        self.timeline.push(sample, if is_weak { DETAILED_IF_WEAK } else { DETAILED });
+        self.timeline.push(sample, shape.action);
         self.lag = self.lag.max(shape.lag);
         let variant = self.variant(shape);
         if is_due && let Some(texts) = texts() {

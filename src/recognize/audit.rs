@@ -28,7 +28,7 @@ impl Request<'_> {
         let resource = self.subject.kind.filter(|_| self.stage == "ResponseComplete")?;
         let is_review =
             resource.ends_with("reviews") && self.subject.group.is_some_and(|group| NOT_STORED_GROUPS.contains(&group));
-        if is_review || NOT_STORED.contains(&resource) || BOOKKEEPING.contains(&resource) {
+        if is_review || (self.is_built_in() && (NOT_STORED.contains(&resource) || BOOKKEEPING.contains(&resource))) {
             return None;
         }
         let mut event = Event {
@@ -65,9 +65,15 @@ impl Request<'_> {
         Some(())
     }
 
+    /// Any other group may have a resource of the same name, which means something else.
+    fn is_built_in(&self) -> bool {
+        let group = self.subject.group.unwrap_or_default();
+        group.is_empty() || group.ends_with(".k8s.io") || group.ends_with(".openshift.io")
+    }
+
     fn excuse(&self, resource: &str) -> Option<Excuse> {
         match () {
-            () if resource == "leases" => Some(Excuse::Lock),
+            () if resource == "leases" && self.is_built_in() => Some(Excuse::Lock),
             () if self.is_lock() => Some(Excuse::Lock),
             () if resource == "nodes" && self.subresource == "status" => Some(Excuse::Kubelet),
             () if !matches!(self.subresource, "" | "status" | "scale") => Some(Excuse::NotStored),

@@ -12,6 +12,7 @@ use crate::model::{Novelty, Part, Rule, Sample, Strength};
 use crate::recognize::Action;
 
 const WRITES_PER_TURN: usize = 4;
+const LONGEST_TURN: usize = WRITES_PER_TURN * WRITES_PER_TURN;
 
 pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
     let arena = arena_of(series.shape.action).ok_or(Miss::Unconcerned)?;
@@ -25,13 +26,21 @@ pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
     };
     let mut turns: Vec<(Sample, &'a str)> = Vec::new();
     for side in &sides {
-        let writer = |sample: &Sample| side.variant(sample.variant).map(|variant| variant.shape.writer());
-        let known =
-            side.detailed().filter(|sample| counts(side, sample)).filter_map(|sample| Some((*sample, writer(sample)?)));
+        // Each writer's requests are a series of their own, so even the old ones are known to be its.
+        let writer = |sample: &Sample| match side.shape.action {
+            _ if sample.is_detailed() => side.variant(sample.variant).map(|variant| variant.shape.writer()),
+            Action::Request(_) if sample.repeats == 1 => Some(side.shape.writer()),
+            _ => None,
+        };
+        let known = side.samples.iter().filter(|sample| counts(side, sample));
+        let known = known.filter_map(|sample| Some((*sample, writer(sample)?)));
         turns.extend(known.filter(|(_, writer)| !writer.is_empty()));
     }
     turns.sort_by_key(|(sample, _)| (sample.at, sample.line));
-    let all_writes = turns.len();
+    // What one writer does alone, before a fight or after it, is no part of it.
+    let runs = Vec::from_iter(turns.chunk_by(|(_, a), (_, b)| a == b).map(<[_]>::len));
+    let all_writes: usize = runs.iter().map(|run| *run.min(&LONGEST_TURN)).sum();
+    turns.drain(..runs.first().map_or(0, |run| run - 1));
     turns.dedup_by_key(|(_, writer)| *writer);
 
     let policy = case.policy();
@@ -76,7 +85,8 @@ pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
     }?;
     let in_fight =
         sides.iter().filter(|side| side.variants.iter().any(|(_, variant)| parties.contains(variant.shape.writer())));
-    let writes: Vec<Vec<Sample>> = in_fight.map(|side| side.select(|sample| counts(side, sample))).collect();
+    let is_in_turns = |sample: &Sample| !is_blind || (turns[0].at..=turns[turns.len() - 1].at).contains(&sample.at);
+    let writes = Vec::from_iter(in_fight.map(|side| side.select(|sample| counts(side, sample) && is_in_turns(sample))));
     let by_writes = case.test_some(row, series, &merged(writes.iter().map(Vec::as_slice))).ok();
     let ruling = by_writes.filter(|ruling| ruling.ongoing == by_turns.ongoing).unwrap_or(by_turns);
     let parties = Vec::from_iter(parties);
