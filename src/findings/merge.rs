@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::draft::{Draft, unique};
 use super::namesakes::Namesakes;
 use crate::detect::Ruling;
-use crate::model::{Cause, Cost, Object, Part, Rule, Severity, SourceType, Subject};
+use crate::model::{Activity, Cause, Cost, Object, Part, Rule, Severity, SourceType, Subject, Time};
 use crate::normalize::kind;
 use crate::recognize::Action;
 
@@ -75,8 +75,11 @@ pub fn combine(mut drafts: Vec<Draft>) -> Option<Draft> {
         )
     });
     let worst = drafts.iter().map(|draft| draft.ruling.severity).max()?;
+    // The part of a log that holds only the start or the end of a loop makes little of it.
+    let mut is_a_part = Vec::from_iter(drafts.iter().map(|draft| is_same_log(&drafts[0], draft))).into_iter();
     drafts.retain(|draft| {
-        draft.ruling.severity > Severity::Low
+        is_a_part.next() == Some(true)
+            || draft.ruling.severity > Severity::Low
             || worst == Severity::Low
             || (draft.error.is_some() && draft.ruling.ongoing == Some(true))
     });
@@ -140,15 +143,42 @@ fn take_explanation(lead: &mut Draft, other: &mut Draft) {
     }
 }
 
-/// Sources that saw the loop at different times add up.
+/// Sources that saw the loop at different times add up. Parts of one log may overlap, and what they share counts once.
 fn take_repeats(lead: &mut Draft, other: &Draft) {
+    let is_same_log = is_same_log(lead, other);
     let (ours, theirs) = (&mut lead.ruling, &other.ruling);
-    let Some((a, b)) = ours.extent.zip(theirs.extent).filter(|(a, b)| a.1 < b.0 || b.1 < a.0) else { return };
-    if (&lead.rule, lead.unit) == (&other.rule, other.unit) {
-        (ours.count, ours.extent) = (ours.count + theirs.count, Some((a.0.min(b.0), a.1.max(b.1))));
-        ours.timeline.extend(&theirs.timeline);
-        ours.timeline.sort_by_key(|activity| activity.from);
+    let Some((a, b)) = ours.extent.zip(theirs.extent) else { return };
+    let is_apart = a.1 < b.0 || b.1 < a.0;
+    if (&lead.rule, lead.unit) != (&other.rule, other.unit) || !(is_apart || is_same_log) {
+        return;
     }
+    let events = |activities: &[Activity]| activities.iter().map(|activity| activity.count).sum::<u64>();
+    let added = Vec::from_iter(theirs.timeline.iter().filter_map(|activity| outside(*activity, a)));
+    // A timeline counts events, of which a turn has several.
+    ours.count += theirs.count * events(&added) / events(&theirs.timeline).max(1);
+    ours.extent = added.iter().fold(Some(a), |all, new| all.map(|(from, to)| (from.min(new.from), to.max(new.to))));
+    ours.timeline.extend(added);
+    ours.timeline.sort_by_key(|activity| activity.from);
+}
+
+/// The part of a stretch that lies before or after this time, taking its pace to be even.
+fn outside(activity: Activity, (start, end): (Time, Time)) -> Option<Activity> {
+    let (from, to) = match activity {
+        Activity { from, to, .. } if to < start || end < from => return Some(activity),
+        Activity { from, .. } if from < start => (from, start),
+        Activity { to, .. } if end < to => (end, to),
+        _ => return None,
+    };
+    let share = to.seconds_since(from) / activity.to.seconds_since(activity.from);
+    Some(Activity { from, to, count: (activity.count as f64 * share).round() as u64 })
+}
+
+/// Both count the same lines of the same controller.
+fn is_same_log(a: &Draft, b: &Draft) -> bool {
+    a.source_type == SourceType::Log
+        && a.rule == b.rule
+        && (a.source_type, a.action, &a.message, &a.program, &a.controller, &a.pod)
+            == (b.source_type, b.action, &b.message, &b.program, &b.controller, &b.pod)
 }
 
 fn take_circumstances(lead: &mut Draft, mut other: Draft) {

@@ -7,8 +7,10 @@ use super::source::{Frame, Input};
 use crate::model::{Container, MINUTE, SourceType};
 use crate::recognize::Action;
 
-/// A log that begins later than this after another ends is not known to continue it.
+/// A log that begins later than this after another ends is not known to continue it, unless it is so quiet that the
+/// break is only a few of its usual gaps.
 const LONGEST_BREAK: i64 = 10 * MINUTE;
+const GAPS_IN_A_BREAK: i64 = 2;
 /// So many of the latest histories are tried for a log that may continue one of them.
 const MOST_TRIED: usize = 64;
 
@@ -57,8 +59,11 @@ fn chained<'a>(mut logs: Vec<Vec<&'a Input<'a>>>, frame: Frame) -> Vec<Vec<&'a I
     let mut chains: Vec<(Option<i64>, Vec<&Input<'_>>)> = Vec::new();
     for files in logs {
         let (start, end) = extent(&files).map(|(start, end)| (start.0, end.0)).unzip();
+        let gaps = files.iter().map(|file| file.ledger.facts.records as i64).sum::<i64>() - 1;
+        let usual_gap = start.zip(end).and_then(|(start, end)| (end - start).checked_div(gaps)).unwrap_or(0);
+        let longest_break = LONGEST_BREAK.max(usual_gap * GAPS_IN_A_BREAK);
         let is_continued = |(last, earlier): &&mut (Option<i64>, Vec<&Input<'_>>)| {
-            last.zip(start).is_some_and(|(last, start)| (0..=LONGEST_BREAK).contains(&(start - last)))
+            last.zip(start).is_some_and(|(last, start)| (0..=longest_break).contains(&(start - last)))
                 && earlier.last().is_some_and(|earlier| share_a_track(earlier, files[0]))
         };
         match chains.iter_mut().rev().take(MOST_TRIED).find(is_continued) {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::clock::Clock;
 use super::stretch::Stretch;
-use super::timeline::{mark_novelty, mark_steps};
+use super::timeline::{join_passes, mark_novelty, mark_steps};
 use super::track::{Track, Variant};
 use crate::model::{Lag, Novelty, SECOND, Sample, Time, count};
 use crate::recognize::{Action, Shape};
@@ -55,6 +55,9 @@ impl<'a> Series<'a> {
         }
         if interleave {
             drop_repeated_requests(&mut samples);
+        }
+        if pieces[0].track.shape().action == (Action::Pass { has_id: true }) {
+            join_passes(&mut samples);
         }
         if pieces.len() > 1 {
             mark_across_files(&mut samples);

@@ -44,13 +44,7 @@ impl Timeline {
     /// Makes the latest sample last until `sample`, if both are of one pass.
     #[inline]
     pub fn continue_pass(&mut self, sample: &Sample) -> bool {
-        let Some(pass) = self.recent.last_mut().filter(|pass| pass.token == sample.token) else { return false };
-        if pass.time().zip(sample.time()).is_some_and(|(start, now)| start.basis() == now.basis()) {
-            let end = sample.at.max(pass.at + pass.length());
-            pass.at = pass.at.min(sample.at);
-            pass.set_length(end.abs_diff(pass.at));
-        }
-        true
+        self.recent.last_mut().is_some_and(|pass| join_pass(pass, sample))
     }
 
     /// The time of the last event that is no longer kept by itself.
@@ -58,21 +52,27 @@ impl Timeline {
         self.past.iter().map(|stretch| stretch.last).max()
     }
 
-    /// Some of the latest to arrive happened among the older ones.
+    /// The latest to arrive are in no order, or some of them happened among the older ones.
     fn is_filling_in(&self) -> bool {
+        let (held, falls) = (self.recent.len(), self.recent.array_windows().filter(|[a, b]| b.at < a.at).count());
+        let is_shuffled = self.past.is_empty() && (held / 4..held * 3 / 4).contains(&falls);
         let past = || self.past.iter().map(|stretch| stretch.first).min().zip(self.end_of_past());
-        !self.recent.is_sorted_by_key(|sample| sample.at)
-            && past()
-                .is_some_and(|(first, last)| self.recent.iter().any(|sample| first < sample.at && sample.at < last))
+        is_shuffled
+            || falls > 0
+                && past()
+                    .is_some_and(|(first, last)| self.recent.iter().any(|sample| first < sample.at && sample.at < last))
     }
 
     fn retire(&mut self, kept: usize, action: Action) {
         self.recent.sort_by_key(|sample| sample.at);
+        if action == (Action::Pass { has_id: true }) {
+            self.count -= join_passes(&mut self.recent);
+        }
         mark_novelty(&mut self.recent);
         if matches!(action, Action::Transition(_)) {
             mark_steps(&mut self.recent);
         }
-        let retired = self.recent.len() - kept;
+        let retired = self.recent.len().saturating_sub(kept);
         let mut open = [self.past.len().checked_sub(1); 3];
         for next in self.recent.drain(..retired).map(|sample| Stretch::of(&sample)) {
             let open = &mut open[next.novelty as usize];
@@ -87,6 +87,25 @@ impl Timeline {
             stretch::compact(&mut self.past, room);
         }
     }
+}
+
+/// Makes `pass` last until `next` ends, if both have one id.
+#[inline]
+fn join_pass(pass: &mut Sample, next: &Sample) -> bool {
+    let is_same = pass.token == next.token;
+    if is_same && pass.time().zip(next.time()).is_some_and(|(start, now)| start.basis() == now.basis()) {
+        let end = (next.at + next.length()).max(pass.at + pass.length());
+        pass.at = pass.at.min(next.at);
+        pass.set_length(end.abs_diff(pass.at));
+    }
+    is_same
+}
+
+/// Joins the lines of a pass that did not arrive together, once they are in order. Gives the number taken out.
+pub fn join_passes(samples: &mut Vec<Sample>) -> u64 {
+    let before = samples.len();
+    samples.dedup_by(|next, pass| pass.is_detailed() && next.is_detailed() && join_pass(pass, next));
+    (before - samples.len()) as u64
 }
 
 /// `samples` are in the order of time.

@@ -62,6 +62,52 @@ fn a_burst_that_a_rotation_cuts_is_over_in_the_next_file() {
 }
 
 #[test]
+fn a_quiet_log_goes_on_in_a_file_of_any_name() {
+    let going_on_from = |hours: f64| {
+        let scratch = Scratch::new();
+        scratch.write("logs/first", passes(every(1.0, 0.0, 200.0)).text());
+        scratch.write("logs/second", passes(every(30.0 * MINUTE, hours * HOUR, DAY)).text());
+        scratch.run(&["-o", "json", "logs"]).finding()
+    };
+    has(&going_on_from(0.5), json!({ "severity": "low", "ongoing": false }));
+    // Hours are missing, so nothing shows how the burst ended.
+    has(&going_on_from(5.0), json!({ "severity": "medium", "ongoing": null }));
+}
+
+#[test]
+fn parts_that_overlap_count_what_they_share_once() {
+    let all = passes(every(2.0, 0.0, 20.0 * MINUTE)).until(4.0 * HOUR).0;
+    let scratch = Scratch::new();
+    scratch.write("logs/morning", Records(all[..500].to_vec()).text());
+    scratch.write("logs/evening", Records(all[400..].to_vec()).text());
+    let found = scratch.run(&["-o", "json", "logs"]).finding();
+    has(&found, json!({ "severity": "medium", "ongoing": false, "count": 600, "last_seen": time(1198.0) }));
+}
+
+#[test]
+fn the_lines_of_a_pass_count_once_wherever_they_stand() {
+    let scattered = |period: f64| {
+        let mut lines = Records::default();
+        for message in ["Reconciling", "Checking the stock", "Checking the till", "Checking the door", "Done"] {
+            lines = lines.and(every(period, 0.0, 180.0 * period), |_, at| said(at, "cart", message, ""));
+        }
+        // The step shares no factor with the length, so each line comes once.
+        Records((0..900).map(|place| lines.0[place * 383 % 900].clone()).collect())
+    };
+    scattered(10.0).is_clean();
+    has(&scattered(2.0).finding(), json!({ "count": 180, "period_seconds": 2.0 }));
+}
+
+#[test]
+fn a_fast_fight_is_still_one_days_later() {
+    let by = |user| Request { user, ..UPDATE };
+    let routine = by("ops:blue").repeated(every(10.0 * MINUTE, 20.0 * MINUTE, 3.0 * DAY));
+    let fight = routine.clone().and(every(0.4, 0.0, 700.2), |step, at| by(["ops:blue", "ops:green"][step % 2]).at(at));
+    has(&fight.finding(), json!({ "rule": "controller-fight", "severity": "medium", "count": 1751 }));
+    routine.and(every(8.0 * HOUR, 77.0, 3.0 * DAY), |_, at| by("ops:green").at(at)).is_clean();
+}
+
+#[test]
 fn a_loop_of_ten_minutes_gates_though_it_has_stopped() {
     let stopped_after = |minutes: f64| passes(every(2.0, 0.0, minutes * MINUTE)).until(HOUR).finding();
     has(&stopped_after(10.5), json!({ "severity": "medium", "ongoing": false, "count": 315 }));

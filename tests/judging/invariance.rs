@@ -12,7 +12,6 @@ use crate::scene::{Kind, Scene, misleading_names, scenes};
 
 /// Seeded, so that every run tries the same cases.
 fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value) -> TestCaseResult) {
-    let cases = std::env::var("CASES").map_or(cases, |n| n.parse().unwrap());
     let config = ProptestConfig {
         cases,
         max_shrink_iters: 0,
@@ -39,14 +38,14 @@ fn scan(records: &Records) -> Run {
 }
 
 fn renamed(kind: Kind) {
-    check(4, (scenes(kind, 0), misleading_names()), |(scene, names)| {
+    check(6, (scenes(kind, 0), misleading_names()), |(scene, names)| {
         let scene = Scene { names, ..scene };
         is_found(&scene, &scan(&scene.records()))
     });
 }
 
 fn among_healthy_days(kind: Kind) {
-    check(4, scenes(kind, 6), |scene| is_found(&scene, &scan(&scene.records())));
+    check(6, scenes(kind, 6), |scene| is_found(&scene, &scan(&scene.records())));
 }
 
 fn healthy(kind: Kind) {
@@ -59,7 +58,7 @@ fn healthy(kind: Kind) {
 
 /// `place` gets a record's index and a random number, and gives a key to sort by.
 fn reordered(kind: Kind, place: fn(i64, u32) -> i64) {
-    check(2, (scenes(kind, 2), Just(()).prop_perturb(|(), dice| dice).no_shrink()), |(scene, mut dice)| {
+    check(3, (scenes(kind, 2), Just(()).prop_perturb(|(), dice| dice).no_shrink()), |(scene, mut dice)| {
         let mut placed = Vec::from_iter((0..).map(|index| place(index, dice.next_u32())).zip(scene.records().0));
         placed.sort_by_key(|(place, _)| *place);
         is_found(&scene, &scan(&Records(placed.into_iter().map(|(_, record)| record).collect())))
@@ -82,7 +81,7 @@ fn split(kind: Kind) {
         ["xaa", "xab", "xac"],
         ["monday/operator.txt", "copy/of/it.txt", "last.log"],
     ];
-    check(4, (scenes(kind, 2), select(layouts), 0.0..1.0, any::<Index>()), |(scene, paths, share, anywhere)| {
+    check(6, (scenes(kind, 2), select(layouts), 0.0..1.0, any::<Index>()), |(scene, paths, share, anywhere)| {
         let all = scene.records().0;
         let inside = all.partition_point(|(at, _)| *at < scene.start() + (scene.end() - scene.start()) * share);
         let (first, second) = (inside.min(anywhere.index(all.len())), inside.max(anywhere.index(all.len())));
@@ -93,7 +92,7 @@ fn split(kind: Kind) {
 /// Three API servers each log the requests that they happened to get.
 fn dealt_to_servers(kind: Kind) {
     assert!(kind.is_audited());
-    check(2, (scenes(kind, 2), Just(()).prop_perturb(|(), dice| dice).no_shrink()), |(scene, mut dice)| {
+    check(3, (scenes(kind, 2), Just(()).prop_perturb(|(), dice| dice).no_shrink()), |(scene, mut dice)| {
         let mut logs: [Vec<_>; 3] = Default::default();
         scene.records().0.into_iter().for_each(|record| logs[dice.next_u32() as usize % 3].push(record));
         is_found(&scene, &scan_files(["a/audit.log", "b/audit.log", "c/audit.log"], logs.each_ref().map(Vec::as_slice)))
