@@ -59,9 +59,7 @@ fn source(input: &Input<'_>, frame: Frame) -> (Source, Standing) {
         |track| Series::new(&[Piece { source: "", clock, track }], false, (frame.since, frame.until)).count();
     let cycles = (facts.program == Some(CVO)).then(|| marks().map_or(0, in_bounds));
     let has_objects = shapes().next().is_some();
-    let standing =
-        Reading { facts, end: &input.end, origin: &ledger.origin, extent, cycles, has_objects, has_gaps: false }
-            .standing();
+    let standing = Reading { facts, end: &input.end, origin: &ledger.origin, extent, cycles, has_objects }.standing();
     let variants = ledger.tracks.values().flat_map(|track| &track.variants).map(|variant| &variant.shape);
     let mut seen = foldhash::HashSet::default();
     let mut views: Vec<View<'_>> =

@@ -20,8 +20,6 @@ pub struct Reading<'a> {
     pub cycles: Option<u64>,
     /// It says something about a Kubernetes object.
     pub has_objects: bool,
-    /// Some source heavily repeats a line that could not be judged.
-    pub has_gaps: bool,
 }
 
 pub struct Standing {
@@ -95,7 +93,7 @@ impl Reading<'_> {
             || (facts.records > LEAST_RECORDS / 2 && span >= 10 * LEAST_SPAN);
         match facts.source_type {
             SourceType::Log if self.cycles.is_some() => self.cycles >= Some(LEAST_CYCLES),
-            SourceType::Log => is_long && (self.has_objects || (facts.has_klog && !self.has_gaps)),
+            SourceType::Log => is_long && (self.has_objects || facts.has_klog),
             SourceType::Audit => is_long,
             // One Event can count the repeats of hours.
             SourceType::Events if span >= 10 * LEAST_SPAN => true,

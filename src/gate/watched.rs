@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::config::thresholds::Thresholds;
+use crate::detect::Policy;
 use crate::model::{Finding, Rule, SourceStatus, Time};
 
 /// Fewer repeats than this can hide between two records, whatever the rule asks for.
@@ -92,15 +93,16 @@ fn seconds_to_see(finding: &Finding, thresholds: &Thresholds) -> Option<f64> {
     // The usual period hides the pauses of a loop that comes in bursts.
     let mean_period = duration / finding.count.saturating_sub(1).max(1) as f64;
     let period = finding.period_seconds.unwrap_or_default().max(mean_period);
-    let threshold = if finding.basis.as_deref() == Some("hopeless") {
-        thresholds.proven_repeats
+    let hopeless = Policy::new(thresholds).hopeless;
+    let threshold = if finding.basis.as_deref() == Some(hopeless.name) {
+        hopeless.repeats
     } else if finding.rule == Rule::FLAPPING_CONDITION {
-        thresholds.flips
+        thresholds.flips.get().into()
     } else if finding.rule == Rule::REQUEUE_STORM || (finding.cause.is_none() && finding.fields.is_empty()) {
-        thresholds.storm_repeats
+        thresholds.storm_repeats.get().into()
     } else {
-        thresholds.proven_repeats
+        thresholds.proven_repeats.get().into()
     };
-    let repeats = u64::from(threshold.get()).min(finding.count.saturating_sub(1)).max(FEWEST_REPEATS);
+    let repeats = threshold.min(finding.count.saturating_sub(1)).max(FEWEST_REPEATS);
     (period > 0.0).then(|| (period * repeats as f64).max(SETTLING_SECONDS.min(duration / 2.0)))
 }
