@@ -70,6 +70,28 @@ fn many_writes_do_not_crowd_out_a_flood_of_passes() {
 }
 
 #[test]
+fn known_changes_lead_mere_verbs_and_lines_about_no_object_come_last() {
+    let event = |index| {
+        let about = r#"Event(v1.ObjectReference{Kind:"Deployment", Namespace:"shop", Name:"operator"})"#;
+        (
+            2,
+            format!(
+                "{about}: type: 'Normal' reason: 'SecretUpdated' Updated Secret/key-{index} -n shop because it changed"
+            ),
+        )
+    };
+    let verb = |index| (30, format!("Updating Service shop/till-{index}"));
+    let rest = [(90, "Updating the flow table".to_owned()), (3, "Reconciling Widget shop/cart".to_owned())];
+    let rows = |events| {
+        let tally = pipe(&["count"], klog((0..events).map(event).chain((0..9).map(verb)).chain(rest.clone()))).exits(0);
+        let columns = columns(&tally.stdout);
+        Vec::from_iter(columns.chunk_by(|a, b| a == b).map(|run| format!("{}x {} {}", run.len(), run[0].0, run[0].1)))
+    };
+    assert_eq!(rows(1), ["1x 2 write", "9x 30 write", "1x 3 pass", "1x 90 write"]);
+    assert_eq!(rows(25), ["20x 2 write", "5x 30 write", "1x 3 pass", "1x 90 write"]);
+}
+
+#[test]
 fn what_happened_once_is_left_out_only_where_there_is_too_much() {
     let once = |objects| (0..objects).map(|index| (1, format!("Created Service shop/till-{index}")));
     let repeated = || [(3, "Created Service shop/cart".to_owned())];

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use crate::history::clock::Clock;
 use crate::history::{Frame, Input, Piece, Series};
-use crate::model::{Subject, TallyRow};
+use crate::model::{Strength, Subject, TallyRow};
 use crate::normalize::{kind, message, secret};
 use crate::recognize::{Action, Shape};
 use crate::spread;
@@ -35,6 +35,7 @@ fn rows_of(object: Option<Subject<'_>>, tracks: &mut [Keyed<'_>], frame: Frame) 
         let parts = Vec::from_iter(track.iter().map(|(_, part, _)| *part));
         let (shape, program) = (parts[0].track.shape(), track[0].2);
         let is_wordless = shape.action == Action::Pass { has_id: true };
+        let is_change = shape.action.alters() || matches!(shape.action, Action::Transition(_));
         let messages = messages(&parts, frame).into_iter().filter(|(_, count)| *count > 0);
         let list = if is_wordless { &mut wordless_passes } else { &mut rows };
         list.extend(messages.map(|((message, writer), count)| TallyRow {
@@ -43,6 +44,7 @@ fn rows_of(object: Option<Subject<'_>>, tracks: &mut [Keyed<'_>], frame: Frame) 
             object: object.map(Subject::to_object),
             message,
             controller: controller(program, shape, writer),
+            is_hinted: is_change && shape.strength == Strength::Hinted,
         }));
     }
     rows.sort_unstable_by(|a, b| (a.action, &a.message).cmp(&(b.action, &b.message)));

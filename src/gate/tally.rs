@@ -15,6 +15,16 @@ pub const ACTIONS: [(&str, u8); 7] =
 const OTHER: &str = "other";
 /// The limit is for each action, so that a flood of passes is not crowded out by writes that were made once.
 const ROWS_OF_AN_ACTION: usize = 20;
+/// Weaker rows get this many places even when better ones have taken all, since the commonest may be a storm.
+const ROWS_OF_A_GRADE: usize = 5;
+
+/// How much a row tells, the most first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Grade {
+    Known,
+    Hinted,
+    Nameless,
+}
 
 /// The rows that the user asked for.
 pub struct Selection {
@@ -36,6 +46,10 @@ pub struct Sum {
 pub trait Counted {
     fn action(&self) -> &'static str;
     fn count(&self) -> u64;
+
+    fn grade(&self) -> Grade {
+        Grade::Known
+    }
 }
 
 impl Counted for TallyRow {
@@ -45,6 +59,14 @@ impl Counted for TallyRow {
 
     fn count(&self) -> u64 {
         self.count
+    }
+
+    fn grade(&self) -> Grade {
+        match self.object {
+            None => Grade::Nameless,
+            Some(_) if self.is_hinted => Grade::Hinted,
+            Some(_) => Grade::Known,
+        }
     }
 }
 
@@ -64,7 +86,10 @@ impl Selection {
         rows.retain(|row| self.actions.is_empty() || self.actions.iter().any(|action| action == row.action()));
         let asked_for = rows.len();
         let rank = |action: &str| ACTIONS.iter().find(|(name, _)| *name == action).map(|(_, rank)| *rank);
-        rows.sort_by_cached_key(|row| (rank(row.action()), Reverse(row.count())));
+        rows.sort_by_cached_key(|row| {
+            let is_nameless = row.grade() == Grade::Nameless;
+            (row.action() == OTHER, is_nameless, rank(row.action()), row.grade(), Reverse(row.count()))
+        });
         if !self.all && self.actions.is_empty() {
             let shows_other = rows.first().is_some_and(|row| row.action() == OTHER);
             rows.retain(|row| shows_other || row.action() != OTHER);
@@ -82,11 +107,12 @@ fn keep_commonest(rows: &mut Vec<impl Counted>) {
     let mut totals: HashMap<&str, usize> = HashMap::default();
     rows.iter().for_each(|row| *totals.entry(row.action()).or_default() += 1);
     let any_repeats = rows.iter().any(|row| row.count() > 1);
-    let mut places: HashMap<&str, usize> = HashMap::default();
+    rows.retain(|row| totals[row.action()] <= ROWS_OF_AN_ACTION || row.count() > 1 || !any_repeats);
+    let mut places: HashMap<(&str, Option<Grade>), usize> = HashMap::default();
     rows.retain(|row| {
-        let place = places.entry(row.action()).or_default();
-        *place += 1;
-        totals[row.action()] <= ROWS_OF_AN_ACTION || (*place <= ROWS_OF_AN_ACTION && (row.count() > 1 || !any_repeats))
+        let [of_action, of_grade] = [None, Some(row.grade())]
+            .map(|grade| *places.entry((row.action(), grade)).and_modify(|place| *place += 1).or_insert(1));
+        of_action <= ROWS_OF_AN_ACTION || of_grade <= ROWS_OF_A_GRADE
     });
 }
 
@@ -103,6 +129,7 @@ pub fn merged(mut rows: Vec<TallyRow>) -> Vec<TallyRow> {
         let is_alike = printed(row) == printed(kept);
         if is_alike {
             kept.count += row.count;
+            kept.is_hinted &= row.is_hinted;
             kept.controller.take_if(|controller| Some(controller) != row.controller.as_mut());
         }
         is_alike

@@ -84,4 +84,7 @@ pub struct TallyRow {
     pub message: String,
     /// The writer, or else the program and controller that logged it. `None` when unknown, or several.
     pub controller: Option<String>,
+    /// A change that rests on a verb in a message, which may as well be about a cache.
+    #[serde(skip)]
+    pub is_hinted: bool,
 }
