@@ -257,6 +257,8 @@ mod wide {
         }
         let story = scratch.run(&["-o", "wide", &long]).prints("…/a.log:").prints(&format!("…/ stands for {long}/"));
         assert_eq!(story.stdout.matches(&long).count(), 1);
+        let evidence = scratch.run(&["why", "*", &long]).prints("in …/a.log");
+        assert_eq!(evidence.stdout.matches(&long).count(), 1);
         scratch.run(&["-o", "wide", "short"]).prints("short/a.log:").omits("stands for");
     }
 }

@@ -357,5 +357,8 @@ fn all_text_has_enough_contrast_in_light_and_dark() {
 #[ignore = "needs chromium"]
 fn a_narrow_window_needs_no_sideways_scrolling() {
     let probe = "return page.documentElement.scrollWidth - page.documentElement.clientWidth";
-    assert_eq!(inspect(&hostile_page(), Frame::Narrow, probe), json!(0));
+    let wordy = Storm { kind: "ClusterwideHorizontalWidgetAutoscalingPolicyBindingTemplate", ..storm("probe") };
+    for page in [hostile_page(), pipe(&["-o", "html"], logs::log(&[storm("cart"), wordy])).stdout] {
+        assert_eq!(inspect(&page, Frame::Narrow, probe), json!(0));
+    }
 }

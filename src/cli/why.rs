@@ -51,7 +51,7 @@ pub fn run(options: Options) -> Result<Status> {
     let (objects, mut coverage) = reading::to_end(request).why(&options.object);
     reading::mark_interruption(&mut coverage);
     console::print(&match options.output {
-        Format::Table => report::why::render(&objects),
+        Format::Table => report::why::render(&objects, &coverage.sources),
         Format::Json => report::json::render(&Answer { schema: SCHEMA, objects: &objects }),
     })?;
     console::say_each(&coverage.blockers);

@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 
 use super::secret;
 use crate::model::hash;
-use crate::parse::stamp;
+use crate::parse::{clip, stamp, with_ellipsis};
 
 /// Noncharacters, which Unicode reserves for a program's own use.
 const OPEN: char = '\u{fdd0}';
@@ -215,11 +215,8 @@ pub fn word_returns<'a>(lines: impl IntoIterator<Item = &'a mut String>) {
     }
 }
 
-/// The start of a quoted value, with its seal intact.
+/// The start of a quoted value, marked if it was cut, with its seal intact.
 pub fn brief(quoted: &str, bytes: usize) -> Cow<'_, str> {
-    match quoted.strip_suffix(CLOSE) {
-        Some(open) if open.len() > bytes => Cow::Owned(format!("{}{CLOSE}", crate::parse::clip(open, bytes))),
-        Some(_) => Cow::Borrowed(quoted),
-        None => Cow::Borrowed(crate::parse::clip(quoted, bytes)),
-    }
+    let (open, close) = quoted.split_at(quoted.strip_suffix(CLOSE).unwrap_or(quoted).len());
+    if open.len() <= bytes { quoted.into() } else { (with_ellipsis(clip(open, bytes)) + close).into() }
 }

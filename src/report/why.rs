@@ -2,14 +2,18 @@
 
 use std::fmt::Write;
 
-use crate::model::{Decision, Explanation, Observation};
-use crate::parse::clip;
+use super::paths;
+use super::words::{clip, duration};
+use crate::model::{Decision, Explanation, Observation, Source};
 
 const MOST_LINES: usize = 12;
-const MESSAGE_BYTES: usize = 120;
+const MESSAGE_LENGTH: usize = 120;
 
-pub fn render(objects: &[Explanation]) -> String {
-    objects.iter().map(section).collect::<Vec<_>>().join("\n")
+pub fn render(objects: &[Explanation], sources: &[Source]) -> String {
+    let mut text = paths::abbreviate(objects.iter().map(|object| section(object) + "\n").collect(), sources);
+    // The blank line after the last paragraph.
+    text.pop();
+    text
 }
 
 fn section(explanation: &Explanation) -> String {
@@ -32,9 +36,8 @@ fn section(explanation: &Explanation) -> String {
 }
 
 fn line(seen: &Observation) -> String {
-    let pace = seen.period_seconds.map_or(String::new(), |period| format!("every {}", super::words::duration(period)));
-    let message = clip(&seen.message, MESSAGE_BYTES);
-    let cut = if message.len() < seen.message.len() { " …" } else { "" };
+    let pace = seen.period_seconds.map_or(String::new(), |period| format!("every {}", duration(period)));
+    let message = clip(&seen.message, MESSAGE_LENGTH);
     let writer = seen.writer.as_ref().map_or(String::new(), |writer| format!(" by {writer}"));
-    format!("  {:>7}  {pace:<13} {:<6}  {message}{cut}{writer}\n", seen.count, seen.action)
+    format!("  {:>7}  {pace:<13} {:<6}  {message}{writer}\n", seen.count, seen.action)
 }

@@ -198,3 +198,15 @@ fn copies_fold_into_their_original_and_separate_installs_do_not() {
     assert_eq!((&found["object"]["namespace"], &found["related"][0]["namespace"]), (&json!("shop"), &json!("store")));
     assert_eq!(going_round("Own").len(), 2);
 }
+
+#[test]
+fn a_value_that_is_cut_in_the_evidence_is_marked() {
+    let evidence = |words: usize| {
+        let message =
+            |index: u32| format!("{}{}", "the oven is cold ".repeat(words), ["still", "again"][index as usize % 2]);
+        let finding = watch(60, 1.0, |index, _| json!({ "status": { "message": message(index) } })).finding();
+        finding["evidence"][0]["text"].as_str().unwrap().to_owned()
+    };
+    assert!(evidence(9).contains("cold the oven is … to the oven"), "{}", evidence(9));
+    assert!(!evidence(1).contains('…'));
+}
