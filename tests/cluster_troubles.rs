@@ -194,3 +194,24 @@ fn credentials_in_an_object_that_is_watched_in_full_are_not_saved() {
     Run::of(&mut server.hotloop("--for 3s --save capture.tar.gz")).exits(2);
     server.scratch.shell("tar -xzOf capture.tar.gz").exits(0).prints("mauve").omits("hunter2");
 }
+
+#[test]
+fn config_filters_and_artifacts_work_as_in_a_scan() {
+    let server = ApiServer::start(|request, _| {
+        let tug = |step: usize| {
+            let mut event = modified("contested", 101 + step);
+            event["object"]["metadata"]["labels"] = json!({ "side": (["left", "right"][step % 2]) });
+            event
+        };
+        request.line.starts_with("GET /api/v1/secrets?watch").then(|| Reply::Watch((0..200).map(tug).collect()))
+    });
+    server.scratch.write("hotloop.toml", "[[allow]]\nname = 'contested'\nreason = 'Being mended'\n");
+    let [plain, allowed, filtered] = ["--artifact-dir out", "--config hotloop.toml", "--kind cm"]
+        .map(|args| Live::of(&mut server.hotloop(&format!("--for 10s --fail-on low {args}"))));
+    plain.close().exits(1).prints("Secret shop/contested");
+    allowed.close().exits(0).prints("allowed: Being mended");
+    filtered.close().exits(0).omits("contested");
+    for file in ["hotloop.json", "hotloop-summary.html", "junit_hotloop.xml"] {
+        assert!(server.scratch.read(&format!("out/{file}")).contains("contested"), "{file}");
+    }
+}
