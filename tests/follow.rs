@@ -94,7 +94,8 @@ fn a_silent_pipe_does_not_keep_the_others_waiting() {
 fn revision(name: &str, step: u32, time: Option<String>) -> String {
     let managers = Vec::from_iter(time.map(|time| json!({ "manager": "shop", "operation": "Update", "time": time })));
     let metadata = json!({ "name": name, "namespace": "shop", "resourceVersion": (step + 1).to_string(), "managedFields": managers });
-    let status = json!({ "conditions": [{ "type": "Ready", "status": if step % 2 == 0 { "True" } else { "False" } }] });
+    let status =
+        json!({ "conditions": [{ "type": "Ready", "status": if step.is_multiple_of(2) { "True" } else { "False" } }] });
     to_json(&[json!({ "apiVersion": "shop.example.com/v1", "kind": "Widget", "metadata": metadata, "status": status })])
 }
 
@@ -111,7 +112,7 @@ fn follow_five_revisions_a_second(time: fn(u32) -> Option<String>) {
         assert_eq!(change["event"] == "ended", change["ongoing"] == false, "{change}");
         change["event"] == "ended" && change["count"] == 30
     };
-    assert_eq!(changes.find(is_last).unwrap()["severity"], "low");
+    assert_eq!(changes.find(is_last).expect("the loop ends")["severity"], "low");
 
     // Neither news of another object nor the end of the stream brings the loop back.
     live.send(&revision("basket", 0, None));
