@@ -59,7 +59,8 @@ pub fn mask_finding(finding: &mut Finding, values: Values) {
     hide_secret_content(&finding.object, &mut finding.summary);
     let lists =
         [&mut finding.fields, &mut finding.cycle, &mut finding.writers, &mut finding.inferences].into_iter().flatten();
-    lists.chain(&mut finding.controller_image).chain([&mut finding.summary, &mut finding.behavior]).for_each(sentence);
+    let release = [&mut finding.controller_image, &mut finding.controller_version].into_iter().flatten();
+    lists.chain(release).chain([&mut finding.summary, &mut finding.behavior]).for_each(sentence);
 
     std::iter::once(&mut finding.object).chain(&mut finding.related).for_each(mask_object);
     let optional =

@@ -128,6 +128,7 @@ impl Analysis {
         run(&Reporter {
             inputs: &inputs,
             gather_times: &lock(&self.shared.gather_times),
+            shelf: &lock(&self.shared.shelf),
             skipped_files: self.shared.skipped_files.load(Relaxed),
             filter: &request.filter,
             thresholds: request.thresholds,

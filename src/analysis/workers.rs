@@ -16,7 +16,7 @@ use super::block::{self, Exported, Parsed};
 use super::reducer::Reducer;
 use super::{Request, lock, traffic};
 use crate::input::cluster::Manifest;
-use crate::input::{self, Block, Blocks, BufferPool, Entry, Visitor};
+use crate::input::{self, Block, Blocks, BufferPool, Entry, Shelf, Shelved, Visitor};
 use crate::model::{Origin, Time, limits};
 use crate::parse::export::Export;
 use crate::parse::{Format, Layout, clean, metrics, stamp};
@@ -35,6 +35,7 @@ pub struct Shared {
     pub bytes: AtomicU64,
     pub files: AtomicU64,
     pub skipped_files: AtomicU64,
+    pub shelf: Mutex<Shelf>,
     pub scrapes: Mutex<Vec<Scrape>>,
     /// Those that a command other than `top` was given by name.
     pub named_scrapes: Mutex<Vec<String>>,
@@ -47,8 +48,8 @@ pub struct Shared {
 
 impl Shared {
     fn register(&self, origin: Origin) -> Arc<Stream> {
-        let reducer = Mutex::new(Reducer::new(origin));
-        let stream = Arc::new(Stream { reducer, queue: Mutex::default(), is_refused: AtomicBool::new(false) });
+        let (name, reducer) = (origin.name.clone(), Mutex::new(Reducer::new(origin)));
+        let stream = Arc::new(Stream { name, reducer, queue: Mutex::default(), is_refused: AtomicBool::new(false) });
         lock(&self.streams).push(stream.clone());
         stream
     }
@@ -67,6 +68,7 @@ impl Shared {
 }
 
 pub struct Stream {
+    name: String,
     pub reducer: Mutex<Reducer>,
     queue: Mutex<Queue>,
     /// The reducer is past a limit, so reading on is of no use.
@@ -108,6 +110,7 @@ pub fn start(mut request: Request) -> (Arc<Shared>, Receiver<()>) {
         bytes: AtomicU64::new(0),
         files: AtomicU64::new(0),
         skipped_files: AtomicU64::new(0),
+        shelf: Mutex::default(),
         scrapes: Mutex::default(),
         named_scrapes: Mutex::default(),
         buffers: BufferPool::default(),
@@ -175,7 +178,7 @@ impl Worker {
     }
 
     fn run(&self, Job { stream, index, work }: Job) {
-        let parsed = match work {
+        let mut parsed = match work {
             Work::Block(block, layout) => {
                 let parsed = block::parse(&block, index == 0, layout, &self.recognizer);
                 self.shared.buffers.recycle(block);
@@ -183,6 +186,10 @@ impl Worker {
             }
             Work::Exported(exported) => exported.parse(&self.recognizer),
         };
+        for mut object in parsed.lanes.iter_mut().flat_map(|lane| lane.batch.listed.drain(..)) {
+            object.source.clone_from(&stream.name);
+            lock(&self.shared.shelf).put(object);
+        }
         let mut queue = lock(&stream.queue);
         queue.waiting.insert(index, parsed);
         // Whoever brings the awaited block reduces it and all that follow, while the others go back to parsing.
@@ -277,7 +284,8 @@ impl Visitor for Worker {
         lock(&self.shared.captures).insert(origin.name, manifest);
     }
 
-    fn skipped(&mut self) {
+    fn skipped(&mut self, object: Option<Shelved>) {
+        object.into_iter().for_each(|object| lock(&self.shared.shelf).put(object));
         self.shared.skipped_files.fetch_add(1, Relaxed);
     }
 

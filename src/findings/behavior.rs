@@ -1,6 +1,7 @@
 //! Says in one sentence what an object does.
 
 use super::draft::Draft;
+use super::party::short;
 use crate::model::{Cause, Naming, Part, Role, Rule, Severity, Strength};
 use crate::normalize::secret;
 use crate::parse::clip;
@@ -12,6 +13,11 @@ const BRIEF_CHARS: usize = 160;
 const GENERATED: [&str; 5] = ["Pod", "ConfigMap", "Secret", "InstallPlan", "CertificateRequest"];
 
 pub fn of(draft: &Draft) -> String {
+    let webhook = draft.webhook.clone().filter(|_| draft.rule != Rule::CONTROLLER_FIGHT);
+    deed(draft) + &then("; each request is changed by the webhook ", webhook)
+}
+
+fn deed(draft: &Draft) -> String {
     let when = match draft.cycles {
         Some(cycles) if cycles.hit + 1 >= cycles.total => "in every sync",
         Some(_) => "in sync after sync",
@@ -33,6 +39,12 @@ pub fn of(draft: &Draft) -> String {
         }
         () if is(Rule::FLAPPING_CONDITION) => flap(draft),
         () if is(Rule::REPEATED_UPDATE) => update(draft, when),
+        () if draft.complaint.is_some() => {
+            format!("{} {when}{}", if draft.error.is_some() { "fails" } else { "is reconciled" }, reason(draft))
+        }
+        () if draft.reason.is_some() && draft.cause == Some(Cause::CONFLICT) => {
+            format!("fails {when}{}", reason(draft))
+        }
         () if draft.error.is_some() => format!("fails {when}{}", error(draft)),
         () if draft.is_never_idle => "is reconciled without a pause: each pass starts as the last one ends".to_owned(),
         () if draft.reason.is_some() => format!("is reconciled {when}{}", reason(draft)),
@@ -41,9 +53,8 @@ pub fn of(draft: &Draft) -> String {
 }
 
 fn fight(draft: &Draft) -> String {
-    let short = |user: &String| user.strip_prefix("system:serviceaccount:").unwrap_or(user).to_owned();
-    let probably = if draft.inferences.is_empty() { "" } else { "probably " };
-    let parties = draft.writers.iter().map(short).collect::<Vec<_>>().join(" and ");
+    let probably = if draft.is_inferred { "probably " } else { "" };
+    let parties = Vec::from_iter(draft.writers.iter().map(|user| short(user))).join(" and ");
     format!("is {probably}fought over by {parties}{}", then(": ", fields(draft).or(draft.reason.as_deref().map(brief))))
 }
 
@@ -52,6 +63,7 @@ fn recreation(draft: &Draft, when: &str) -> String {
     let what = match draft.action {
         _ if draft.object.is_kind(CATALOG) => "has its pod replaced",
         _ if is_family && GENERATED.iter().any(|kind| draft.object.is_kind(kind)) => "is created under a new name",
+        _ if is_family && draft.is_inferred => "probably replaces or piles up its pods",
         _ if is_family => "replaces or piles up what it owns",
         Action::Delete(_) => "is deleted, and comes back,",
         // The line is about the object under reconcile, and does not name what it creates.
@@ -63,10 +75,14 @@ fn recreation(draft: &Draft, when: &str) -> String {
         }
         _ => "is created anew",
     };
-    format!(
-        "{what} {when}{}",
-        fields(draft).map_or_else(|| reason(draft), |fields| format!(", as this changes: {fields}"))
-    )
+    // The one who creates comes first.
+    let deleter = match (draft.action, &draft.writers[..]) {
+        (Action::Create(Naming::Own), [_, deleter]) | (Action::Delete(Naming::Own), [deleter]) => Some(deleter),
+        _ => None,
+    };
+    let deleter = deleter.map(|user| format!("; {} deletes it", short(user))).unwrap_or_default();
+    let why = fields(draft).map_or_else(|| reason(draft), |fields| format!(", as this changes: {fields}"));
+    format!("{what} {when}{why}{deleter}")
 }
 
 fn flap(draft: &Draft) -> String {
@@ -95,9 +111,17 @@ fn update(draft: &Draft, when: &str) -> String {
     let why = match fields(draft) {
         _ if is(Cause::NO_OP_WRITE) => ", changing nothing".to_owned(),
         fields if is(Cause::SERVER_DEFAULTS) => format!(" to remove what the server defaults{}", then(": ", fields)),
+        fields if is(Cause::DROPPED_FIELD) => {
+            format!(" to add what the stored object never keeps{}", then(": ", fields))
+        }
+        // Whatever else is done on each turn stamps the time too.
+        _ if is(Cause::TIMESTAMP_ONLY) && draft.reason.is_some() => format!(", with a new timestamp{}", reason(draft)),
         fields if is(Cause::TIMESTAMP_ONLY) => format!(", changing only a timestamp{}", then(": ", fields)),
         fields if is(Cause::LIST_REORDERED) => format!(", changing only the order{}", then(" of ", fields)),
-        _ if draft.reason.is_some() => reason(draft),
+        _ if draft.reason.is_some() || draft.complaint.is_some() => reason(draft),
+        _ if draft.error.is_some() && draft.cause.as_ref().is_some_and(|cause| *cause != Cause::CONFLICT) => {
+            error(draft)
+        }
         Some(fields) => format!(", changing {fields}"),
         None if draft.error.is_some() => error(draft),
         None => logged(draft),
@@ -119,7 +143,10 @@ fn error(draft: &Draft) -> String {
 }
 
 fn reason(draft: &Draft) -> String {
-    then(": ", draft.reason.as_deref().map(brief))
+    match &draft.complaint {
+        Some(complaint) => format!(", probably because of this: {}", brief(complaint)),
+        None => then(": ", draft.reason.as_deref().map(brief)),
+    }
 }
 
 fn logged(draft: &Draft) -> String {

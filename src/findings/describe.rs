@@ -79,7 +79,8 @@ fn finding(draft: Draft) -> Finding {
         basis: Some(draft.ruling.basis.to_owned()),
         group: None,
         cost: draft.cost,
-        controller_image: None,
+        controller_image: draft.image,
+        controller_version: draft.version,
         changes: draft.changes,
         inferences: draft.inferences,
     }

@@ -4,9 +4,10 @@ use super::cost;
 use super::witness::{View, witnesses};
 use crate::detect::{Loop, Ruling};
 use crate::history::{History, Variant};
-use crate::model::{Cause, Cost, Cycles, Evidence, Object, Rule, SourceType, Strength, Subject};
+use crate::model::{Cause, Cost, Cycles, Evidence, Object, Part, Rule, SourceType, Strength, Subject};
 use crate::normalize::{name, value};
-use crate::recognize::Action;
+use crate::programs::kube_controller_manager::COLLECTOR;
+use crate::recognize::{Action, MUTATED_BY};
 
 const MOST_VARIANTS: usize = 3;
 /// Kinds that a workload's controllers make under names derived from its own.
@@ -20,6 +21,8 @@ pub struct Draft {
     pub is_nameless: bool,
     /// The object whose reconcile does this to `object`.
     pub owner: Option<Object>,
+    /// The owner that its snapshot names, which may have no part in the loop.
+    pub keeper: Option<Object>,
     pub ruling: Ruling,
     pub action: Action,
     pub strength: Strength,
@@ -34,6 +37,14 @@ pub struct Draft {
     pub error: Option<String>,
     /// Why the controller says that it acts.
     pub reason: Option<String>,
+    /// What a snapshot says is wrong.
+    pub complaint: Option<String>,
+    /// The admission webhooks that change each request.
+    pub webhook: Option<String>,
+    /// Says that the generation shows twice as many writes as the loop does.
+    pub twice: Option<String>,
+    /// The rule is only the most likely one.
+    pub is_inferred: bool,
     pub samples: Vec<String>,
     pub changes: Vec<String>,
     pub inferences: Vec<String>,
@@ -47,6 +58,8 @@ pub struct Draft {
     pub program: Option<String>,
     pub controller: Option<String>,
     pub pod: Option<String>,
+    pub image: Option<String>,
+    pub version: Option<String>,
     pub witnesses: Vec<String>,
 }
 
@@ -65,7 +78,8 @@ impl Draft {
         let texts = main.quotes.last().map(|quote| quote.texts()).unwrap_or_default();
         let some = |text: &str| (!text.is_empty()).then(|| text.to_owned());
         // An onlooker is not the one to file against.
-        let is_own = !shape.is_hearsay && found.rule != Rule::CONTROLLER_FIGHT;
+        let is_own = !shape.is_hearsay && found.rule != Rule::CONTROLLER_FIGHT && !shape.writer().ends_with(COLLECTOR);
+        let webhook = texts.reason.strip_prefix(MUTATED_BY);
         let is_wordy = matches!(history.source_type, SourceType::Log | SourceType::Events) && shape.template != 0;
         let is_nameless = !shape.is_about_object();
         Draft {
@@ -84,7 +98,16 @@ impl Draft {
             cycle: found.cycle.iter().map(|state| (*state).to_owned()).collect(),
             fields: unique(common.iter().flat_map(|(_, variant)| variant.shape.fields().lines())),
             error: found.error.map(str::to_owned),
-            reason: some(texts.reason),
+            reason: some(texts.reason).filter(|_| !texts.reason.starts_with(MUTATED_BY)),
+            webhook: webhook
+                .filter(|_| main.quotes.iter().all(|quote| quote.texts().reason == texts.reason))
+                .map(str::to_owned),
+            keeper: None,
+            complaint: None,
+            twice: None,
+            is_inferred: false,
+            image: None,
+            version: None,
             samples: if found.cycle.is_empty() { samples(main) } else { Vec::new() },
             changes: changes(texts.diff, shape.subject()),
             inferences: Vec::new(),
@@ -110,6 +133,10 @@ impl Draft {
 
     pub fn is_storm(&self) -> bool {
         self.rule == Rule::REQUEUE_STORM
+    }
+
+    pub fn rewrites_spec(&self) -> bool {
+        self.rule == Rule::REPEATED_UPDATE && self.action.written() == Some(Part::Spec)
     }
 
     /// Nothing but a word of a message, or a key of no known meaning, says that there is such an object.

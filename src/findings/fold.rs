@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::draft::Draft;
-use super::merge;
 use super::namesakes::Namesakes;
-use crate::model::{Excuse, Object, Rule, Severity, SourceType};
+use super::{kin, merge};
+use crate::model::{Excuse, Naming, Object, Rule, Severity, SourceType};
 use crate::normalize::{message, name};
 use crate::programs::olm::{self, CSV};
 use crate::recognize::Action;
@@ -25,6 +25,8 @@ struct Index<'d> {
     by_name: HashMap<&'d str, Vec<usize>>,
     by_place: HashMap<(&'d str, Option<&'d str>), Vec<usize>>,
     by_owner: HashMap<&'d Object, Vec<usize>>,
+    /// By the name of the owner that their snapshots give.
+    by_keeper: HashMap<&'d str, Vec<usize>>,
     /// By each start of the name that ends before a dash.
     by_prefix: HashMap<(&'d str, Option<&'d str>), Vec<usize>>,
     /// The installs that touch an object of this name.
@@ -41,9 +43,10 @@ impl<'d> Index<'d> {
             let object = &draft.object;
             index.by_name.entry(&object.name).or_default().push(at);
             index.by_place.entry((&object.name, object.namespace.as_deref())).or_default().push(at);
-            for (end, _) in object.name.match_indices('-').filter(|_| !draft.is_storm()) {
+            for (end, _) in object.name.match_indices('-').filter(|_| !draft.is_storm() || draft.cause.is_some()) {
                 index.by_prefix.entry((&object.name[..end], object.namespace.as_deref())).or_default().push(at);
             }
+            draft.keeper.iter().for_each(|keeper| index.by_keeper.entry(&keeper.name).or_default().push(at));
             draft.owner.iter().for_each(|owner| index.by_owner.entry(owner).or_default().push(at));
             for name in olm::touched_by(object, draft.error.as_deref()).into_iter().filter(|_| !draft.is_storm()) {
                 index.by_touch.entry(name).or_default().push(at);
@@ -66,17 +69,20 @@ impl<'d> Index<'d> {
             name::without_ordinal(&object.name),
             object.name.rsplit_once('.').map_or("", |(stem, _)| stem),
         ];
-        let names = names.into_iter().chain(effect.owner.as_ref().map(|owner| owner.name.as_str()));
+        let names = names
+            .into_iter()
+            .chain([&effect.owner, &effect.keeper].into_iter().flatten().map(|owner| owner.name.as_str()));
         let namesakes = names.flat_map(|name| {
             [some(self.by_name.get(name)), some(self.by_place.get(&(name, object.namespace.as_deref())))]
         });
         let children = some(self.by_owner.get(object).filter(|children| children.len() <= MOST_CHILDREN));
+        let children = children.into_iter().chain(some(self.by_keeper.get(object.name.as_str())));
         let explain = |other: &usize| {
             explains(&drafts[*other], effect, self.by_owner.get(&drafts[*other].object).map_or(0, Vec::len))
         };
         let in_step = some(self.by_prefix.get(&(object.name.as_str(), object.namespace.as_deref())))
             .into_iter()
-            .filter(|other| keeps_step(&drafts[*other], effect));
+            .filter(|other| keeps_step(&drafts[*other], effect) || kin::follows(effect, &drafts[*other]));
         let installs = olm::touched_as(object).flat_map(|name| some(self.by_touch.get(name)));
         let fellow = shared_failure(effect).and_then(|failure| self.by_failure.get(&failure).copied());
         let candidates =
@@ -114,6 +120,7 @@ fn explains(culprit: &Draft, effect: &Draft, children_of_culprit: usize) -> bool
         || (culprit.object.kind.is_some() && effect.is_generated_by(&culprit.object))
         || is_owned(culprit, effect, children_of_culprit)
         || is_namesake(culprit, effect)
+        || kin::follows(effect, culprit)
 }
 
 /// Objects that one controller retries under back-off, all for one reason, are one matter.
@@ -153,6 +160,7 @@ fn is_owned(culprit: &Draft, effect: &Draft, children_of_culprit: usize) -> bool
 fn keeps_step(culprit: &Draft, effect: &Draft) -> bool {
     let is_in_step = |(changed, reconciled): (f64, f64)| (0.4..=1.25).contains(&(reconciled / changed));
     effect.is_storm()
+        && !culprit.is_storm()
         && effect.error.is_none()
         && culprit.ruling.period.zip(effect.ruling.period).is_some_and(is_in_step)
 }
@@ -192,7 +200,8 @@ fn absorb(mut culprit: Draft, effect: Draft) -> Option<Draft> {
         && effect.is_generated_by(&culprit.object)
         && culprit.rule.precedence() > Rule::FLAPPING_CONDITION.precedence()
     {
-        return merge::combine(vec![Draft { object: culprit.object.clone(), ..effect }, culprit]);
+        let (object, action) = (culprit.object.clone(), Action::Create(Naming::Generated));
+        return merge::combine(vec![Draft { object, action, ..effect }, culprit]);
     }
     culprit.related.extend(effect.related);
     Some(culprit)

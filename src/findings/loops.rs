@@ -4,10 +4,11 @@ use foldhash::HashSet;
 
 use super::draft::Draft;
 use super::namesakes::Namesakes;
-use super::{blame, doubt, fold, merge};
+use super::{blame, doubt, fold, merge, party, rival, support, turnover};
 use crate::detect::{self, Court, Miss, Policy, Windows};
 use crate::history::History;
 use crate::model::{Excuse, Object, Severity, SourceType};
+use crate::recognize::Objects;
 use crate::spread;
 
 #[derive(Default)]
@@ -17,10 +18,17 @@ pub struct Judged {
     pub excused: HashSet<(Excuse, Object)>,
 }
 
-pub fn find(histories: &[History<'_>], policy: &Policy, windows: &Windows, threads: usize) -> Judged {
+pub fn find(
+    histories: &[History<'_>],
+    objects: &Objects<'_>,
+    policy: &Policy,
+    windows: &Windows,
+    threads: usize,
+) -> Judged {
     let has_containers = histories.iter().any(|history| history.container.is_some());
     let each = spread::map(histories, threads, |history| {
         let mut judged = judge(history, policy, windows, threads / histories.len());
+        turnover::explain(&mut judged.drafts, history);
         doubt::settle(&mut judged.drafts, history, has_containers && history.container.is_none());
         judged
     });
@@ -55,7 +63,12 @@ pub fn find(histories: &[History<'_>], policy: &Policy, windows: &Windows, threa
     let namesakes = Namesakes::of(&drafts, histories, threads);
     let mut drafts = merge::by_object(drafts, &namesakes);
     drafts.iter_mut().for_each(|draft| blame::assign(draft, &namesakes));
+    drafts.iter_mut().for_each(|draft| support::add(draft, objects));
+    rival::find(&mut drafts, &namesakes, objects);
     let mut drafts = fold::side_effects(drafts);
+    if !objects.is_empty() {
+        drafts.iter_mut().for_each(|draft| _ = party::add_release(draft, objects));
+    }
     fold::add_copies(&mut drafts, &namesakes);
     Judged { drafts, excused }
 }

@@ -212,6 +212,7 @@ fn take_circumstances(lead: &mut Draft, mut other: Draft) {
         (lead.program, lead.pod) = (other.program, other.pod);
     }
     lead.controller = lead.controller.take().or(other.controller);
+    lead.webhook = lead.webhook.take().or(other.webhook);
     lead.owner = lead.owner.take().or(other.owner);
     lead.cycles = lead.cycles.or(other.cycles);
     lead.is_never_idle |= other.is_never_idle;

@@ -10,13 +10,18 @@ mod draft;
 mod filter;
 mod fold;
 mod frame;
+mod kin;
 mod loops;
 mod merge;
 mod namesakes;
+mod party;
 mod reporter;
+mod rival;
 mod status;
 mod steps;
+mod support;
 mod tally;
+mod turnover;
 mod why;
 mod witness;
 

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::draft::Draft;
 use crate::history::{History, Track};
 use crate::model::Object;
+use crate::normalize::kind;
 use crate::spread;
 
 pub type Sighting<'a> = (&'a History<'a>, &'a Track);
@@ -35,6 +36,15 @@ impl<'a> Namesakes<'a> {
     /// Those of this name, in any namespace.
     pub fn named(&self, name: &str) -> impl Iterator<Item = Sighting<'a>> {
         self.0.get(name).into_iter().flat_map(|spaces| spaces.values().flatten().copied())
+    }
+
+    /// All that write, create or delete this object.
+    pub fn writes_to(&self, object: &Object) -> Vec<Sighting<'a>> {
+        let is_write = |(_, track): &Sighting<'_>| {
+            let kinds = object.kind.as_deref().zip(track.shape().subject().kind);
+            kinds.is_none_or(|(a, b)| a == b || kind::is_spelling_of(b, a)) && track.shape().action.alters()
+        };
+        self.near(object).into_iter().filter(is_write).collect()
     }
 
     /// Those of its name that may be in its namespace.

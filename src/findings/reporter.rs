@@ -12,15 +12,18 @@ use crate::config::thresholds::Thresholds;
 use crate::detect::{Policy, Windows};
 use crate::history::clusters::{self, Group};
 use crate::history::{self, Frame, History, Input};
+use crate::input::{Shelf, Shelved};
 use crate::model::{
     Cluster, Coverage, Explanation, Report, SCHEMA, Severity, TallyRow, Time, Verdict, Window, WindowKind,
 };
+use crate::recognize::Objects;
 
 pub struct Reporter<'a> {
     /// Sorted by name.
     pub inputs: &'a [Input<'a>],
     /// When each gather began, by the path of the file that says so.
     pub gather_times: &'a [(String, Time)],
+    pub shelf: &'a Shelf,
     pub skipped_files: u64,
     pub filter: &'a Filter,
     pub thresholds: Thresholds,
@@ -40,6 +43,11 @@ impl Reporter<'_> {
             drafts.into_iter().partition(|draft| self.filter.matches_loop(&draft.rule, &draft.object, &draft.related));
         let mut coverage = Coverage { excused, ..self.coverage(shows_loop) };
         coverage.hide(hidden.iter().map(|draft| describe::without_hint(&draft.object)).collect());
+        if self.shelf.is_full && !drafts.is_empty() {
+            let note = "Not all of the input's objects fit in memory, so a finding may lack an image, a rival or a reason. \
+                        In an unpacked must-gather they all count.";
+            coverage.notes.push(note.to_owned());
+        }
         if clusters.len() > 1 {
             let number = clusters.len();
             coverage.notes.push(format!(
@@ -87,7 +95,18 @@ impl Reporter<'_> {
         for group in &groups {
             let histories = history::build(&group.inputs, self.frame(&group.inputs), self.threads);
             let windows = Windows::of_cluster(group.rollouts, &histories);
-            take(group, &histories, &policy, &windows, loops::find(&histories, &policy, &windows, self.threads));
+            let is_of_it = |file: &&Shelved| {
+                groups.len() == 1
+                    || groups.iter().all(|other| other.nearness(&file.source) <= group.nearness(&file.source))
+            };
+            let objects = Objects::new(self.shelf.objects.iter().filter(is_of_it));
+            take(
+                group,
+                &histories,
+                &policy,
+                &windows,
+                loops::find(&histories, &objects, &policy, &windows, self.threads),
+            );
         }
         groups.into_iter().map(|group| group.cluster).collect()
     }

@@ -32,7 +32,6 @@ fn traits(finding: &Finding) -> String {
         &gist(parties),
         &gist(&finding.fields),
         &gist(&finding.cycle),
-        &gist(&finding.inferences),
         &gist(std::slice::from_ref(&finding.behavior)),
     ]
     .join("\n")

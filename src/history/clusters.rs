@@ -14,6 +14,13 @@ pub struct Group<'a> {
     anchors: Vec<&'a str>,
 }
 
+impl Group<'_> {
+    /// The longest start that a path shares with that of a file that names this cluster.
+    pub fn nearness(&self, path: &str) -> Option<usize> {
+        self.anchors.iter().map(|anchor| anchor.bytes().zip(path.bytes()).take_while(|(a, b)| a == b).count()).max()
+    }
+}
+
 /// An input belongs with the cluster that is named in the file whose path shares the longest start with its own.
 pub fn group<'a>(inputs: &'a [Input<'a>]) -> Vec<Group<'a>> {
     let mut by_id: BTreeMap<&str, Group<'a>> = BTreeMap::new();
@@ -30,9 +37,7 @@ pub fn group<'a>(inputs: &'a [Input<'a>]) -> Vec<Group<'a>> {
         groups.push(Group::default());
     }
     for input in inputs {
-        let shared =
-            |anchor: &&str| anchor.bytes().zip(input.ledger.origin.name.bytes()).take_while(|(a, b)| a == b).count();
-        let nearest = (0..groups.len()).max_by_key(|&index| groups[index].anchors.iter().map(shared).max());
+        let nearest = (0..groups.len()).max_by_key(|&index| groups[index].nearness(&input.ledger.origin.name));
         groups[nearest.unwrap_or(0)].inputs.push(input);
     }
     groups

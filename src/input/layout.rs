@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 
 use crate::model::Container;
+use crate::normalize::kind;
 
 /// What `--artifact-dir` writes: JUnit, HTML and JSON. A report quotes its input, so reading it back would count
 /// evidence twice.
@@ -14,24 +15,57 @@ const TELLING_RESOURCES: [&str; 3] = ["events", "clusterserviceversions", "clust
 /// The larger of the files in which must-gather describes a node's hardware. The kubelet's journal lies beside them.
 const HARDWARE_DUMPS: [&str; 4] = ["dmesg", "sysinfo.log", "cpu_affinities.json", "pods_info.json"];
 
-/// True for a file in a folder or an archive that is not worth opening: a report of ours, a hardware dump, or one
-/// of the thousands of single snapshots that `oc adm inspect` writes.
+/// Where an object, or a list of them, belongs in the API.
+#[derive(Debug)]
+pub struct Address {
+    /// The plural, or else the kind.
+    pub resource: String,
+    /// Empty at cluster scope.
+    pub namespace: String,
+    /// Empty for a list.
+    pub name: String,
+}
+
+impl Address {
+    pub fn new(resource: &str, namespace: &str, name: &str) -> Address {
+        Address { resource: resource.to_owned(), namespace: namespace.to_owned(), name: name.to_owned() }
+    }
+
+    /// The kind may be in any spelling.
+    pub fn holds(&self, kind: &str) -> bool {
+        kind::is_spelling_of(&self.resource, kind) || kind::is_spelling_of(kind, &self.resource)
+    }
+}
+
+/// True for a file in a folder or an archive that cannot show a loop: a report of ours, a hardware dump, or one of
+/// the thousands of snapshots that `oc adm inspect` writes.
 pub fn holds_no_evidence(path: &str) -> bool {
-    let parts = last_parts(path);
-    let is_group =
-        |group: &str| group.contains('.') || ["core", "apps", "batch", "autoscaling", "policy"].contains(&group);
-    match parts[..] {
+    match last_parts(path)[..] {
         [.., "nodes", _, file] if HARDWARE_DUMPS.contains(&file) => true,
         [.., file] if !file.ends_with(".yaml") => OWN_ARTIFACTS.contains(&file),
-        [.., "namespaces", _, "pods", pod, file] => file.strip_suffix(".yaml") == Some(pod),
-        [.., "cluster-scoped-resources", group, resource]
-        | [.., "cluster-scoped-resources", group, resource, _]
-        | [.., "namespaces", _, group, resource]
-        | [.., "namespaces", _, group, resource, _] => {
-            is_group(group) && !TELLING_RESOURCES.contains(&resource.trim_end_matches(".yaml"))
-        }
-        _ => false,
+        _ => snapshot_at(path).is_some_and(|[resource, ..]| !TELLING_RESOURCES.contains(&resource)),
     }
+}
+
+/// For a snapshot that is worth keeping. Each pod in a namespace's list has a file of its own too.
+pub fn address_of(path: &str) -> Option<Address> {
+    let [resource, namespace, name] = snapshot_at(path)?;
+    (resource != "secrets" && (resource, name) != ("pods", "")).then(|| Address::new(resource, namespace, name))
+}
+
+/// The resource, namespace and name.
+fn snapshot_at(path: &str) -> Option<[&str; 3]> {
+    let is_group =
+        |group: &str| group.contains('.') || ["core", "apps", "batch", "autoscaling", "policy"].contains(&group);
+    let (group, address) = match last_parts(path.strip_suffix(".yaml")?)[..] {
+        [.., "namespaces", namespace, "pods", pod, file] => return (file == pod).then_some(["pods", namespace, pod]),
+        [.., "cluster-scoped-resources", group, resource] => (group, [resource, "", ""]),
+        [.., "cluster-scoped-resources", group, resource, name] => (group, [resource, "", name]),
+        [.., "namespaces", namespace, group, resource] => (group, [resource, namespace, ""]),
+        [.., "namespaces", namespace, group, resource, name] => (group, [resource, namespace, name]),
+        _ => return None,
+    };
+    is_group(group).then_some(address)
 }
 
 /// A gather tries for these whether they exist or not: previous logs, and the output of commands for optional parts.

@@ -10,7 +10,7 @@ use super::cluster::{Feed, Manifest};
 use super::gzip::Gzip;
 use super::pipe::{self, Pipe};
 use super::walk::is_stdin;
-use super::{Entry, archive, dump, layout};
+use super::{Entry, Shelved, archive, dump, layout};
 use crate::model::{Origin, limits};
 
 /// Enough for a tar header, whose magic is the furthest in.
@@ -39,7 +39,8 @@ pub trait Visitor {
     fn damaged(&mut self, origin: Origin, error: io::Error);
     /// True for a file that holds no evidence and is to be read all the same.
     fn wants(&self, path: &str) -> bool;
-    fn skipped(&mut self);
+    /// The file holds no evidence. An object in it may yet explain a loop.
+    fn skipped(&mut self, object: Option<Shelved>);
     fn captured(&mut self, origin: Origin, manifest: Manifest);
 }
 
@@ -48,7 +49,7 @@ pub fn read(entry: Entry, visitor: &mut dyn Visitor) {
     let name = if is_stdin { "stdin".into() } else { entry.path.to_string_lossy() };
     let name = name.replace(MAIN_SEPARATOR, "/");
     if entry.error.is_none() && !entry.named && layout::holds_no_evidence(&name) && !visitor.wants(&name) {
-        return visitor.skipped();
+        return visitor.skipped(Shelved::file(name, entry.path));
     }
     let origin = origin(name, entry.named);
     let result = match entry.error {
@@ -64,7 +65,7 @@ pub fn read(entry: Entry, visitor: &mut dyn Visitor) {
 /// Reads a file of a capture while it is being written, as it would be read from the saved archive.
 pub fn read_feed(Feed { name, pipe: file }: Feed, visitor: &mut dyn Visitor) {
     let (origin, pipe) = (origin(name, false), Pipe::new(&file));
-    let mut unpacker = Unpacker { visitor, depth: 0 };
+    let mut unpacker = Unpacker { visitor, depth: 0, buffer: Vec::new() };
     let head = read_head(&mut &file, true);
     if let Err(error) = head.and_then(|head| unpacker.peel(&origin, head, &mut &file, Some(&pipe))) {
         visitor.damaged(origin, error);
@@ -82,7 +83,7 @@ fn origin(name: String, named: bool) -> Origin {
 
 fn read_file(origin: &Origin, mut file: &File, visitor: &mut dyn Visitor) -> io::Result<()> {
     let pipe = (origin.named && !file.metadata()?.is_file()).then(|| Pipe::new(file));
-    let mut unpacker = Unpacker { visitor, depth: 0 };
+    let mut unpacker = Unpacker { visitor, depth: 0, buffer: Vec::new() };
     let head = read_head(&mut file, pipe.is_some())?;
     if pipe.is_none() && archive::is_zip(&head) {
         return archive::zip(file, &mut |path, content| unpacker.member(origin, path, content));
@@ -107,6 +108,8 @@ fn read_head(reader: &mut dyn Read, is_live: bool) -> io::Result<Vec<u8>> {
 struct Unpacker<'a> {
     visitor: &'a mut dyn Visitor,
     depth: usize,
+    /// For each object that goes on the shelf.
+    buffer: Vec<u8>,
 }
 
 impl Unpacker<'_> {
@@ -170,7 +173,8 @@ impl Unpacker<'_> {
         let path = path.replace('\\', "/");
         let origin = origin(format!("{}/{}", archive.name, path.trim_start_matches("./")), false);
         if layout::holds_no_evidence(&origin.name) && !self.visitor.wants(&origin.name) {
-            self.visitor.skipped();
+            let object = content.ok().and_then(|reader| Shelved::member(origin.name, reader, &mut self.buffer));
+            self.visitor.skipped(object);
         } else if let Err(error) = content.and_then(|reader| self.open(&origin, reader)) {
             self.visitor.damaged(origin, error);
         }

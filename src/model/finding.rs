@@ -66,6 +66,9 @@ pub struct Finding {
     /// The image that the controller runs.
     #[serde(default)]
     pub controller_image: Option<String>,
+    /// The version that its pod states.
+    #[serde(default)]
+    pub controller_version: Option<String>,
     /// The changed lines of a diff, each beginning `- ` or `+ `.
     #[serde(default)]
     pub changes: Vec<String>,
@@ -173,6 +176,7 @@ open_set! {
         VOLATILE_MESSAGE = "volatile-message",
         TIMESTAMP_ONLY = "timestamp-only",
         SERVER_DEFAULTS = "server-defaults",
+        DROPPED_FIELD = "dropped-field",
         NO_OP_WRITE = "no-op-write",
         NOT_FOUND = "not-found",
         FORBIDDEN = "forbidden",

@@ -12,6 +12,10 @@ pub const ALIAS_NODES: usize = 100_000;
 pub const TRACKS: usize = 4_000_000;
 /// Containers whose lines share one stream.
 pub const WRITERS: usize = 50_000;
+/// Memory for the objects in archives and listings that may explain a finding. Those past it are not used.
+pub const SHELF_BYTES: usize = 28 << 20;
+/// Bytes in one file of such objects.
+pub const SHELVED_FILE_BYTES: usize = 8 << 20;
 
 pub fn record_too_large(what: &str) -> String {
     format!("{what} is over the limit of {} MiB", RECORD_BYTES >> 20)

@@ -11,6 +11,19 @@ const LINES_BYTES: usize = 640;
 /// Set by the server. A diff that shows them compared a live object with a manifest, and hides its cause.
 const SERVER_SET: [&str; 3] = ["metadata.uid", "metadata.resourceVersion", "metadata.managedFields"];
 
+/// Filled in by the server, and seldom spelled out. The side of a diff that has one is the live object.
+const DEFAULTED: [&str; 9] = [
+    "terminationMessagePath",
+    "terminationMessagePolicy",
+    "dnsPolicy",
+    "schedulerName",
+    "defaultMode",
+    "sessionAffinity",
+    "clusterIPs",
+    "internalTrafficPolicy",
+    "progressDeadlineSeconds",
+];
+
 /// Go structs that are embedded inline, and so are no level in JSON.
 const INLINE: [&str; 6] = ["Object", "TypeMeta", "VolumeSource", "LocalObjectReference", "ProbeHandler", "Handler"];
 
@@ -61,6 +74,8 @@ struct Changes {
     content: u64,
     /// Which of the two sides, `-` and `+`, hold a value that is not empty.
     has_value: [bool; 2],
+    /// Which of them set a field at all, if only to zero or `false`.
+    has_field: [bool; 2],
     shows_server_fields: bool,
     lines: String,
 }
@@ -110,6 +125,7 @@ fn go_cmp(text: &str) -> Option<Diff> {
             is_marked = true;
             changes.content = hash((changes.content, side, key, value));
             changes.has_value[side] |= !is_empty_value(value);
+            changes.has_field[side] |= !is_empty_value(value) || matches!(value, "0" | "false");
             // A map that is printed whole on both sides still names its keys one level down.
             let is_map_key = stack.last().is_some_and(|(open, _)| subtree == Some(*open)) && content.starts_with('"');
             if leaf.is_some() {
@@ -138,9 +154,16 @@ fn go_cmp(text: &str) -> Option<Diff> {
     let (live, wanted) = if text.starts_with("&unstructured") { (1, 0) } else { (0, 1) };
     let is_injected =
         |path: &String| path.split('.').any(|key| matches!(key, "caBundle" | "annotations" | "labels" | "data"));
+    let is_defaulted = |path: &String| path.rsplit('.').next().is_some_and(|key| DEFAULTED.contains(&key));
     let cause = match (changes.has_value[live], changes.has_value[wanted]) {
         (false, false) => Some(Cause::NO_OP_WRITE),
-        (true, false) if !changes.paths.iter().any(is_injected) => Some(Cause::SERVER_DEFAULTS),
+        _ if changes.paths.iter().any(is_injected) => None,
+        (true, false) => Some(Cause::SERVER_DEFAULTS),
+        // The controller printed its two sides the other way round.
+        (false, true) if changes.paths.iter().any(is_defaulted) => Some(Cause::SERVER_DEFAULTS),
+        (false, true) if !changes.has_field[live] && !changes.paths.iter().any(|path| path.ends_with("[]")) => {
+            Some(Cause::DROPPED_FIELD)
+        }
         _ => None,
     };
     is_marked.then(|| Diff { fields: changes.paths.join("\n"), content: changes.content, cause, lines: changes.lines })

@@ -5,7 +5,7 @@ use crate::model::{Act, Change, Event, Excuse, Naming, Part, Role, Strength, Sub
 use crate::normalize::family;
 use crate::parse::{Record, Text};
 
-const COLLECTOR: &str = "generic-garbage-collector";
+pub const COLLECTOR: &str = "generic-garbage-collector";
 /// Their service accounts. They replace pods and Jobs by design, and a loop among those shows on the owner.
 const WORKLOAD_CONTROLLERS: [&str; 5] = [
     "daemon-set-controller",
@@ -14,6 +14,24 @@ const WORKLOAD_CONTROLLERS: [&str; 5] = [
     "replicaset-controller",
     "replication-controller",
 ];
+
+/// Its other accounts that write what a user's controller may write too.
+const RECONCILERS: [&str; 7] = [
+    COLLECTOR,
+    "horizontal-pod-autoscaler",
+    "clusterrole-aggregation-controller",
+    "deployment-controller",
+    "endpoint-controller",
+    "endpointslice-controller",
+    "root-ca-cert-publisher",
+];
+
+/// It does what the API says that it will, so whoever works against it has the bug.
+pub fn is_own(writer: &str) -> bool {
+    let account = writer.strip_prefix("system:serviceaccount:kube-system:");
+    matches!(writer, COLLECTOR | "kube-controller-manager" | "system:kube-controller-manager")
+        || account.is_some_and(|name| RECONCILERS.contains(&name) || WORKLOAD_CONTROLLERS.contains(&name))
+}
 
 pub struct KubeControllerManager;
 

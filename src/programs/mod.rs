@@ -11,7 +11,7 @@ mod cvo;
 mod external_dns;
 mod flux;
 mod kube_apiserver;
-mod kube_controller_manager;
+pub mod kube_controller_manager;
 mod kubelet;
 mod library_go;
 pub mod olm;

@@ -8,7 +8,7 @@ use crate::parse::{Record, Text};
 
 pub const CSV: &str = "ClusterServiceVersion";
 pub const CATALOG: &str = "CatalogSource";
-const PLAN: &str = "InstallPlan";
+pub const PLAN: &str = "InstallPlan";
 /// Each plan's name is this and a random suffix.
 const PLAN_STEM: &str = "install";
 
@@ -69,6 +69,8 @@ impl Profile for Olm {
                 b'n' if message.starts_with("needs reinstall: ") && value(record, "phase") == Some("Failed") => {
                     csv().map(|subject| sink.push(phase(Event { subject, ..base(record) }, "Failed", "")))
                 }
+                // It reads an unpacked bundle into memory, with a line for each manifest.
+                b'a' if message.starts_with("added to bundle, Kind=") => Some(()),
                 b's' if message.starts_with("state.Key.") => connection(message, base(record), sink),
                 b's' | b'S' if message.get(1..5) == Some("ync ") => sync_failure(&message[5..], base(record), sink),
                 b'c' if message.starts_with("creating cluster role: ") => cluster_role(message, base(record), sink),
@@ -205,4 +207,13 @@ fn sync_failure(rest: &str, base: Event<'_>, sink: &mut impl Sink) -> Option<()>
     let act = if is_poll(error) { Act::Excused(Excuse::Timer) } else { error::act(error) };
     sink.push(Event { subject: Subject::from_key(None, key.rsplit('"').nth(1)?), act, ..base });
     Some(())
+}
+
+/// The InstallPlan is for the ClusterServiceVersion of this name.
+pub fn installs(plan: Node<'_>, csv: &str) -> bool {
+    plan.get("spec").get("clusterServiceVersionNames").children().any(|name| name.is(csv))
+}
+
+pub fn has_failed(plan: Node<'_>) -> bool {
+    plan.get("status").get("phase").is("Failed")
 }

@@ -48,7 +48,11 @@ impl Request<'_> {
             return self.push_refusal(event, batch);
         }
 
+        let mutations = self.mutations();
         event.act = self.act().unwrap_or_default();
+        if let Act::Write { change, .. } | Act::Create { change, .. } = &mut event.act {
+            change.reason = &mutations;
+        }
         if self.agent.starts_with("kubectl/") || self.agent.starts_with("oc/") {
             event.strength = Strength::ByHand;
         }
@@ -121,6 +125,7 @@ impl Request<'_> {
         };
         let audited = watch::Audited {
             user: self.user.to_owned(),
+            mutations: self.mutations(),
             time: request.at.time,
             is_create: matches!(request.act, Act::Create { .. }),
             is_corrective: request.strength == Strength::Asserted,

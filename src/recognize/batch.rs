@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::shape::Action;
 use super::traffic::Traffic;
 use super::{Document, Facts, Shape, Texts};
+use crate::input::Shelved;
 use crate::model::{Act, Effect, Event, Place, Role, Sample, hash};
 use crate::normalize::message;
 use crate::parse::tree::Tree;
@@ -29,6 +30,8 @@ pub struct Batch {
     /// The documents' objects, end to end, so that the reducer reads memory in order and frees it once.
     pub objects: Tree,
     pub traffic: Option<Box<Traffic>>,
+    /// The objects of a listing, unread.
+    pub listed: Vec<Shelved>,
     shape_index: HashMap<u64, usize>,
     texts: String,
 }

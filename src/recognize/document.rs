@@ -131,7 +131,10 @@ fn can_hold_evidence(
             (SourceType::Snapshot, !is_copy)
         }
         Some("ClusterVersion" | "List" | "EventList") => return true,
-        Some(_) if is_snapshot => (SourceType::Snapshot, false),
+        Some(kind) if is_snapshot => {
+            snapshot::shelve(piece, kind, format, batch);
+            (SourceType::Snapshot, false)
+        }
         // Only `kubectl cluster-info dump` lists nodes without their kind, and nothing else in it gives a version.
         None if let Some(version) = peek(2, "kubeletVersion").filter(|_| piece.is_list_item) => {
             batch.facts.cluster = Some(Cluster { id: None, version: Some(version.to_owned()) });

@@ -7,7 +7,7 @@ use crate::parse::tree::Node;
 /// Each is compared with all the others, and real objects have a few.
 const MOST_ENTRIES: usize = 200;
 
-fn entries(object: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+pub fn entries(object: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     object.get("metadata").get("managedFields").children().take(MOST_ENTRIES)
 }
 
@@ -30,6 +30,21 @@ pub fn taken(before: Node<'_>, after: Node<'_>, entry: Node<'_>) -> Vec<String> 
     let (had, have) = (of_others(before), of_others(after));
     let paths = owned(entry).into_iter().filter(|path| had.contains(path) && !have.contains(path));
     Vec::from_iter(paths.map(|path| spelled(&path)).collect::<BTreeSet<_>>())
+}
+
+/// Before subresources were recorded, only its fields told.
+pub fn is_of_status(entry: Node<'_>) -> bool {
+    let mut parts = entry.get("fieldsV1").children();
+    entry.get("subresource").is("status")
+        || parts.next().is_some_and(|first| first.key() == "f:status") && parts.next().is_none()
+}
+
+/// The manager has set this field, a part of it, or the whole that it is a part of.
+pub fn holds(entry: Node<'_>, field: &str) -> bool {
+    let is_within = |inner: &str, outer: &str| {
+        inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    };
+    owned(entry).iter().map(|path| spelled(path)).any(|own| is_within(&own, field) || is_within(field, &own))
 }
 
 pub fn has_status_field(object: Node<'_>, field: &str) -> bool {

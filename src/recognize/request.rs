@@ -7,12 +7,18 @@ use memchr::memmem::Finder;
 use super::Batch;
 use crate::model::{Place, SourceType, Subject, Time};
 use crate::parse::assemble::Raw;
+use crate::parse::fields::unescape;
 use crate::parse::{json, stamp};
 
 static API_VERSION: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"audit.k8s.io/"));
 static VERB: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"verb\":"));
 static STAGE_TIME: LazyLock<memchr::memmem::FinderRev<'static>> =
     LazyLock::new(|| memchr::memmem::FinderRev::new("\"stageTimestamp\":"));
+
+static MUTATION: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("mutation.webhook.admission.k8s.io/"));
+
+/// Begins the reason of a request that webhooks changed. Their names follow.
+pub const MUTATED_BY: &str = "mutated by ";
 
 #[derive(Default)]
 pub struct Request<'a> {
@@ -28,6 +34,7 @@ pub struct Request<'a> {
     pub code: &'a str,
     pub message: &'a str,
     pub response: &'a str,
+    pub annotations: &'a str,
 }
 
 pub fn recognize(raw: &Raw<'_>, counts_traffic: bool, batch: &mut Batch) -> bool {
@@ -80,6 +87,23 @@ impl<'a> Request<'a> {
         matches!(self.subject.kind, Some("configmaps" | "endpoints")) && self.agent.ends_with("leader-election")
     }
 
+    /// The API server notes each mutating webhook that it called, at every audit level. Empty if none changed anything.
+    pub fn mutations(&self) -> String {
+        let mut webhooks = indexmap::IndexSet::new();
+        if MUTATION.find(self.annotations.as_bytes()).is_some() {
+            json::each_member(self.annotations, |field| {
+                let note = field.key.as_bytes().starts_with(MUTATION.needle()).then(|| unescape(field.raw));
+                let note = note.filter(|note| note.contains("\"mutated\":true"));
+                webhooks.extend(note.and_then(|note| Some(json::first_string(&note, "webhook")?.to_owned())));
+            });
+        }
+        if webhooks.is_empty() {
+            String::new()
+        } else {
+            MUTATED_BY.to_owned() + &Vec::from_iter(webhooks).join(" and ")
+        }
+    }
+
     fn read(&mut self, text: &'a str) {
         json::each_member(text, |field| match field.key {
             "auditID" => self.id = field.raw,
@@ -87,6 +111,7 @@ impl<'a> Request<'a> {
             "requestURI" => self.uri = field.raw,
             "verb" => self.verb = field.raw,
             "userAgent" => self.agent = field.raw,
+            "annotations" => self.annotations = field.raw,
             "responseObject" => self.response = field.raw,
             "user" | "impersonatedUser" => self.user = json::first_string(field.raw, "username").unwrap_or_default(),
             "objectRef" | "responseStatus" => json::each_member(field.raw, |member| match member.key {

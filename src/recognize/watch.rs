@@ -30,6 +30,7 @@ pub struct Revision {
 #[derive(Debug)]
 pub struct Audited {
     pub user: String,
+    pub mutations: String,
     pub time: Option<Time>,
     pub is_create: bool,
     /// Its user writes only what it has found to differ.
@@ -201,7 +202,7 @@ fn has_finished(status: Node<'_>) -> bool {
 
 fn push_idle_request(request: &Audited, base: Event<'_>, batch: &mut Batch) {
     let text = format!("a write by {} left the resourceVersion as it was", base.writer);
-    let change = Change { cause: Some(Cause::NO_OP_WRITE), ..Change::default() };
+    let change = Change { cause: Some(Cause::NO_OP_WRITE), reason: &request.mutations, ..Change::default() };
     batch.push(Event {
         act: Act::Write { part: Part::Spec, effect: Effect::Idle { values: 0 }, change },
         strength: if request.is_corrective { Strength::Asserted } else { Strength::Requested },

@@ -108,6 +108,7 @@ fn facts(bug: &Bug, calendar: Calendar) -> Vec<Fact> {
         fact("API group", Form::Names, group),
         fact("Controller", Form::Names, &finding.controller),
         fact("Image", Form::Names, &finding.controller_image),
+        fact("Version", Form::Names, &finding.controller_version),
         fact("Pod", Form::Names, &finding.pod),
         fact("Writers", Form::Names, &finding.writers),
         fact("Inferred", Form::Prose, &finding.inferences),

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Deed, WRITE_VERBS};
-use crate::model::Time;
+use crate::model::{Subject, Time};
+use crate::normalize::kind;
 use crate::parse::assemble::Raw;
 use crate::parse::tree::{Node, Type};
 use crate::parse::{Format, documents, json};
@@ -72,23 +73,47 @@ fn take(value: Node<'_>, line: u64, batch: &mut Batch) {
         hours: 0,
         writes: BTreeMap::new(),
     };
-    // The name is `resource.version.group`.
-    let mut parts = name.splitn(3, '.').map(str::to_owned);
-    let (resource, group) = (parts.next().unwrap_or_default(), parts.nth(1).unwrap_or_default());
+    let [resource, group] = resource_and_group(name).map(str::to_owned);
     let any_write = Deed { resource, group, ..Deed::default() };
     for (index, hour) in hours.iter().enumerate().take(24) {
-        for user in hour.get("byNode").children().flat_map(|node| node.get("byUser").children()) {
-            count.hours |= u32::from(is_whole_day) << index;
-            for entry in user.get("byVerb").children() {
-                let (writer, verb) = (text(user.get("username")), text(entry.get("verb")));
-                if WRITE_VERBS.contains(&verb.as_str()) {
-                    let sum = count.writes.entry(Deed { writer, verb, ..any_write.clone() }).or_default();
-                    *sum = sum.saturating_add(number(entry.get("requestCount")));
-                }
-            }
+        count.hours |= u32::from(is_whole_day && users(*hour).next().is_some()) << index;
+        for (writer, verb, requests) in requests(*hour).filter(|(_, verb, _)| WRITE_VERBS.contains(&verb.as_str())) {
+            let sum = count.writes.entry(Deed { writer, verb, ..any_write.clone() }).or_default();
+            *sum = sum.saturating_add(requests);
         }
     }
     batch.traffic.get_or_insert_default().request_counts.push(count);
+}
+
+/// True when the APIRequestCount of this name counts the requests for objects like this one.
+pub fn counts_resource_of(name: &str, object: Subject<'_>) -> bool {
+    let [resource, group] = resource_and_group(name);
+    object.group == Some(group) && object.kind.is_some_and(|real| kind::is_spelling_of(resource, real))
+}
+
+/// The updates and patches of the last day. A user may come more than once.
+pub fn updates(counts: Node<'_>) -> impl Iterator<Item = (String, u64)> {
+    let all = counts.get("status").get("last24h").children().flat_map(requests);
+    all.filter(|(_, verb, _)| verb == "update" || verb == "patch").map(|(user, _, count)| (user, count))
+}
+
+/// The name is `resource.version.group`.
+fn resource_and_group(name: &str) -> [&str; 2] {
+    let mut parts = name.splitn(3, '.');
+    [parts.next(), parts.nth(1)].map(Option::unwrap_or_default)
+}
+
+fn users(hour: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    hour.get("byNode").children().flat_map(|node| node.get("byUser").children())
+}
+
+/// Each user and verb, with the number of requests.
+fn requests(hour: Node<'_>) -> impl Iterator<Item = (String, String, u64)> {
+    users(hour).flat_map(|user| {
+        let entries = user.get("byVerb").children();
+        entries
+            .map(move |entry| (text(user.get("username")), text(entry.get("verb")), number(entry.get("requestCount"))))
+    })
 }
 
 fn text(value: Node<'_>) -> String {

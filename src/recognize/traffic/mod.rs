@@ -5,7 +5,7 @@ mod scrape;
 
 use foldhash::HashMap;
 
-pub use self::counts::{RequestCount, read_documents, read_line};
+pub use self::counts::{RequestCount, counts_resource_of, read_documents, read_line, updates};
 pub use self::scrape::{Counter, Scrape, Scrapes};
 use super::request::Request;
 use crate::model::{Time, hash};

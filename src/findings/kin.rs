@@ -1,0 +1,66 @@
+//! Tells when the loop of an object only follows that of its owner, its child or a namesake.
+//!
+//! Unrelated loops often share a timer, and related objects may each have a loop of their own. So it takes both: the
+//! two belong together, and they start and stop together.
+
+use super::draft::Draft;
+use crate::model::{Cause, Naming, Object, Part, Rule, Strength};
+use crate::normalize::kind;
+use crate::recognize::Action;
+
+/// The first turns of a loop set the others off within this many seconds.
+const SETTLING: f64 = 15.0;
+
+pub fn follows(effect: &Draft, culprit: &Draft) -> bool {
+    let is_owned = is_kept_by(effect, &culprit.object) || is_kept_by(culprit, &effect.object);
+    let (ours, theirs) = (&effect.object, &culprit.object);
+    let is_named_alike = ours.namespace.as_deref().is_some_and(|namespace| !namespace.is_empty())
+        && ours.namespace == theirs.namespace
+        && (&ours.group, &ours.kind) != (&theirs.group, &theirs.kind)
+        && theirs.name.strip_prefix(&ours.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
+    let is_in_step =
+        effect.ruling.period.zip(culprit.ruling.period).is_some_and(|(a, b)| (a - b).abs() <= a.max(b) / 20.0);
+    let fits = match effect.action {
+        // Each turn of the loop makes one, for the reason that the log gives.
+        Action::Create(Naming::Generated) => ours.name == theirs.name && is_named_alike && culprit.reason.is_some(),
+        _ if effect.rule != Rule::REPEATED_UPDATE && !effect.is_storm() => false,
+        // A write of the spec may be what sets the others off.
+        _ if effect.action.written() == Some(Part::Spec)
+            && effect.strength > Strength::Hinted
+            && effect.cause.is_none() =>
+        {
+            is_kept_by(effect, theirs)
+        }
+        _ => is_owned || (is_named_alike && is_in_step),
+    };
+    fits && !is_explained(effect) && is_explained(culprit) && run_together(effect, culprit)
+}
+
+fn is_kept_by(child: &Draft, owner: &Object) -> bool {
+    child.keeper.as_ref().is_some_and(|keeper| {
+        let kinds = owner.kind.as_deref().zip(keeper.kind.as_deref());
+        keeper.name == owner.name
+            && kinds.is_some_and(|(spelled, kind)| kind::is_spelling_of(spelled, kind))
+            && (owner.group.is_none() || owner.group == keeper.group)
+            && (owner.namespace.as_deref() == Some("") || owner.may_share_namespace(&child.object))
+    })
+}
+
+/// Idle writes and conflicts come with any busy controller, and so explain nothing.
+fn is_explained(draft: &Draft) -> bool {
+    let is_telling = |cause: &Cause| ![Cause::NO_OP_WRITE, Cause::CONFLICT].contains(cause);
+    draft.cause.as_ref().is_some_and(is_telling)
+        || draft.reason.is_some()
+        || draft.webhook.is_some()
+        || !(draft.fields.is_empty() && draft.cycle.is_empty())
+        || draft.rule == Rule::CONTROLLER_FIGHT
+        || draft.action == Action::Create(Naming::Own)
+}
+
+/// The effect lies within the culprit's time, and fills it.
+fn run_together(effect: &Draft, culprit: &Draft) -> bool {
+    let margin = SETTLING + 2.0 * culprit.ruling.period.unwrap_or_default();
+    effect.ruling.extent.zip(culprit.ruling.extent).is_some_and(|((a_first, a_last), (b_first, b_last))| {
+        a_first.seconds_since(b_first).abs() <= margin && a_last.seconds_since(b_last).abs() <= margin
+    })
+}
