@@ -13,8 +13,7 @@ const BRIEF_CHARS: usize = 160;
 const GENERATED: [&str; 5] = ["Pod", "ConfigMap", "Secret", "InstallPlan", "CertificateRequest"];
 
 pub fn of(draft: &Draft) -> String {
-    let webhook = draft.webhook.clone().filter(|_| draft.rule != Rule::CONTROLLER_FIGHT);
-    deed(draft) + &then("; each request is changed by the webhook ", webhook)
+    deed(draft) + &then("; each request is mutated by ", draft.undoing_webhook().map(str::to_owned))
 }
 
 fn deed(draft: &Draft) -> String {
@@ -55,7 +54,9 @@ fn deed(draft: &Draft) -> String {
 fn fight(draft: &Draft) -> String {
     let probably = if draft.is_inferred { "probably " } else { "" };
     let parties = Vec::from_iter(draft.writers.iter().map(|user| short(user))).join(" and ");
-    format!("is {probably}fought over by {parties}{}", then(": ", fields(draft).or(draft.reason.as_deref().map(brief))))
+    let part = (draft.action.written() == Some(Part::Status)).then(|| "its status".to_owned());
+    let matter = fields(draft).or(draft.reason.as_deref().map(brief)).or(part);
+    format!("is {probably}fought over by {parties}{}", then(": ", matter))
 }
 
 fn recreation(draft: &Draft, when: &str) -> String {

@@ -8,11 +8,12 @@ use crate::recognize::Action;
 
 pub fn assign(draft: &mut Draft, namesakes: &Namesakes<'_>) {
     spare_kubernetes(draft);
-    if let Some(webhook) = draft.webhook.as_ref().filter(|_| draft.rule != Rule::CONTROLLER_FIGHT) {
-        draft.inferences.push(format!(
-            "Probably the webhook {webhook} keeps the object from ever being what its controller wants: the audit log marks the requests as mutated."
-        ));
-    }
+    let undoing = |names: &str| {
+        format!(
+            "Probably a webhook undoes what the controller asks for: the audit log marks the requests as mutated by {names}."
+        )
+    };
+    draft.inferences.extend(draft.undoing_webhook().map(undoing));
     if draft.is_storm() && draft.error.is_none() && draft.ruling.ongoing == Some(true) {
         draft.reason = draft.reason.take().or_else(|| standing_complaint(draft, namesakes));
     }

@@ -4,7 +4,7 @@ use super::cost;
 use super::witness::{View, witnesses};
 use crate::detect::{Loop, Ruling};
 use crate::history::{History, Variant};
-use crate::model::{Cause, Cost, Cycles, Evidence, Object, Part, Rule, SourceType, Strength, Subject};
+use crate::model::{Cause, Cost, Cycles, Evidence, Naming, Object, Part, Rule, SourceType, Strength, Subject};
 use crate::normalize::{name, value};
 use crate::programs::kube_controller_manager::COLLECTOR;
 use crate::recognize::{Action, MUTATED_BY};
@@ -133,6 +133,22 @@ impl Draft {
 
     pub fn is_storm(&self) -> bool {
         self.rule == Rule::REQUEUE_STORM
+    }
+
+    /// An Event names only a component.
+    pub fn party(&self) -> Option<&str> {
+        self.program.as_deref().or(self.controller.as_deref())
+    }
+
+    /// The webhooks that may be what undoes the controller's work. Pods are mutated as a matter of course, and what
+    /// another party deletes or changes back needs no webhook to explain it.
+    pub fn undoing_webhook(&self) -> Option<&str> {
+        let is_alone = self.writers.len() < 2 && self.rule != Rule::CONTROLLER_FIGHT;
+        self.webhook.as_deref().filter(|_| is_alone && self.action.alters() && !self.is_of_pods())
+    }
+
+    fn is_of_pods(&self) -> bool {
+        self.object.is_kind("Pod") || matches!(self.action, Action::Create(Naming::Generated | Naming::Rolled))
     }
 
     pub fn rewrites_spec(&self) -> bool {

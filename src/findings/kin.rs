@@ -22,7 +22,9 @@ pub fn follows(effect: &Draft, culprit: &Draft) -> bool {
         effect.ruling.period.zip(culprit.ruling.period).is_some_and(|(a, b)| (a - b).abs() <= a.max(b) / 20.0);
     let fits = match effect.action {
         // Each turn of the loop makes one, for the reason that the log gives.
-        Action::Create(Naming::Generated) => ours.name == theirs.name && is_named_alike && culprit.reason.is_some(),
+        Action::Create(Naming::Generated) | Action::Delete(Naming::Generated) => {
+            ours.name == theirs.name && is_named_alike && culprit.reason.is_some()
+        }
         _ if effect.rule != Rule::REPEATED_UPDATE && !effect.is_storm() => false,
         // A write of the spec may be what sets the others off.
         _ if effect.action.written() == Some(Part::Spec)
@@ -51,7 +53,7 @@ fn is_explained(draft: &Draft) -> bool {
     let is_telling = |cause: &Cause| ![Cause::NO_OP_WRITE, Cause::CONFLICT].contains(cause);
     draft.cause.as_ref().is_some_and(is_telling)
         || draft.reason.is_some()
-        || draft.webhook.is_some()
+        || draft.undoing_webhook().is_some()
         || !(draft.fields.is_empty() && draft.cycle.is_empty())
         || draft.rule == Rule::CONTROLLER_FIGHT
         || draft.action == Action::Create(Naming::Own)

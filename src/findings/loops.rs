@@ -66,9 +66,7 @@ pub fn find(
     drafts.iter_mut().for_each(|draft| support::add(draft, objects));
     rival::find(&mut drafts, &namesakes, objects);
     let mut drafts = fold::side_effects(drafts);
-    if !objects.is_empty() {
-        drafts.iter_mut().for_each(|draft| _ = party::add_release(draft, objects));
-    }
+    party::add_releases(&mut drafts, objects);
     fold::add_copies(&mut drafts, &namesakes);
     Judged { drafts, excused }
 }

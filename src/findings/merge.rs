@@ -61,8 +61,9 @@ fn completed(object: &Object, namesakes: &[Object]) -> Object {
 
 /// The draft that tells the most leads, and the others fill its gaps.
 pub fn combine(mut drafts: Vec<Draft>) -> Option<Draft> {
+    let is_refused = is_refused(&drafts);
     drafts.sort_by_key(|draft| {
-        let is_minor = draft.ruling.severity == Severity::Low;
+        let is_minor = draft.ruling.severity == Severity::Low || (is_refused && draft.rewrites_spec());
         // A pass may print any other line several times.
         let is_indirect = matches!(draft.action, Action::Mention | Action::PassEnd);
         (
@@ -110,6 +111,16 @@ pub fn combine(mut drafts: Vec<Draft>) -> Option<Draft> {
     lead.witnesses.sort();
     lead.witnesses.dedup();
     Some(lead)
+}
+
+/// A log says what its controller tries, and the API server what came of it.
+fn is_refused(drafts: &[Draft]) -> bool {
+    let is_refusal = |draft: &Draft| {
+        (draft.source_type, draft.action) == (SourceType::Audit, Action::Error) && draft.ruling.severity > Severity::Low
+    };
+    let is_stored =
+        |draft: &Draft| matches!(draft.source_type, SourceType::Audit | SourceType::Watch) && draft.action.alters();
+    drafts.iter().any(is_refusal) && !drafts.iter().any(is_stored)
 }
 
 fn take_explanation(lead: &mut Draft, other: &mut Draft) {

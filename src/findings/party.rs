@@ -1,5 +1,7 @@
 //! Finds the pods of the party to file against, and in them its image and version.
 
+use foldhash::HashMap;
+
 use super::draft::Draft;
 use crate::model::Object;
 use crate::normalize::name::without_generated_suffix;
@@ -12,14 +14,21 @@ pub fn short(user: &str) -> &str {
     user.strip_prefix(ACCOUNT).unwrap_or(user)
 }
 
-pub fn add_release(draft: &mut Draft, objects: &Objects<'_>) -> Option<()> {
+pub fn add_releases(drafts: &mut [Draft], objects: &Objects<'_>) {
+    let mut known = HashMap::default();
+    for draft in drafts.iter_mut().filter(|_| !objects.is_empty()) {
+        let party = crate::model::hash((&draft.pod, draft.party(), &draft.writers));
+        if let Some((image, version)) = *known.entry(party).or_insert_with(|| release(draft, objects)) {
+            (draft.image, draft.version) = (Some(image.to_owned()), version.map(str::to_owned));
+        }
+    }
+}
+
+fn release<'o>(draft: &Draft, objects: &'o Objects<'_>) -> Option<(&'o str, Option<&'o str>)> {
     let pods = pods_of(draft, objects);
-    let program = draft.program.as_deref().unwrap_or_default();
-    let mut releases = pods.iter().map(|pod| pod.release(program));
+    let mut releases = pods.iter().map(|pod| pod.release(draft.party().unwrap_or_default()));
     // In a rollout, nothing tells which of them loops.
-    let (image, version) = releases.next().filter(|first| releases.all(|other| other == *first))??;
-    (draft.image, draft.version) = (Some(image.to_owned()), version.map(str::to_owned));
-    Some(())
+    releases.next().filter(|first| releases.all(|other| other == *first))?
 }
 
 /// The pod whose log it is, or else those that run as the writer, or else those that are named after the program.
@@ -29,7 +38,7 @@ pub fn pods_of<'o>(draft: &Draft, objects: &'o Objects<'_>) -> Vec<Snapshot<'o>>
         let (kind, namespace) = (Some("Pod".to_owned()), namespace.map(str::to_owned));
         return Vec::from_iter(objects.get(&Object { group: None, kind, namespace, name: name.to_owned() }));
     }
-    let Some(program) = draft.program.as_deref() else { return Vec::new() };
+    let Some(program) = draft.party() else { return Vec::new() };
     match draft.writers.iter().find(|user| user.starts_with(ACCOUNT) && user.rsplit(':').next() == Some(program)) {
         Some(user) => pods_of_user(user, objects),
         None => of_one_workload(objects.all("Pod", None, |name| without_generated_suffix(name) == program)),

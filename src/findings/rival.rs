@@ -12,8 +12,6 @@ use crate::recognize::{Objects, Snapshot, traffic};
 const REACTION: i64 = 2 * SECOND;
 /// So many of the latest repairs are looked at, and it takes half as many to see a pattern.
 const REPAIRS: usize = 8;
-/// What a client is called that gives no name. It may be the one that logs the loop.
-const NAMELESS_MANAGERS: [&str; 6] = ["manager", "controller", "operator", "main", "Go-http-client", "unknown"];
 
 struct Rival {
     name: String,
@@ -24,7 +22,7 @@ struct Rival {
 pub fn find(drafts: &mut [Draft], namesakes: &Namesakes<'_>, objects: &Objects<'_>) {
     let is_one_sided =
         |draft: &Draft| draft.rewrites_spec() && matches!(draft.source_type, SourceType::Log | SourceType::Events);
-    let key = |draft: &Draft| (draft.program.clone(), draft.object.kind.clone());
+    let key = |draft: &Draft| crate::model::hash((draft.party(), &draft.object.kind));
     let mut totals: HashMap<_, u64> = HashMap::default();
     for draft in drafts.iter().filter(|draft| is_one_sided(draft)) {
         *totals.entry(key(draft)).or_default() += draft.ruling.count;
@@ -40,7 +38,7 @@ pub fn find(drafts: &mut [Draft], namesakes: &Namesakes<'_>, objects: &Objects<'
 }
 
 fn name(draft: &mut Draft, rival: Option<Rival>) {
-    let repairer = draft.program.clone().unwrap_or_else(|| "its controller".to_owned());
+    let repairer = draft.party().unwrap_or("its controller").to_owned();
     let owner = draft.keeper.as_ref().map(|owner| format!(" Its owner is {owner}.")).unwrap_or_default();
     let Some(Rival { name, pod, grounds }) = rival else {
         let unknown =
@@ -91,24 +89,22 @@ fn in_logs(draft: &Draft, namesakes: &Namesakes<'_>) -> Option<Rival> {
 /// Another manager changed the object in the loop's last turns. Many share an object in peace, so it must also hold a
 /// field that keeps changing, or the generation must show its writes.
 fn in_managers(draft: &Draft, snapshot: &Snapshot<'_>) -> Option<Rival> {
-    let (program, (_, last)) = (draft.program.as_deref()?, draft.ruling.extent?);
+    let (program, (_, last)) = (draft.party()?, draft.ruling.extent?);
     let margin = (draft.ruling.period? * 2.0).max(10.0);
     let is_ours = |name: &str| name.contains(program) || program.contains(name);
     let managers = snapshot.managers();
-    let knows_ours = managers.iter().any(|manager| is_ours(manager.name));
+    // A controller's manager need not have its name, so the only one that is busy may be the controller itself.
+    managers.iter().find(|manager| is_ours(manager.name))?;
     let mut others = managers.iter().filter(|manager| {
         let is_recent = manager.time.is_some_and(|time| time.seconds_since(last) >= -margin);
         is_recent && !is_ours(manager.name) && !manager.name.starts_with("kubectl")
     });
-    let other = others.next().filter(|other| knows_ours || !NAMELESS_MANAGERS.contains(&other.name))?;
-    // A controller's manager need not have its name, so the only one that is busy may be the controller itself.
-    let field = draft.fields.iter().find(|field| other.holds(field));
-    let grounds = match field {
-        _ if others.next().is_some() || !knows_ours => return None,
-        Some(field) => format!("managedFields shows it setting {field} as late as the loop goes"),
-        None if draft.twice.is_some() => "managedFields shows it changing this object as late as the loop goes".into(),
-        None => return None,
+    let other = others.next().filter(|_| others.next().is_none())?;
+    let deed = match draft.fields.iter().find(|field| other.holds(field)) {
+        Some(field) => format!("setting {field}"),
+        None => draft.twice.as_ref().map(|_| "changing this object".to_owned())?,
     };
+    let grounds = format!("managedFields shows it {deed} in the loop's last turns");
     Some(Rival { name: other.name.to_owned(), pod: None, grounds })
 }
 
@@ -118,12 +114,12 @@ fn in_request_counts(draft: &Draft, snapshot: &Snapshot<'_>, share: f64, objects
     draft.twice.as_ref()?;
     let ours = party::pods_of(draft, objects).first()?.user()?;
     let is_for_it = |name: &str| traffic::counts_resource_of(name, snapshot.subject);
-    let mut updates: HashMap<String, u64> = HashMap::default();
+    let mut updates: HashMap<String, f64> = HashMap::default();
     for counts in objects.all("APIRequestCount", Some(""), is_for_it) {
-        traffic::updates(counts.node).for_each(|(user, count)| *updates.entry(user).or_default() += count);
+        traffic::updates(counts.node).for_each(|(user, count)| *updates.entry(user).or_default() += count as f64);
     }
-    let expected = updates.remove(&ours)? as f64 * share;
-    let mut fitting = updates.into_iter().filter(|(_, count)| (0.6..=1.6).contains(&(*count as f64 / expected)));
+    let expected = updates.remove(&ours)? * share;
+    let mut fitting = updates.into_iter().filter(|(_, count)| (0.6..=1.6).contains(&(count / expected)));
     let (user, count) = fitting.next().filter(|_| fitting.next().is_none())?;
     let pods = party::pods_of_user(&user, objects);
     Some(Rival {

@@ -1,7 +1,7 @@
 //! What a bundle's copy of a looping object adds to its draft. It never makes a loop, or changes how bad one is.
 
 use super::draft::Draft;
-use crate::model::{Cause, MINUTE, Object, Rule, SECOND, Time};
+use crate::model::{Cause, Evidence, MINUTE, Object, Rule, SECOND};
 use crate::programs::olm;
 use crate::recognize::{Objects, Snapshot};
 
@@ -23,30 +23,35 @@ pub fn add(draft: &mut Draft, objects: &Objects<'_>) {
 }
 
 /// The object's own word on what is wrong, where the loop has no better one.
-fn add_complaint(draft: &mut Draft, snapshot: Option<&Snapshot<'_>>, objects: &Objects<'_>) {
+fn add_complaint(draft: &mut Draft, snapshot: Option<&Snapshot<'_>>, objects: &Objects<'_>) -> Option<()> {
     let is_open = draft.cause.as_ref().map_or(draft.error.is_none(), |cause| *cause == Cause::CONFLICT)
         && draft.reason.is_none()
         && draft.fields.is_empty()
         && draft.cycle.is_empty()
         && !draft.rewrites_spec()
         && draft.rule != Rule::CONTROLLER_FIGHT;
-    let in_conditions = || {
-        let (condition, message) = snapshot.filter(|_| is_open)?.failing_condition()?;
-        Some((message.to_owned(), format!("it is failing: its condition {condition}")))
-    };
-    if let Some((message, grounds)) = failed_plan(&draft.object, objects).or_else(in_conditions) {
-        draft.inferences.push(format!("Probably it loops because {grounds}."));
-        draft.complaint = Some(message);
-    }
+    let plan = failed_plan(&draft.object, objects);
+    let failing = plan.as_ref().or(snapshot.filter(|_| is_open))?;
+    let (condition, message) = failing.failing_condition()?;
+    draft.inferences.push(match &plan {
+        Some(plan) => format!("Probably it cannot settle because its InstallPlan {} failed.", plan.subject.name),
+        None => format!("Probably it cannot settle because its condition {condition}."),
+    });
+    draft.complaint = Some(message.to_owned());
+    cite(draft, failing, format!("{condition}: {message}"));
+    Some(())
 }
 
 /// An operator whose install broke off lacks what was still to be made, and OLM only says what is missing.
-fn failed_plan(object: &Object, objects: &Objects<'_>) -> Option<(String, String)> {
+fn failed_plan<'o>(object: &Object, objects: &'o Objects<'_>) -> Option<Snapshot<'o>> {
     let namespace = object.namespace.as_deref().filter(|_| object.is_kind(olm::CSV))?;
     let plans = objects.all(olm::PLAN, Some(namespace), |_| true).into_iter();
-    let latest = plans.filter(|plan| olm::installs(plan.node, &object.name)).max_by_key(Snapshot::created)?;
-    let (_, message) = latest.failing_condition().filter(|_| olm::has_failed(latest.node))?;
-    Some((message.to_owned(), format!("its InstallPlan {} is Failed", latest.subject.name)))
+    let latest = plans.filter(|plan| olm::installs(plan.node, &object.name)).max_by_key(Snapshot::created);
+    latest.filter(|plan| olm::has_failed(plan.node))
+}
+
+fn cite(draft: &mut Draft, snapshot: &Snapshot<'_>, text: String) {
+    draft.evidence.push(Evidence { source: snapshot.file.source.clone(), line: 0, text });
 }
 
 /// The generation rises with each stored change of the spec, by anyone, over all of the object's life.
@@ -58,21 +63,23 @@ fn read_generation(draft: &mut Draft, snapshot: &Snapshot<'_>) -> Option<()> {
         return None;
     }
     let is_of_spec = !draft.fields.is_empty() && draft.fields.iter().all(|field| !field.starts_with("metadata"));
+    let is_twice =
+        (count * 8..=count * 12).contains(&generation.saturating_mul(5)) && generation >= MANY_GENERATIONS / 2;
     if generation < count && is_of_spec && snapshot.file.is_gathered() {
         let fate = match draft.cause == Some(Cause::DROPPED_FIELD) {
             true => "the API server or a webhook drops the field, and no other writer removes it",
             false => "these writes leave the stored spec as it was",
         };
         draft.inferences.push(format!("Probably {fate}: the generation is {generation} after {count} writes."));
-    } else if seen * 4 >= age * 3 {
-        let is_twice = (count * 8..=count * 12).contains(&(generation * 5)) && generation >= MANY_GENERATIONS / 2;
-        draft.twice = is_twice.then(|| format!("its generation, {generation}, is about twice the {count} writes"));
+    } else if seen * 4 >= age * 3 && is_twice {
+        draft.twice = Some(format!("its generation, {generation}, is about twice the {count} writes"));
     } else if is_as_old_as_object(generation, age, count, seen) && draft.ruling.ongoing == Some(true) {
-        draft.inferences.push(format!(
-            "Probably it began long before the input does: {generation} generations since {} fit the pace of these {count} writes.",
-            date(created)
-        ));
+        let fit = format!("{generation} generations since {created} fit the pace of these {count} writes");
+        draft.inferences.push(format!("Probably it began long before the input does: {fit}."));
+    } else {
+        return None;
     }
+    cite(draft, snapshot, format!("metadata.generation: {generation}"));
     Some(())
 }
 
@@ -80,8 +87,4 @@ fn read_generation(draft: &mut Draft, snapshot: &Snapshot<'_>) -> Option<()> {
 fn is_as_old_as_object(generation: u64, age: i64, count: u64, seen: i64) -> bool {
     let expected = count as f64 * age as f64 / seen as f64;
     generation >= MANY_GENERATIONS.max(count * 3) && (0.5..=2.5).contains(&(generation as f64 / expected))
-}
-
-fn date(time: Time) -> String {
-    time.to_string().chars().take_while(|c| *c != 'T').collect()
 }

@@ -38,8 +38,15 @@ const BRIEF_BYTES: usize = 80;
 /// Each is compared with all the others, and real objects have a few.
 const MOST_COMPARED: usize = 200;
 
-pub fn compare(before: Node<'_>, after: Node<'_>, base: Event<'_>, batch: &mut Batch) {
-    let changes = change::between(before, after);
+/// Hashes of the ids or times that an object's last revision replaced, and of who replaced them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Replaced {
+    values: u64,
+    writer: u64,
+}
+
+pub fn compare(before: Node<'_>, after: Node<'_>, replaced: &mut Replaced, base: Event<'_>, batch: &mut Batch) {
+    let mut changes = change::between(before, after);
     // A watch has no clock of its own, so the time comes from whatever the revision stamped.
     let manager = latest_manager(before, after);
     let is_deadline = |change: &Change<'_>| DEADLINES.iter().any(|word| change.path.to_lowercase().contains(word));
@@ -50,6 +57,7 @@ pub fn compare(before: Node<'_>, after: Node<'_>, base: Event<'_>, batch: &mut B
         Some(base.writer).filter(|user| !user.is_empty()).or(manager.and_then(|manager| manager.get("manager").text()));
     let base = Event { writer: writer.unwrap_or_default(), at: Place { time, ..base.at }, ..base };
 
+    mark_returns(&mut changes, replaced, base.writer);
     let is_revision = |change: &&Change<'_>| {
         change.after.text().is_some_and(|text| text.parse::<u64>().is_err())
             && REVISIONS.iter().any(|end| change.path.ends_with(end))
@@ -92,6 +100,24 @@ pub fn compare(before: Node<'_>, after: Node<'_>, base: Event<'_>, batch: &mut B
     let culprits = changes.iter().filter(|change| change.idle == cause);
     let part = if culprits.clone().any(is_status) { Part::Status } else { Part::Spec };
     push_write(culprits, part, Some(cause.clone()), 0, base, batch);
+}
+
+/// An id or a time that is put back is not volatile: somebody wants it. One writer's status may quote either of two
+/// addresses by chance.
+fn mark_returns(changes: &mut [Change<'_>], replaced: &mut Replaced, writer: &str) {
+    let is_had = |cause: &Option<Cause>| changes.iter().any(|change| change.idle == *cause);
+    let Some(cause) = [Some(Cause::VOLATILE_MESSAGE), Some(Cause::TIMESTAMP_ONLY)].into_iter().find(is_had) else {
+        return *replaced = Replaced::default();
+    };
+    let (mut old, mut new, mut is_status) = (0, 0, false);
+    for change in changes.iter().filter(|change| change.idle == cause) {
+        (old, new) = (hash((old, change.before.digest())), hash((new, change.after.digest())));
+        is_status |= change.path.starts_with("status");
+    }
+    let last = std::mem::replace(replaced, Replaced { values: old, writer: hash(writer) });
+    if last.values == new && (!is_status || last.writer != replaced.writer) {
+        changes.iter_mut().filter(|change| change.idle == cause).for_each(|change| change.idle = None);
+    }
 }
 
 pub fn follows_rollouts(event: &Event<'_>) -> bool {

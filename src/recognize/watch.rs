@@ -47,6 +47,7 @@ struct Stage {
     is_going: bool,
     has_finished: bool,
     lacks_content: bool,
+    replaced: revision::Replaced,
 }
 
 /// Passes a revision on to the stream's [`Watch`], unless it cannot be part of a loop.
@@ -73,6 +74,7 @@ pub fn push(
         has_finished: has_finished(object.get("status"))
             || (arrival.lacks_content && metadata::may_have_finished(object, arrival.is_deletion)),
         lacks_content: arrival.lacks_content,
+        replaced: revision::Replaced::default(),
     };
     arrival.time.into_iter().for_each(|time| batch.facts.include(time));
     let revision = Revision { key: hash(subject), stage, arrival, request };
@@ -138,9 +140,9 @@ impl Watch {
             _ if (stage.is_going || is_deleted) && stage.has_finished => {}
             _ if stage.is_going || is_deleted => push_deletion(after, &self.families, base, batch),
             _ if earlier.lacks_content || stage.lacks_content => metadata::compare(before.root(), after, base, batch),
-            _ => revision::compare(before.root(), after, base, batch),
+            _ => revision::compare(before.root(), after, &mut earlier.replaced, base, batch),
         }
-        *earlier = stage;
+        *earlier = Stage { replaced: earlier.replaced, ..stage };
         before.set(after);
     }
 
