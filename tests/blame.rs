@@ -146,7 +146,8 @@ fn managed_fields_name_a_writer_that_keeps_up_with_the_loop() {
     let with_rival_at = |at: &str| {
         let entry = |name, at| format!("  - manager: {name}\n    operation: Update\n    time: \"{at}\"\n");
         let entries = entry("service-ca", "2026-03-01T10:59:00Z") + &entry("gitops", at);
-        let mut files = edited(WEBHOOK, "  generation: 40\n", &format!("  generation: 40\n  managedFields:\n{entries}"));
+        let mut files =
+            edited(WEBHOOK, "  generation: 40\n", &format!("  generation: 40\n  managedFields:\n{entries}"));
         files.retain(|(path, _)| !path.ends_with(COUNTS));
         scan_files(&files).finding()
     };
@@ -179,10 +180,8 @@ fn a_failing_condition_is_the_reason_for_a_storm() {
 #[test]
 fn a_failed_install_plan_is_the_reason_for_its_own_operator() {
     let line = |second| {
-        let keys = "csv=lantern.v1.4.0 id=a namespace=shop phase=Installing";
-        format!("time=\"{}\" level=info msg=\"install strategy successful\" {keys}{second}\n", time(second))
-            .replace("id=a", &format!("id=a{second}"))
-            .replace(&format!("Installing{second}"), "Installing")
+        let keys = format!("csv=lantern.v1.4.0 id=a{second} namespace=shop phase=Installing");
+        format!("time=\"{}\" level=info msg=\"install strategy successful\" {keys}\n", time(second))
     };
     let with_plan = |csv: &str| {
         let plan = format!(
@@ -221,7 +220,8 @@ fn a_namesake_folds_only_when_it_keeps_step() {
             request(second, "ops:shop", "update", "services/cart", json!({}))
                 + &request(second + 1, "ops:gitops", "patch", "services/cart", json!({}))
         });
-        let status = every(period, |second| request(second, "ops:shop", "update", &format!("widgets/{name}/status"), json!({})));
+        let status =
+            every(period, |second| request(second, "ops:shop", "update", &format!("widgets/{name}/status"), json!({})));
         scan_files(&[file("a.log", fight), file("b.log", status)]).loops().len()
     };
     assert_eq!([findings("cart", 1), findings("cart", 3), findings("till", 1)], [1, 2, 2]);
@@ -231,10 +231,16 @@ fn a_namesake_folds_only_when_it_keeps_step() {
 fn a_replica_set_whose_pods_keep_coming_replaces_them() {
     let finding = |arrival: fn(u32) -> u32, is_scaled: bool| {
         let audit = every(3, |second| {
-            let letters = [second % 20, second / 20 % 20, second / 400].map(|at| b"bcdfghjklmnpqrstvwxz"[at as usize] as char);
+            let letters =
+                [second % 20, second / 20 % 20, second / 400].map(|at| b"bcdfghjklmnpqrstvwxz"[at as usize] as char);
             let pod = format!("pods/cart-6bb5b87d6c-zz{}/status", String::from_iter(letters));
-            let write = |user, part| request(second, user, "update", &format!("replicasets/cart-6bb5b87d6c{part}"), json!({}));
-            let scaling = if is_scaled && second % 24 == 0 { write("kube-system:deployment-controller", "") } else { String::new() };
+            let write =
+                |user, part| request(second, user, "update", &format!("replicasets/cart-6bb5b87d6c{part}"), json!({}));
+            let scaling = if is_scaled && second % 24 == 0 {
+                write("kube-system:deployment-controller", "")
+            } else {
+                String::new()
+            };
             request(arrival(second), "system:node:a", "patch", &pod, json!({}))
                 + &write("kube-system:replicaset-controller", "/status")
                 + &scaling
@@ -288,7 +294,9 @@ fn a_webhook_that_mutates_each_write_is_named() {
         scan(every(2, |second| request(second, "ops:shop", "update", "deployments/cart", more.clone()))).finding()
     };
     let undone = finding(true);
-    assert!(says(&undone, "summary", "mutated by mirror.example.com") && says(&undone, "inferences", "Probably a webhook"));
+    assert!(
+        says(&undone, "summary", "mutated by mirror.example.com") && says(&undone, "inferences", "Probably a webhook")
+    );
     assert!(!finding(false).to_string().contains("mirror.example.com"));
 }
 
@@ -325,7 +333,9 @@ fn ids_that_take_turns_are_a_fight_and_new_ones_are_volatile() {
 #[test]
 fn a_field_that_is_dropped_is_not_one_that_is_defaulted() {
     let cause = |field: &str, live: &str, wanted: &str| {
-        let diff = format!("  &v1.Service{{\n  \tSpec: v1.ServiceSpec{{\n- \t\t{field}: {live},\n+ \t\t{field}: {wanted},\n  \t}},\n  }}");
+        let diff = format!(
+            "  &v1.Service{{\n  \tSpec: v1.ServiceSpec{{\n- \t\t{field}: {live},\n+ \t\t{field}: {wanted},\n  \t}},\n  }}"
+        );
         let line = |second| {
             let message = json!(format!("updated service shop/cart: {diff}"));
             format!("time=\"{}\" level=info msg={message}\n", time(second))
@@ -340,7 +350,8 @@ fn a_field_that_is_dropped_is_not_one_that_is_defaulted() {
 
 #[test]
 fn the_logged_reason_stays_in_the_headline_when_a_watch_shows_only_timestamps() {
-    let log = every(2, |second| logged(second, "Widget", "cart", "Updating status", json!({ "reason": "WrongIssuer" })));
+    let log =
+        every(2, |second| logged(second, "Widget", "cart", "Updating status", json!({ "reason": "WrongIssuer" })));
     let watch = every(2, |second| {
         let metadata = json!({ "uid": "u", "resourceVersion": second.to_string() });
         format!("{}\n", object("Widget", "cart", metadata, json!({ "issuedAt": time(second) })))
@@ -353,6 +364,11 @@ fn the_logged_reason_stays_in_the_headline_when_a_watch_shows_only_timestamps() 
 
 #[test]
 fn reading_a_bundle_s_manifests_is_no_write() {
-    let line = |second| format!("time=\"{}\" level=info msg=\"added to bundle, Kind=Role\" configmap=shop/d6eb key=a.yaml\n", time(second));
+    let line = |second| {
+        format!(
+            "time=\"{}\" level=info msg=\"added to bundle, Kind=Role\" configmap=shop/d6eb key=a.yaml\n",
+            time(second)
+        )
+    };
     assert_eq!(scan(every(1, line)).loops(), Vec::<Value>::new());
 }

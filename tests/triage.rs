@@ -29,6 +29,6 @@ fn every_command_prints_what_the_page_shows() {
         assert!(agrees(&lines[1..], &output), "the page shows:\n{step}\nbut it prints:\n{}{}", run.stdout, run.stderr);
         status = run.status;
     }
-    assert!(scratch.read("bug.md").contains("message-reordered"));
-    assert!(scratch.read("loops.html").contains("tidewatch"));
+    assert!(scratch.read("bug.md").contains("Probably lantern-operator undoes"));
+    assert!(scratch.read("loops.html").contains("lanterns.example.com"));
 }
