@@ -167,7 +167,7 @@ fn take_repeats(lead: &mut Draft, other: &Draft) {
     let added = Vec::from_iter(theirs.timeline.iter().filter_map(|activity| outside(*activity, a)));
     // A timeline counts events, of which a turn has several.
     ours.count += theirs.count * events(&added) / events(&theirs.timeline).max(1);
-    ours.extent = added.iter().fold(Some(a), |all, new| all.map(|(from, to)| (from.min(new.from), to.max(new.to))));
+    ours.extent = Some(added.iter().fold(a, |(from, to), new| (from.min(new.from), to.max(new.to))));
     ours.timeline.extend(added);
     ours.timeline.sort_by_key(|activity| activity.from);
 }

@@ -129,7 +129,7 @@ impl Request<'_> {
             time: request.at.time,
             is_create: matches!(request.act, Act::Create { .. }),
             is_corrective: request.strength == Strength::Asserted,
-            subject: (subject != returned).then(|| subject.to_object()),
+            subject: (subject != returned).then(|| Box::new(subject.to_object())),
         };
         watch::push(object.root(), subject, Arrival::default(), Some(audited), request.at.line, batch);
         Some(())

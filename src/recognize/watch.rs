@@ -36,7 +36,7 @@ pub struct Audited {
     /// Its user writes only what it has found to differ.
     pub is_corrective: bool,
     /// The object, where the response does not tell it.
-    pub subject: Option<Object>,
+    pub subject: Option<Box<Object>>,
 }
 
 /// Where a revision stands in the life of its object.
@@ -98,7 +98,7 @@ impl Watch {
     pub fn take(&mut self, after: Node<'_>, revision: Revision, line: u64, batch: &mut Batch) {
         let Revision { key, stage, arrival, request } = revision;
         let is_deleted = arrival.is_deletion;
-        let told = request.as_ref().and_then(|request| request.subject.as_ref()).map(Object::as_subject);
+        let told = request.as_ref().and_then(|request| request.subject.as_deref()).map(Object::as_subject);
         let Some(subject) = told.or_else(|| subject_of(after, None)) else { return };
         let (writer, time) =
             request.as_ref().map_or(("", arrival.time), |request| (request.user.as_str(), request.time));

@@ -58,7 +58,7 @@ pub fn is_name(text: &str) -> bool {
         && text.as_bytes()[0].is_ascii_alphanumeric()
         && text.bytes().all(|byte| IN_NAME[usize::from(byte)])
         && !is_amount()
-        && !text.cut_at(b':').is_some_and(|(_, line_or_port)| line_or_port.parse::<u16>().is_ok())
+        && text.cut_at(b':').is_none_or(|(_, line_or_port)| line_or_port.parse::<u16>().is_err())
 }
 
 /// A name that no English word, version or file could be taken for, where nothing else says that it is one.
