@@ -115,6 +115,21 @@ fn a_rival_is_named_only_when_the_generation_and_one_user_fit() {
 }
 
 #[test]
+fn an_archive_with_more_objects_than_fit_says_so() {
+    let filler = |index: u64| {
+        let noise = String::from_iter(
+            (0..65_536).map(|at| format!("{:x}", xxhash_rust::xxh3::xxh3_64(&(index << 32 | at).to_le_bytes()))),
+        );
+        file(&format!("namespaces/shop/example.com/widgets/{index}.yaml"), noise)
+    };
+    let with_filler_first =
+        |megabytes| scan(tar(&[Vec::from_iter((0..megabytes).map(filler)), must_gather()].concat()));
+    let packed = with_filler_first(13).omits("fit in memory").finding();
+    assert_eq!(packed["controller"], "lantern-operator");
+    assert_eq!(with_filler_first(36).exits(1).prints("fit in memory").finding()["rule"], "repeated-update");
+}
+
+#[test]
 fn a_snapshot_alone_is_no_loop() {
     let mut files = edited(WEBHOOK, "generation: 40", "generation: 400000");
     files.retain(|(path, _)| !path.contains("service-ca-controller"));

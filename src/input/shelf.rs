@@ -14,11 +14,18 @@ use crate::model::limits;
 use crate::parse::Format;
 
 /// Packing costs time, so it begins only where a bundle is larger than most.
-const UNPACKED_BYTES: usize = limits::SHELF_BYTES / 2;
-/// Parts that explain nothing, each with the key that follows it. A pod's spec has its images.
-const BULK: [[&str; 2]; 2] = [["data:\n", "kind:"], ["spec:\n", "status:"]];
-const POD_BULK: [[&str; 2]; 1] = [["  managedFields:\n", "  name:"]];
-const PLAN_BULK: [[&str; 2]; 1] = [["  plan:\n", "  startTime:"]];
+const UNPACKED_BYTES: usize = limits::SHELF_BYTES / 5 * 3;
+/// Parts that explain nothing, each with the key that follows it, or none for all the rest. A pod's spec has its images.
+const BULK: &[[&str; 2]] = &[["data:\n", "kind:"], ["spec:\n", "status:"]];
+const BULK_BY_KIND: [(&str, &[[&str; 2]]); 4] = [
+    (
+        "Pod",
+        &[["  annotations:\n", "  creationTimestamp:"], ["  managedFields:\n", "  name:"], ["  tolerations:\n", ""]],
+    ),
+    ("InstallPlan", &[["  plan:\n", ""]]),
+    ("APIRequestCount", &[["  currentHour:\n", "  last24h:"]]),
+    ("ImageStream", &[["spec:\n", ""]]),
+];
 
 /// One object, or a list of one resource's objects in a namespace.
 #[derive(Debug)]
@@ -110,20 +117,17 @@ fn read_within_limit(reader: &mut dyn Read, buffer: &mut Vec<u8>) -> io::Result<
 
 /// Goes by kubectl's indentation and order of keys. Other text stays whole.
 fn without_bulk(text: &[u8], address: &Address) -> Vec<u8> {
-    let bulk: &[[&str; 2]] = match () {
-        () if address.holds("Pod") => &POD_BULK,
-        () if address.holds("InstallPlan") => &PLAN_BULK,
-        () => &BULK,
-    };
+    let bulk = BULK_BY_KIND.iter().find(|(kind, _)| address.holds(kind)).map_or(BULK, |(_, bulk)| bulk);
     let is_list = address.name.is_empty() || text.starts_with(b"- ");
     let line = |key: &str| [if is_list { "\n  " } else { "\n" }, key].concat();
-    let bulk = Vec::from_iter(bulk.iter().map(|keys| keys.map(line)));
+    let bulk = Vec::from_iter(bulk.iter().map(|[key, next]| (line(key), (!next.is_empty()).then(|| line(next)))));
     let item_ends = is_list.then(|| memmem::find_iter(text, "\n- ")).into_iter().flatten().chain([text.len()]);
     let (mut kept, mut start) = (Vec::new(), 0);
     for end in item_ends {
         let find = |key: &str, from: usize| memmem::find(&text[from..end], key.as_bytes()).map(|at| from + at);
-        for [key, next_key] in &bulk {
-            if let Some((from, to)) = find(key, start).and_then(|from| Some((from, find(next_key, from)?))) {
+        for (key, next_key) in &bulk {
+            let span = |from| Some((from, next_key.as_ref().map_or(Some(end), |next| find(next, from))?));
+            if let Some((from, to)) = find(key, start).and_then(span) {
                 kept.push(&text[start..from]);
                 start = to;
             }

@@ -13,7 +13,7 @@ pub const TRACKS: usize = 4_000_000;
 /// Containers whose lines share one stream.
 pub const WRITERS: usize = 50_000;
 /// Memory for the objects in archives and listings that may explain a finding. Those past it are not used.
-pub const SHELF_BYTES: usize = 28 << 20;
+pub const SHELF_BYTES: usize = 20 << 20;
 /// Bytes in one file of such objects.
 pub const SHELVED_FILE_BYTES: usize = 8 << 20;
 
