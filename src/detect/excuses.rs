@@ -39,10 +39,11 @@ pub fn is_doubtful(found: &Loop<'_>, case: &Case<'_, '_>) -> bool {
         || ((is_poll || is_under_way) && waits * 4 >= found.ruling.count * 3 && is_slower(1.5))
 }
 
-/// A machine that hands out the same work again may be stuck, though each piece of it is finished.
+/// A machine that hands out the same work again may be stuck, though each piece of it is finished. Runners are pods.
 pub fn is_weak(excuse: Excuse, found: &Loop<'_>, case: &Case<'_, '_>) -> bool {
     let is_seen = found.main().shape.action == Action::Create(Naming::Generated)
-        && found.main().shape.strength == Strength::Proven;
+        && found.main().shape.strength == Strength::Proven
+        && !case.subject.is_a_pod();
     excuse == Excuse::Progress && is_seen && !has_deletes(case) && found.ruling.count >= case.policy().flood.unclocked
 }
 

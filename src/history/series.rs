@@ -27,6 +27,7 @@ pub struct Series<'a> {
     pub lag: Lag,
     /// The most frequent first, each with its source.
     pub variants: Vec<(&'a str, &'a Variant)>,
+    count: u64,
 }
 
 impl<'a> Series<'a> {
@@ -71,11 +72,11 @@ impl<'a> Series<'a> {
         let mut variants: Vec<(&str, &Variant)> = pieces.iter().flat_map(variants_of).collect();
         variants.sort_by_key(|(_, variant)| Reverse((variant.count, variant.last_line)));
         let lag = pieces.iter().map(|piece| piece.track.lag).max().unwrap_or_default();
-        Series { shape: pieces[0].track.shape(), samples, has_clock, lag, variants }
+        Series { shape: pieces[0].track.shape(), count: count(&samples), samples, has_clock, lag, variants }
     }
 
     pub fn count(&self) -> u64 {
-        count(&self.samples)
+        self.count
     }
 
     /// The commonest variant.

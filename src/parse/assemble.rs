@@ -44,6 +44,25 @@ impl Raw<'_> {
         matches!(self.header.logger, header::Logger::Bare | header::Logger::Console) && !self.header.has_level
     }
 
+    /// Where its header ends, and a number for all that the header says but the time.
+    #[inline]
+    pub fn header_key(&self) -> (usize, u64) {
+        let Header { logger, level, body, has_level, .. } = self.header;
+        (
+            body,
+            u64::from_le_bytes([
+                logger as u8,
+                level as u8,
+                has_level.into(),
+                self.time.is_some().into(),
+                body as u8,
+                0,
+                0,
+                0,
+            ]),
+        )
+    }
+
     pub fn is_json(&self) -> bool {
         self.header.logger == header::Logger::Json
     }

@@ -6,6 +6,7 @@ use super::Text;
 use super::assemble::Raw;
 use super::fields::{self, Field, Fields, Form, split_quoted};
 use super::header::{self, Level, Logger, split_tally};
+use super::incidentals::{Incidentals, is_incidental};
 use super::stamp::Stamp;
 use super::{first_line, json, logfmt, stamp};
 use crate::model::Place;
@@ -23,6 +24,9 @@ pub struct Record<'a> {
     pub logger: &'a str,
     pub message: Cow<'a, str>,
     pub fields: Fields<'a>,
+    /// The id of the pass that logged it.
+    pub pass_id: Option<&'a str>,
+    pub incidentals: Incidentals<'a>,
     pub at: Place<'a>,
     /// It has a logger's header, so it surely comes from a log.
     pub has_header: bool,
@@ -38,6 +42,8 @@ impl<'a> Record<'a> {
             logger: "",
             message: message.into(),
             fields: Fields::new(),
+            pass_id: None,
+            incidentals: Incidentals::default(),
             at,
             has_header: false,
             utc_offset: 0,
@@ -152,15 +158,25 @@ impl<'a> Record<'a> {
             "msg" | "message" if self.message.is_empty() => self.message = field().text(),
             "level" | "severity" | "levelname" | "log.level" => self.level = header::level(raw).unwrap_or(self.level),
             "ts" | "time" | "timestamp" | "@timestamp" | "asctime" => {
+                if self.incidentals.add(raw) {
+                    self.incidentals.stamp.get_or_insert(raw);
+                }
                 if self.at.time.is_none() {
-                    self.at.time = stamp::dated(raw.as_bytes()).map(|(time, _)| time).or_else(|| stamp::epoch(raw));
+                    self.at.time = stamp::dated_or_epoch(raw);
                     self.utc_offset = if raw.ends_with('Z') { 0 } else { stamp::offset_of(raw) };
                 }
+            }
+            _ if is_pass_id(key) => {
+                (self.pass_id, self.incidentals.pass_id) = (Some(raw), self.incidentals.add(raw).then_some(raw))
             }
             "logger" => self.logger = raw,
             "caller" | "stacktrace" => {}
             // tracing's JSON nests the message and the enclosing span.
             "fields" | "span" if form == Form::Nested && self.fields.len() < 16 => self.take_nested(raw),
+            _ if is_incidental(key, raw) => {
+                self.incidentals.add(raw);
+                let _ = self.fields.try_push(Field { key, raw: "", form });
+            }
             _ => {
                 let _ = self.fields.try_push(field());
             }
@@ -191,7 +207,14 @@ impl<'a> Record<'a> {
                 (self.logger, self.message) = (logger, fields::unescape(message));
                 self.read_pairs(pairs);
             }
-            None => self.message = body.into(),
+            None => {
+                self.message = body.into();
+                // An echoed Event gives the version that its object had.
+                let version = body
+                    .strip_prefix("Event(v1.ObjectReference{")
+                    .and_then(|rest| rest.cut("ResourceVersion:\"")?.1.cut_at(b'"'));
+                self.incidentals.all.extend(version.map(|(version, _)| version));
+            }
         }
     }
 
@@ -233,8 +256,9 @@ impl<'a> Record<'a> {
         let line = first_line(body);
         let first_pair = line.find('=').and_then(|equals| line[..equals].rfind([' ', '{']));
         if let Some(start) = first_pair.filter(|start| line.as_bytes()[*start] == b' ') {
-            logfmt::read(&line[start..], |field| {
-                let _ = self.fields.try_push(field);
+            logfmt::read(&line[start..], |field| match field.key {
+                key if is_pass_id(key) => self.pass_id = Some(field.raw),
+                _ => drop(self.fields.try_push(field)),
             });
         }
     }
@@ -256,6 +280,11 @@ fn without_preamble(mut text: &str) -> &str {
         text = rest.trim_start();
     }
     text
+}
+
+#[inline(always)]
+fn is_pass_id(key: &str) -> bool {
+    matches!(key, "reconcileID" | "reconcileId" | "reconcile_id")
 }
 
 fn starts_with_pair(rest: &str) -> bool {

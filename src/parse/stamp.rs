@@ -44,6 +44,11 @@ pub fn dated(text: &[u8]) -> Option<(Time, usize)> {
     (year >= 1970).then_some((time, 11 + length + zone_length))
 }
 
+#[inline]
+pub fn dated_or_epoch(text: &str) -> Option<Time> {
+    dated(text.as_bytes()).map(|(time, _)| time).or_else(|| epoch(text))
+}
+
 /// A field or cell that holds a timestamp and nothing else.
 pub fn whole(text: &str) -> Option<Time> {
     dated(text.as_bytes()).filter(|(_, length)| *length == text.len()).map(|(time, _)| time)

@@ -8,6 +8,7 @@ use super::{Document, Facts, Shape, Texts};
 use crate::input::Shelved;
 use crate::model::{Act, Effect, Event, Place, Role, Sample, hash};
 use crate::normalize::message;
+use crate::parse::clip;
 use crate::parse::tree::Tree;
 
 /// One event.
@@ -15,7 +16,7 @@ use crate::parse::tree::Tree;
 pub struct Entry {
     pub shape: usize,
     pub sample: Sample,
-    /// Where its texts begin in the batch, and where each ends.
+    /// Where its texts begin in the batch, and where each ends. The record's line is the first.
     start: u32,
     ends: [u32; Texts::COUNT],
 }
@@ -65,6 +66,44 @@ impl Batch {
         let start = self.texts.len() as u32;
         let ends = Texts::of(&event).append_to(&mut self.texts);
         self.entries.push(Entry { shape, sample, start, ends });
+    }
+
+    /// Gives the events that follow shapes of their own, and the index of the first.
+    pub(super) fn start_record(&mut self) -> usize {
+        self.shape_index.clear();
+        self.entries.len()
+    }
+
+    /// Adds an event of another batch, as it happened again in the record `text`.
+    #[inline]
+    pub(super) fn repeat(
+        &mut self,
+        other: &Batch,
+        entry: &Entry,
+        text: &str,
+        mut sample: Sample,
+        pass_id: Option<u64>,
+    ) {
+        let known = &other.shapes[entry.shape];
+        let shape = *self.shape_index.entry(known.track ^ u64::from(known.variant)).or_insert_with(|| {
+            self.shapes.push(known.clone());
+            self.shapes.len() - 1
+        });
+        if let (Action::Pass { has_id: true }, Some(id)) = (known.action, pass_id) {
+            sample.token = id as u32;
+        }
+        let (start, [line_end, .., end]) = (self.texts.len() as u32, entry.ends);
+        self.texts.push_str(clip(text, (line_end - entry.start) as usize));
+        let rest = self.texts.len() as u32;
+        if end > line_end {
+            self.texts.push_str(&other.texts[line_end as usize..end as usize]);
+        }
+        self.entries.push(Entry { shape, sample, start, ends: entry.ends.map(|end| end - line_end + rest) });
+    }
+
+    /// All that was kept of the record.
+    pub(super) fn line(&self, entry: &Entry) -> &str {
+        &self.texts[entry.start as usize..entry.ends[0] as usize]
     }
 
     pub fn texts(&self, entry: &Entry) -> Texts<'_> {

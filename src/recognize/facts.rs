@@ -86,19 +86,28 @@ impl Facts {
     /// Takes what a log record says about its source.
     #[inline]
     pub fn count(&mut self, raw: &Raw<'_>, record: &Record<'_>) {
-        match record.at.time {
+        match record.has_header {
+            true => self.count_logged(raw, record.at.time, record.utc_offset),
+            false => self.count_record(record.at.time, false),
+        }
+        if raw.is_vague() || record.message.is_empty() {
+            self.count_vague(raw, record);
+        }
+    }
+
+    /// Takes a record that has a logger's header.
+    #[inline]
+    pub fn count_logged(&mut self, raw: &Raw<'_>, time: Option<Time>, utc_offset: i64) {
+        match time {
             Some(time) if raw.is_zoneless() => {
                 self.count_record(None, true);
                 self.include_zoneless(time);
             }
-            time => self.count_record(time, record.has_header),
+            time => self.count_record(time, true),
         }
         self.has_klog |= raw.is_klog();
-        if record.utc_offset != 0 {
-            self.utc_offset = record.utc_offset;
-        }
-        if raw.is_vague() || record.message.is_empty() {
-            self.count_vague(raw, record);
+        if utc_offset != 0 {
+            self.utc_offset = utc_offset;
         }
     }
 
@@ -107,7 +116,7 @@ impl Facts {
         if !record.has_header && self.first_stray_line.is_none() {
             self.first_stray_line = Some(first_line(&raw.text).chars().take(300).collect());
         }
-        if !raw.is_klog() && record.field("reconcileID").is_none() {
+        if !raw.is_klog() && record.pass_id.is_none() {
             self.count_unread(raw.line, buried::count_marks(&raw.text));
         }
     }

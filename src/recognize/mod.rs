@@ -1,6 +1,6 @@
 //! Turns log records and API documents into events.
 //!
-//! [`Recognizer`] keeps no state, so any worker can take any block. What needs the previous revision of an object
+//! [`Recognizer`] keeps no state that its results depend on, so any worker can take any block. What needs the previous revision of an object
 //! is passed on as a [`Document`], for the stream's [`Sequence`] to take in order.
 
 mod api_event;
@@ -19,6 +19,7 @@ mod object;
 mod objects;
 mod ownership;
 mod prefilter;
+mod replay;
 mod request;
 mod revision;
 mod rules;
@@ -42,6 +43,9 @@ pub use shape::{Action, Shape};
 pub use snapshot::Snapshot;
 pub use texts::Texts;
 
+use std::cell::RefCell;
+
+use self::replay::Replays;
 use self::rules::Rules;
 use self::sink::BatchSink;
 use crate::config::rules::MessageRule;
@@ -53,6 +57,7 @@ use crate::programs;
 #[derive(Clone)]
 pub struct Recognizer {
     rules: Rules,
+    replays: RefCell<Replays>,
     /// Keep every line, for `hotloop count`, and not only those that could show a loop.
     keeps_everything: bool,
     /// Count every write, for `hotloop top`.
@@ -61,14 +66,14 @@ pub struct Recognizer {
 
 impl Recognizer {
     pub fn new(rules: Vec<MessageRule>, keeps_everything: bool, counts_traffic: bool) -> Recognizer {
-        Recognizer { rules: Rules::new(rules), keeps_everything, counts_traffic }
+        Recognizer { rules: Rules::new(rules), replays: RefCell::default(), keeps_everything, counts_traffic }
     }
 
     #[inline]
     pub fn record(&self, raw: &Raw<'_>, batch: &mut Batch) {
         if raw.klog_info().is_some_and(|message| self.drop_chatter(first_line(message), batch)) {
             raw.time.into_iter().for_each(|time| batch.facts.include(time.whole_second()));
-        } else {
+        } else if self.replays.borrow_mut().replay(raw, batch).is_none() {
             self.parse_record(raw, batch);
         }
     }
@@ -102,11 +107,15 @@ impl Recognizer {
             // A tally quotes nothing.
             record.at.text = "";
         }
-        let is_known = self.rules.recognize(&record, None, batch)
-            || kube_event::recognize(self, &record, batch)
-            || programs::read_log(&record, &mut self.sink(batch));
+        self.replays.borrow_mut().learn(raw, &record, batch, |batch| self.read_record(&record, batch));
+    }
+
+    fn read_record(&self, record: &Record<'_>, batch: &mut Batch) {
+        let is_known = self.rules.recognize(record, None, batch)
+            || kube_event::recognize(self, record, batch)
+            || programs::read_log(record, &mut self.sink(batch));
         if !is_known {
-            general::recognize(&record, None, &mut self.sink(batch));
+            general::recognize(record, None, &mut self.sink(batch));
         }
     }
 

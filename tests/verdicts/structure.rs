@@ -92,14 +92,13 @@ fn a_column_that_alternates_is_a_flap_unless_each_turn_brings_a_new_digest() {
 
 #[test]
 fn an_events_table_is_timed_by_its_ages() {
-    let table = |step: u32| {
-        let row = |turn: u32| {
-            let age = format!("{}s", (40 - turn) * step);
-            format!("{age:11} Normal   Updated   widget/cart   Settings were updated at step {turn}")
-        };
-        watch("LAST SEEN   TYPE     REASON    OBJECT        MESSAGE", (0..40).map(row))
+    let table = |length: &str| {
+        let age = format!("2s (x41 over {length})");
+        let row = format!("{age:20}Normal   Updated   widget/cart   Settings were updated");
+        watch(&format!("{:20}TYPE     REASON    OBJECT        MESSAGE", "LAST SEEN"), [row].into_iter())
     };
-    has(&only(table(2)), json!({ "object": { "name": "cart" }, "period_seconds": 2.0 }));
+    has(&only(table("82s")), json!({ "object": { "name": "cart" }, "period_seconds": 2.0 }));
+    assert_eq!(table("41d").len(), 0);
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn a_message_is_found_under_any_key() {
         |time, message| format!("[I {} {} Shop loop:31] {message} shop/cart", &time[..10], &time[11..23]),
     ];
     for line in lines {
-        let log = |message: &str| Input::default().repeat(12, 0.0, 600.0, |_, time| line(time, message));
+        let log = |message: &str| Input::default().repeat(24, 0.0, 600.0, |_, time| line(time, message));
         gates_on(&log("running upgrade of"), "cart");
         log("no upgrade of").is_clean();
     }

@@ -82,13 +82,14 @@ impl<'a> Keys<'a> {
         let (mut group, mut own_kind, mut own_key) = (None, None, None);
         let mut is_first_name =
             record.fields.first().is_some_and(|field| matches!(field.key, "pid" | "name" | "hostname"));
+        self.pass_id = record.pass_id;
         for field in &record.fields {
             let value = field.raw;
             match field.key {
                 "controller" => self.controller = value,
                 "controllerGroup" | "reconciler group" | "reconcilerGroup" => group = Some(value),
                 "controllerKind" | "reconciler kind" | "reconcilerKind" => own_kind = Some(value),
-                "reconcileID" | "reconcileId" | "reconcile_id" => self.pass_id = Some(value),
+
                 // The Ansible operator runs one job for each pass.
                 "job" if value.len() > 12 && value.parse::<u64>().is_ok() => self.pass_id = Some(value),
                 // pino and bunyan give their own name, beside the process's.

@@ -1,0 +1,130 @@
+//! Reads a record once, and replays its events for each later one that differs only in its time and ids.
+//!
+//! A loop prints the same few lines for ever, so in a large log most records cost a hash.
+
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+use foldhash::HashMap;
+
+use super::Batch;
+use crate::model::{Sample, hash, hash_on};
+use crate::parse::assemble::Raw;
+use crate::parse::{Incidentals, Record, stamp};
+
+const LONGEST_RECORD: usize = 4096;
+/// All is forgotten at this many records, which keeps what is known near the processor.
+const MOST_KNOWN: usize = 4096;
+/// Each one that is tried costs a hash.
+const LAYOUTS_PER_LENGTH: usize = 3;
+/// A log that seldom repeats itself is read plainly for this many records before the next try.
+const REST: usize = 16 * MOST_KNOWN;
+
+type Span = (u16, u16);
+/// Where a record's incidental values are, in order.
+type Layout = ArrayVec<Span, { Incidentals::MOST }>;
+
+#[derive(Clone)]
+struct Known {
+    entries: Range<usize>,
+    stamp: Option<Span>,
+    pass_id: Option<Span>,
+    utc_offset: i64,
+    program: Option<&'static str>,
+}
+
+#[derive(Default)]
+pub struct Replays {
+    /// By a record's length, the latest first.
+    layouts: HashMap<usize, ArrayVec<Layout, LAYOUTS_PER_LENGTH>>,
+    known: HashMap<u64, Known>,
+    events: Batch,
+    hits: usize,
+    resting: usize,
+}
+
+/// Each thread learns for itself.
+impl Clone for Replays {
+    fn clone(&self) -> Replays {
+        Replays::default()
+    }
+}
+
+impl Replays {
+    /// Counts the record and adds its events, if one like it is known.
+    #[inline]
+    pub fn replay(&mut self, raw: &Raw<'_>, batch: &mut Batch) -> Option<()> {
+        let layouts = self.layouts.get(&raw.text.len())?;
+        let known = layouts.iter().find_map(|layout| self.known.get(&key(raw, layout)?))?;
+        let time = match known.stamp {
+            Some(span) if raw.time.is_none() => Some(stamp::dated_or_epoch(part(raw, span)?)?),
+            _ => raw.time,
+        };
+        let pass_id = known.pass_id.and_then(|span| part(raw, span)).map(hash);
+        batch.facts.count_logged(raw, time, known.utc_offset);
+        batch.facts.program = known.program.or(batch.facts.program);
+        for entry in &self.events.entries[known.entries.clone()] {
+            let at = time.map_or(Sample::NO_TIME, |time| time.0);
+            batch.repeat(&self.events, entry, &raw.text, Sample { at, line: raw.line as u32, ..entry.sample }, pass_id);
+        }
+        self.hits += 1;
+        Some(())
+    }
+
+    /// Adds the events that `read` finds in the record, and keeps them for others like it.
+    #[inline]
+    pub fn learn(&mut self, raw: &Raw<'_>, record: &Record<'_>, batch: &mut Batch, read: impl Fn(&mut Batch)) {
+        self.resting = self.resting.saturating_sub(1);
+        let is_plain = !raw.is_vague() && !record.message.is_empty() && raw.text.len() <= LONGEST_RECORD;
+        if self.resting > 0 || !is_plain {
+            return read(batch);
+        }
+        let first = self.events.start_record();
+        read(&mut self.events);
+        let entries = first..self.events.entries.len();
+        let program = self.events.facts.program.take();
+        batch.facts.program = program.or(batch.facts.program);
+        let mut is_repeatable = true;
+        for entry in &self.events.entries[entries.clone()] {
+            let line = self.events.line(entry);
+            is_repeatable &= u64::from(entry.sample.line) == raw.line && raw.text.starts_with(line);
+            batch.repeat(&self.events, entry, line, entry.sample, None);
+        }
+
+        let span = |value: &str| {
+            let start = value.as_ptr().addr() - raw.text.as_ptr().addr();
+            (start as u16, (start + value.len()) as u16)
+        };
+        let Incidentals { stamp, pass_id, .. } = record.incidentals;
+        let mut layout = Layout::from_iter(record.incidentals.all.iter().map(|value| span(value)));
+        layout.sort_unstable();
+        if let Some(key) = key(raw, &layout).filter(|_| is_repeatable) {
+            let (stamp, pass_id) = (stamp.map(span), pass_id.map(span));
+            self.known.insert(key, Known { entries, stamp, pass_id, utc_offset: record.utc_offset, program });
+            let layouts = self.layouts.entry(raw.text.len()).or_default();
+            if !layouts.contains(&layout) {
+                layouts.truncate(LAYOUTS_PER_LENGTH - 1);
+                layouts.insert(0, layout);
+            }
+        }
+        if self.known.len() >= MOST_KNOWN || self.events.entries.len() >= 4 * MOST_KNOWN {
+            *self = Replays { resting: if self.hits < MOST_KNOWN { REST } else { 0 }, ..Replays::default() };
+        }
+    }
+}
+
+#[inline]
+fn part<'a>(raw: &'a Raw<'_>, (start, end): Span) -> Option<&'a str> {
+    raw.text.get(start.into()..end.into())
+}
+
+/// A hash of all of the record but its header's time and its incidental values.
+#[inline]
+fn key(raw: &Raw<'_>, layout: &Layout) -> Option<u64> {
+    let (mut from, mut key) = raw.header_key();
+    for (start, end) in layout {
+        key = hash_on(key ^ u64::from(*end), raw.text.get(from..usize::from(*start))?);
+        from = usize::from(*end);
+    }
+    Some(hash_on(key, raw.text.get(from..)?))
+}
