@@ -22,7 +22,7 @@ use crate::workloads::{WORKLOADS, Workload};
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --bench speed --")]
 struct Options {
-    /// The workloads to run. By default, all but huge-pipe and huge-archive.
+    /// The workloads to run. By default, all but those that only measure memory.
     #[arg(value_parser = PossibleValuesParser::new(WORKLOADS.iter().map(|workload| workload.name)))]
     workloads: Vec<String>,
     /// Multiplies sizes and counts. At 1, a log has 100 MB.

@@ -55,6 +55,9 @@ pub enum Envelope {
     Cri,
     Docker,
     Prefix,
+    Compose,
+    FluentBit,
+    Csv,
 }
 
 #[derive(Clone, Copy)]
@@ -77,6 +80,9 @@ impl Stream {
         let script = SCRIPTS.get(self.script).with_context(|| format!("no [{}] in streams.toml", self.script))?;
         let objects = self.objects.unwrap_or(script.objects).min(bytes / script.min_bytes_per_object).max(1);
         let mut moment = Moment::new(self.seed);
+        if matches!(self.envelope, Envelope::Csv) {
+            writeln!(out, "timestamp,pod,message")?;
+        }
         let (mut text, mut wrapped) = (String::new(), Vec::new());
         let mut emit = |template: &Template, moment: &mut Moment| -> Result<u64> {
             text.clear();
@@ -120,6 +126,15 @@ impl Envelope {
                 Envelope::Timestamps => write!(out, "{time} {line}")?,
                 Envelope::Cri => write!(out, "{time} stderr F {line}")?,
                 Envelope::Prefix => write!(out, "[pod/shop-operator-7d9f8b6c5-x7k2p/manager] {line}")?,
+                Envelope::Compose => write!(out, "operator-1  | {line}")?,
+                Envelope::FluentBit => {
+                    let (log, pod) = (
+                        serde_json::to_string(line.trim_end())?,
+                        r#"{"pod_name":"operator-0","namespace_name":"shop","container_name":"manager"}"#,
+                    );
+                    writeln!(out, r#"{{"time":"{time}","stream":"stderr","log":{log},"kubernetes":{pod}}}"#)?;
+                }
+                Envelope::Csv => writeln!(out, r#"{time},operator-0,"{}""#, line.trim_end().replace('"', r#""""#))?,
                 Envelope::Docker => {
                     writeln!(out, r#"{{"log":{},"stream":"stderr","time":"{time}"}}"#, serde_json::to_string(line)?)?;
                 }

@@ -3,7 +3,7 @@
 use crate::bundle::Packing::{self, Folder, Tar, TarGz, TarXz, TarZst, Zip};
 use crate::input::Input::{self, Bundle, File, Pair, Pipe, Reports, SmallFile, Unstored, WithRules};
 use crate::input::MB;
-use crate::stream::Envelope::{Bare, Cri, Docker, Prefix, Timestamps};
+use crate::stream::Envelope::{Bare, Compose, Cri, Csv, Docker, FluentBit, Prefix, Timestamps};
 use crate::stream::{Stream, stream};
 
 pub struct Workload {
@@ -48,6 +48,10 @@ pub const WORKLOADS: &[Workload] = &[
     scan("cri", File(stream("klog", Cri))),
     scan("docker", File(stream("klog", Docker))),
     scan("prefix", File(stream("klog", Prefix))),
+    scan("export-prefix", File(stream("klog", Compose))),
+    scan("export-json", File(stream("klog", FluentBit))),
+    scan("export-csv", File(stream("klog", Csv))),
+    bare("month"),
     bare("diffs"),
     bare("audit"),
     bare("audit-bodies"),
@@ -56,6 +60,7 @@ pub const WORKLOADS: &[Workload] = &[
     bare("watch-yaml"),
     bare("watch-json"),
     bare("watch-table"),
+    bare("capture"),
     bundle("folder", Folder),
     bundle("tar", Tar),
     bundle("tar.gz", TarGz),
@@ -67,6 +72,8 @@ pub const WORKLOADS: &[Workload] = &[
     run("user-rules", WithRules(stream("own-messages", Bare)), "--config rules.toml input", 1),
     run("follow", Pipe(ZAP), "--follow", 1),
     run("count", File(ZAP), "count input", 0),
+    run("why", File(ZAP), "why runaway input", 0),
+    run("top", File(stream("audit", Bare)), "top input", 0),
     run("compare", Pair(STORMS), "compare input/before input/after", 1),
     run("baseline", File(STORMS), "baseline input", 0),
     run("o-table", File(STORMS), "-o table input", 1),
@@ -78,4 +85,12 @@ pub const WORKLOADS: &[Workload] = &[
     run("fleet", Reports { count: 10_000 }, "fleet input", 0),
     Workload { memory_only: true, ..scan("huge-pipe", Unstored { stream: ZAP, bytes: 10_000 * MB }) },
     Workload { memory_only: true, ..scan("huge-archive", Bundle { packing: TarGz, pods: 200, bytes: 2000 * MB }) },
+    Workload {
+        memory_only: true,
+        ..scan("huge-audit", Unstored { stream: stream("audit-writes", Bare), bytes: 1000 * MB })
+    },
+    Workload {
+        memory_only: true,
+        ..scan("short-lived", Unstored { stream: stream("short-lived", Bare), bytes: 600 * MB })
+    },
 ];

@@ -75,7 +75,13 @@ fn hinted<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss> 
         }
         () => unsettled(),
     };
-    strongest([storm, by_contrast])
+    // An object may be written often for good reasons, but it is created again only after it was deleted.
+    let stands_out = match case.trial(series).test_without_band(policy.persistent, &again) {
+        _ if !neighbours.say_it_once(series) || !neighbours.is_habit(series) => Err(Miss::Unconcerned),
+        found if series.shape.action.written().is_some() => found.map(Ruling::minor),
+        found => found,
+    };
+    strongest([storm, by_contrast, stands_out])
 }
 
 /// Each line may be about another object, so it takes the pace of a storm, or the rhythm of one loop.

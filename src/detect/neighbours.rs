@@ -26,6 +26,8 @@ pub struct Neighbours {
     kinds: HashMap<u64, (usize, Vec<u64>)>,
     /// For each template, how many actors say it again and again.
     sayers: HashMap<u64, usize>,
+    /// For each template, how many say it just once.
+    said_once: HashMap<u64, usize>,
     enough: u64,
 }
 
@@ -42,6 +44,9 @@ impl Neighbours {
             activity.passes = activity.passes.max(if shape.action.is_pass() { count } else { 0 });
             if count >= enough && shape.action.alters() && said.insert((shape.template, shape.actor())) {
                 *all.sayers.entry(shape.template).or_default() += 1;
+            }
+            if count == 1 && shape.action.alters() {
+                *all.said_once.entry(shape.template).or_default() += 1;
             }
         }
         for activity in all.activity.values() {
@@ -67,6 +72,11 @@ impl Neighbours {
     pub fn do_without(&self, series: &Series<'_>) -> bool {
         let reconciled = self.kinds.get(&hash(series.shape.actor().kind)).map_or(0, |(reconciled, _)| *reconciled);
         reconciled - usize::from(self.own(series).passes >= self.enough) > self.alike(series) * 3
+    }
+
+    /// Most that say the same say it once, so it is no line of every pass.
+    pub fn say_it_once(&self, series: &Series<'_>) -> bool {
+        self.said_once.get(&series.shape.template).is_some_and(|once| *once > self.alike(series) * 3)
     }
 
     /// The others are left alone, so no timer drives this one.

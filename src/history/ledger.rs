@@ -58,7 +58,8 @@ impl Ledger {
             batch.shapes.iter().map(|shape| self.tracks.get_index_of(&shape.track)).collect();
         // Cycles aside, a tally needs times only for a window, or to find where the files of a container overlap.
         let needs_times = purpose != Purpose::Tally { has_window: false } || self.origin.container.is_some();
-        for entry in &batch.entries {
+        let is_superseded = superseded(&batch);
+        for (entry, is_superseded) in batch.entries.iter().zip(is_superseded) {
             let shape = &batch.shapes[entry.shape];
             let line = u32::try_from(lines_before + u64::from(entry.sample.line)).unwrap_or(u32::MAX).max(1);
             let sample = Sample { line, ..entry.sample };
@@ -73,7 +74,7 @@ impl Ledger {
             if !needs_times && !matches!(shape.action, Action::Cycle(_)) {
                 track.timeline.recent.clear();
             }
-            track.push(shape, sample, || (purpose == Purpose::Verdict).then(|| batch.texts(entry)));
+            track.push(shape, sample, is_superseded, || (purpose == Purpose::Verdict).then(|| batch.texts(entry)));
         }
     }
 
@@ -109,7 +110,7 @@ impl Ledger {
                 let before = self.lone_lines.replace(shape.track, sample);
                 let is_back =
                     |before: &Sample| shape.action != Action::Mention || before.at.abs_diff(sample.at) <= SOON;
-                track.push(shape, before.filter(is_back)?, || None);
+                track.push(shape, before.filter(is_back)?, false, || None);
             }
             if !shape.is_about_object() {
                 self.nameless_tracks += 1;
@@ -120,4 +121,13 @@ impl Ledger {
         }
         Some(self.tracks.insert_full(shape.track, track).0)
     }
+}
+
+/// For each event, whether the next of its shape says just the same, and so would take its place as a quote.
+fn superseded(batch: &Batch) -> Vec<bool> {
+    let (mut next_tokens, mut found) = (vec![None; batch.shapes.len()], vec![false; batch.entries.len()]);
+    for (entry, is_superseded) in batch.entries.iter().zip(&mut found).rev() {
+        *is_superseded = next_tokens[entry.shape].replace(entry.sample.token) == Some(entry.sample.token);
+    }
+    found
 }

@@ -75,14 +75,23 @@ impl Track {
 
     /// `texts` gives the event's texts, if they are to be quoted.
     #[inline]
-    pub fn push<'a>(&mut self, shape: &Shape, sample: Sample, texts: impl FnOnce() -> Option<Texts<'a>>) {
+    pub fn push<'a>(
+        &mut self,
+        shape: &Shape,
+        sample: Sample,
+        is_superseded: bool,
+        texts: impl FnOnce() -> Option<Texts<'a>>,
+    ) {
         let is_weak = shape.action.is_weak();
         let is_brisk = || self.timeline.recent.last().is_some_and(|before| before.at.abs_diff(sample.at) <= BRISK);
         let is_due = !is_weak || sample.repeats > 1 || (self.count() % QUOTE_EVERY == QUOTE_EVERY / 2 && is_brisk());
         self.timeline.push(sample, shape.action);
         self.lag = self.lag.max(shape.lag);
         let variant = self.variant(shape);
-        if is_due && let Some(texts) = texts() {
+        if is_due
+            && (is_weak || !is_superseded || variant.count == 0)
+            && let Some(texts) = texts()
+        {
             variant.quote(&sample, texts, variant.count == 0);
         }
         (variant.count, variant.last_line) = (variant.count + u64::from(sample.repeats), sample.line);

@@ -118,3 +118,23 @@ fn one_event_with_a_large_count_is_no_progress() {
     has(&only(table(1184)), json!({ "count": 1184 }));
     assert_eq!(table(2).len(), 0);
 }
+
+#[test]
+fn members_that_come_and_go_with_the_size_of_their_set_are_no_loop() {
+    let table = |is_scaled: bool| {
+        let rows = (0..30).flat_map(|turn: usize| {
+            let member = format!("arena-x{}{}kz", &"bcdfgh"[turn / 5..][..1], &"24567"[turn % 5..][..1]);
+            let scaled =
+                format!("Scaling   fleet/shop   Scaling GameSet arena from {} to {}", 9 + turn % 17, 8 + turn % 17);
+            let [created, deleted] =
+                ["Created", "Deleted"].map(|verb| format!("{verb}   fleet/shop   {verb} pod: {member}"));
+            [Some(created), Some(deleted), is_scaled.then_some(scaled)]
+        });
+        watch(
+            "LAST SEEN   TYPE     REASON    OBJECT       MESSAGE",
+            rows.flatten().map(|row| format!("5m          Normal   {row}")),
+        )
+    };
+    has(&only(table(false)), json!({ "rule": "recreate-loop" }));
+    assert_eq!(table(true), Vec::<serde_json::Value>::new());
+}

@@ -116,3 +116,26 @@ fn an_application_s_own_work_does_not_gate() {
     assert_eq!(log("Saving order-book")[0]["severity"], "low");
     assert_eq!(log("Saving configmap order-book")[0]["severity"], "high");
 }
+
+#[test]
+fn what_others_create_once_is_no_line_of_every_pass() {
+    let created = |name: &str| format!(r#""resource created" name="{name}" namespace="shop" kind="StatefulSet""#);
+    let log = |others: u32| {
+        ["pay", "mail"].iter().fold(Input::default().klog(40, 0.0, 50.0, |_| created("cart")), |log, name| {
+            log.klog(others, 1.0, 50.0, |_| created(name))
+        })
+    };
+    gates_on(&log(1), "cart");
+    log(40).is_clean();
+}
+
+#[test]
+fn what_is_made_anew_by_the_hour_may_be_a_scheduled_run() {
+    let log = |period: f64| {
+        Input::default().klog(9, 0.0, period, |pass| {
+            format!(r#""Claim reconciled" {} pvc="shop/cart-copy" operation="created""#, widget("cart", pass))
+        })
+    };
+    gates_on(&log(60.0), "cart-copy");
+    log(3600.0).is_minor();
+}

@@ -45,6 +45,11 @@ fn named<'a>(series: &Series<'a>, naming: Naming, has_deletes: bool, case: &Case
         Strength::Requested => case.test(policy.proven, series),
         Strength::Hinted if has_deletes => case.test(Row { gap: policy.proven.gap, ..often }, series),
         Strength::Hinted => claims::judge(series, case),
+        // A scheduled run, such as a backup, makes the same things each time.
+        Strength::Reported => strongest([
+            case.test(Row { gap: policy.proven.gap, ..policy.repeated }, series),
+            case.test(policy.repeated, series).map(Ruling::minor),
+        ]),
         _ => case.test(policy.repeated, series),
     }
 }

@@ -136,6 +136,14 @@ fn push_write(event: Event<'_>, change: Change<'_>, line: &Line<'_, '_>, batch: 
             let topic = if topic.is_empty() || line.prose.step().is_some() { "value" } else { topic };
             let step = Transition { role: Role::Value, topic, from: Some(from), to, ..Transition::default() };
             batch.push(Event { act: Act::Transition(step), template: 0, ..event });
+            // Each new size explains some members coming and going.
+            batch.push(Event {
+                subject: event.subject,
+                act: Act::Progress { to: Some(hash((from, to))) },
+                label: "progress",
+                at: event.at,
+                ..Event::default()
+            });
         }
         // A status may come back to a value, but it takes something else to put it back on the same old one.
         Some((_, [from, to])) if from != to => {
