@@ -44,6 +44,8 @@ pub struct Request {
     pub thresholds: Thresholds,
     /// Keep every line, for [`Analysis::tally`].
     pub tally: bool,
+    /// Keep every object, for [`Analysis::why`].
+    pub explains: bool,
     /// Count every write, for [`Analysis::take_traffic`].
     pub traffic: bool,
     pub values: Values,
@@ -53,7 +55,7 @@ impl Request {
     fn purpose(&self) -> Purpose {
         match self.filter.since.or(self.filter.until) {
             bound if self.tally => Purpose::Tally { has_window: bound.is_some() },
-            _ => Purpose::Verdict,
+            _ => Purpose::Verdict { lists_quiet: self.explains || self.follow || self.filter.picks_objects() },
         }
     }
 }

@@ -89,6 +89,7 @@ impl Settings {
             rules: config.rules.clone(),
             thresholds: config.thresholds,
             tally: false,
+            explains: false,
             traffic: false,
             values: Values::Hidden,
         }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::options::{Inputs, ObjectFilters, Settings, Window};
 use super::status::Status;
 use super::{console, reading};
+use crate::analysis::Request;
 use crate::model::{Explanation, SCHEMA};
 use crate::report;
 
@@ -48,7 +49,7 @@ fn matcher(text: &str) -> Result<GlobMatcher, globset::Error> {
 pub fn run(options: Options) -> Result<Status> {
     let filter = options.window.narrow(options.filters.filter())?;
     let request = options.settings.request(options.inputs.or_stdin()?, filter, &options.settings.config()?);
-    let (objects, mut coverage) = reading::to_end(request).why(&options.object);
+    let (objects, mut coverage) = reading::to_end(Request { explains: true, ..request }).why(&options.object);
     reading::mark_interruption(&mut coverage);
     console::print(&match options.output {
         Format::Table => report::why::render(&objects, &coverage.sources),

@@ -55,9 +55,9 @@ fn hinted<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss> 
         case.trial(series).test_without_band(row, &again)
     };
     // Nothing tells a write from a line that every pass prints.
-    let unsettled = || match neighbours.alike(series) {
-        0 => at_pace(policy.flap.gap).map(Ruling::minor),
-        _ => Err(Miss::Excused(Excuse::EveryPass)),
+    let unsettled = || match neighbours.alike(series) == 0 || neighbours.may_undo(series) {
+        true => at_pace(policy.flap.gap).map(Ruling::minor),
+        false => Err(Miss::Excused(Excuse::EveryPass)),
     };
     let by_contrast = match () {
         () if !neighbours.is_habit(series) => Err(Miss::Unconcerned),

@@ -4,8 +4,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::history::{History, Series};
+use crate::history::{History, Series, Track};
 use crate::model::hash;
+use crate::recognize::Action;
 
 /// A subject stands out when it is this many times as busy as the usual one of its kind.
 const LEAD: u64 = 5;
@@ -28,6 +29,8 @@ pub struct Neighbours {
     sayers: HashMap<u64, usize>,
     /// For each template, how many say it just once.
     said_once: HashMap<u64, usize>,
+    /// The count of all deletions that are said again and again.
+    deletions: u64,
     enough: u64,
 }
 
@@ -36,6 +39,8 @@ impl Neighbours {
     pub fn of(history: &History<'_>, enough: u64) -> Neighbours {
         let mut all = Neighbours { enough, ..Neighbours::default() };
         let mut said = HashSet::default();
+        let deletions = history.tracks().filter(|track| matches!(track.shape().action, Action::Delete(_)));
+        all.deletions = deletions.map(Track::count).filter(|count| *count >= enough).sum();
         for track in history.tracks().filter(|track| track.shape().is_about_object()) {
             let (shape, count) = (track.shape(), track.count());
             let activity = all.activity.entry(hash(shape.actor())).or_default();
@@ -77,6 +82,11 @@ impl Neighbours {
     /// Most that say the same say it once, so it is no line of every pass.
     pub fn say_it_once(&self, series: &Series<'_>) -> bool {
         self.said_once.get(&series.shape.template).is_some_and(|once| *once > self.alike(series) * 3)
+    }
+
+    /// The log deletes something, under whatever name, as often as this line creates.
+    pub fn may_undo(&self, series: &Series<'_>) -> bool {
+        matches!(series.shape.action, Action::Create(_)) && self.deletions >= series.count()
     }
 
     /// The others are left alone, so no timer drives this one.

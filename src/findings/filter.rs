@@ -44,7 +44,7 @@ impl Bound {
 }
 
 impl Filter {
-    pub(super) fn picks_objects(&self) -> bool {
+    pub fn picks_objects(&self) -> bool {
         !(self.namespaces.is_empty() && self.kinds.is_empty() && self.names.is_empty())
     }
 

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use crate::history::clock::Clock;
 use crate::history::{Frame, Input, Piece, Series};
-use crate::model::{Strength, Subject, TallyRow};
+use crate::model::{Strength, Subject, TallyRow, same};
 use crate::normalize::{kind, message, secret};
 use crate::recognize::{Action, Shape};
 use crate::spread;
@@ -76,7 +76,7 @@ fn messages<'a>(parts: &[Piece<'a>], frame: Frame) -> Vec<((String, &'a str), u6
     let seen: u64 = parts.iter().map(|part| part.track.count()).sum();
     let is_whole = parts.len() == 1 && (frame.since.0, frame.until.0) == (i64::MIN, i64::MAX);
     let counted = if is_whole { seen } else { Series::new(parts, false, (frame.since, frame.until)).count() };
-    let mut messages = Vec::with_capacity(1);
+    let mut messages: Vec<((String, &str), u64)> = Vec::with_capacity(1);
     for variant in parts.iter().flat_map(|part| &part.track.variants) {
         let shape = &variant.shape;
         // A token that is partly masked as an id would no longer be recognised.
@@ -87,7 +87,7 @@ fn messages<'a>(parts: &[Piece<'a>], frame: Frame) -> Vec<((String, &'a str), u6
             label
         };
         let said = (text, shape.writer());
-        match messages.iter_mut().find(|(known, _)| *known == said) {
+        match messages.iter_mut().find(|((text, writer), _)| *text == said.0 && same(writer, said.1)) {
             Some((_, count)) => *count += variant.count,
             None => messages.push((said, variant.count)),
         }

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
+use super::dormant::Dormant;
 use super::track::Track;
 use crate::model::{Lag, Origin, SECOND, Sample, hash};
 use crate::recognize::{Action, Batch, Facts, Memory, Shape};
@@ -15,14 +16,16 @@ const LINES_IN_MIND: usize = 8192;
 /// A line that is not understood matters only if it comes back this soon.
 const SOON: u64 = 30 * SECOND as u64;
 
+/// Past this many tracks, the quietest are kept only as their events.
+const AWAKE_TRACKS: usize = 50_000;
+
 /// What a ledger must be able to answer.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     /// How often each thing happened. It needs every event, and no quotes.
-    Tally {
-        has_window: bool,
-    },
-    Verdict,
+    Tally { has_window: bool },
+    /// With `lists_quiet`, an object that was seen once must still be known by name.
+    Verdict { lists_quiet: bool },
 }
 
 pub struct Ledger {
@@ -35,6 +38,9 @@ pub struct Ledger {
     tracked: HashSet<u64>,
     /// Lines that have no track yet, by the key that it would have.
     lone_lines: Memory<Sample>,
+    dormant: Dormant,
+    /// The number of tracks at which the quietest are next put to sleep.
+    crowded_at: usize,
 }
 
 impl Ledger {
@@ -47,12 +53,17 @@ impl Ledger {
             nameless_tracks: 0,
             tracked: HashSet::default(),
             lone_lines: Memory::new(LINES_IN_MIND),
+            dormant: Dormant::default(),
+            crowded_at: AWAKE_TRACKS,
         }
     }
 
     /// Takes the next batch, whose line numbers start after `lines_before`.
     pub fn absorb(&mut self, mut batch: Batch, lines_before: u64, purpose: Purpose) {
         self.facts.extend(std::mem::take(&mut batch.facts), lines_before);
+        if self.tracks.len() >= self.crowded_at && purpose == (Purpose::Verdict { lists_quiet: false }) {
+            self.rest_quietest();
+        }
         // In a loop of their own, the lookups wait for memory side by side.
         let mut indexes: Vec<Option<usize>> =
             batch.shapes.iter().map(|shape| self.tracks.get_index_of(&shape.track)).collect();
@@ -74,7 +85,9 @@ impl Ledger {
             if !needs_times && !matches!(shape.action, Action::Cycle(_)) {
                 track.timeline.recent.clear();
             }
-            track.push(shape, sample, is_superseded, || (purpose == Purpose::Verdict).then(|| batch.texts(entry)));
+            track.push(shape, sample, is_superseded, || {
+                matches!(purpose, Purpose::Verdict { .. }).then(|| batch.texts(entry))
+            });
         }
     }
 
@@ -82,28 +95,58 @@ impl Ledger {
     pub fn close(&mut self) {
         self.tracks.shrink_to_fit();
         self.tracks.values_mut().for_each(|track| track.timeline.recent.shrink_to_fit());
-        (self.tracked, self.lone_lines) = (HashSet::default(), Memory::new(LINES_IN_MIND));
+        (self.tracked, self.dormant) = Default::default();
+        self.lone_lines = Memory::new(LINES_IN_MIND);
+    }
+
+    /// Its size, in tracks.
+    pub fn weight(&self) -> usize {
+        self.tracks.len() + self.dormant.weight()
     }
 
     /// Drops the half of the tracks that were heard of longest ago, so that a live run does not grow for ever.
     pub fn forget_stalest(&mut self) {
-        let last_line = |track: &Track| track.timeline.recent.last().map(|sample| sample.line);
-        let mut lines: Vec<Option<u32>> = self.tracks.values().map(last_line).collect();
-        let middle = lines.len() / 2;
-        let cutoff = *lines.select_nth_unstable(middle).1;
-        self.tracks.retain(|_, track| last_line(track) >= cutoff || track.count() >= 10);
+        let cutoff = self.middle_line();
+        self.tracks.retain(|_, track| track.last_line() >= cutoff || track.count() >= 10);
         self.nameless_tracks = self.tracks.values().filter(|track| !track.shape().is_about_object()).count();
         self.tracked.clear();
+    }
+
+    /// Of the half that were heard of longest ago, those about subjects with too few events to judge.
+    fn rest_quietest(&mut self) {
+        let cutoff = self.middle_line();
+        let is_quiet =
+            |track: &Track| track.last_line() < cutoff && track.shape().is_about_object() && Dormant::may_take(track);
+        let busy: HashSet<u64> =
+            self.tracks.values().filter(|track| !is_quiet(track)).map(|track| track.shape().identity).collect();
+        self.tracks.retain(|key, track| {
+            let stays = busy.contains(&track.shape().identity);
+            if !stays {
+                self.dormant.put(*key, track);
+            }
+            stays
+        });
+        self.crowded_at = AWAKE_TRACKS.max(self.tracks.len() * 3 / 2);
+    }
+
+    /// Half of the tracks were last heard of before it.
+    fn middle_line(&self) -> u32 {
+        let mut lines: Vec<u32> = self.tracks.values().map(Track::last_line).collect();
+        *lines.select_nth_unstable(self.tracks.len() / 2).1
     }
 
     /// The index of a new track for this event, if it is worth one.
     fn open_track(&mut self, shape: &Shape, sample: Sample, purpose: Purpose) -> Option<usize> {
         let mut track = Track::default();
         let is_mark = matches!(shape.action, Action::Cycle(_) | Action::Outage);
-        if purpose == Purpose::Verdict && !is_mark {
+        for earlier in self.dormant.take(shape.track) {
+            track.timeline.push(earlier, shape.action);
+        }
+        if matches!(purpose, Purpose::Verdict { .. }) && !is_mark {
             // A program has dozens of things to say about each object. The first shows that the object was seen, and
             // the others matter only if they come back.
             let is_one_of_many = shape.action.is_weak()
+                && track.count() == 0
                 && (sample.repeats, shape.lag) == (1, Lag::None)
                 && !self.tracked.insert(hash((shape.identity, shape.controller(), shape.action)));
             if is_one_of_many {

@@ -5,6 +5,7 @@
 
 pub mod clock;
 pub mod clusters;
+mod dormant;
 mod files;
 mod joined;
 mod ledger;

@@ -2,9 +2,11 @@
 
 use super::timeline::Timeline;
 use crate::model::{Lag, SECOND, Sample};
-use crate::recognize::{Shape, Texts};
+use crate::recognize::{Action, Shape, Texts};
 
 const VARIANTS: usize = 12;
+/// A value that keeps changing makes a new variant each time, and only the states of a cycle need each their own.
+const VARIANTS_OF_A_CHANGE: usize = 4;
 /// It takes many passes in quick succession to make a loop, and a few quotes show it.
 const QUOTE_EVERY: u64 = 16;
 const BRISK: u64 = 10 * SECOND as u64;
@@ -73,6 +75,10 @@ impl Track {
         self.timeline.count
     }
 
+    pub fn last_line(&self) -> u32 {
+        self.timeline.recent.last().map_or(0, |sample| sample.line)
+    }
+
     /// `texts` gives the event's texts, if they are to be quoted.
     #[inline]
     pub fn push<'a>(
@@ -101,7 +107,12 @@ impl Track {
         if let Some(known) = self.variants.iter().position(|variant| variant.shape.variant == shape.variant) {
             return &mut self.variants[known];
         }
-        if self.variants.len() < VARIANTS {
+        let room = match shape.action {
+            Action::Progress { .. } => 1,
+            Action::Change(_) => VARIANTS_OF_A_CHANGE,
+            _ => VARIANTS,
+        };
+        if self.variants.len() < room {
             self.variants.reserve_exact(1);
             return self.variants.push_mut(Variant {
                 shape: shape.clone(),
@@ -111,7 +122,7 @@ impl Track {
             });
         }
         let rarity = |index: &usize| (self.variants[*index].count, self.variants[*index].last_line);
-        let rarest = (0..VARIANTS).min_by_key(rarity).unwrap_or_default();
+        let rarest = (0..self.variants.len()).min_by_key(rarity).unwrap_or_default();
         // Each write to an object that makes progress is a new variant, so the memory is used again.
         let variant = &mut self.variants[rarest];
         variant.shape.set(shape);

@@ -1,11 +1,29 @@
 //! Where a stream of records came from.
 
+use std::hash::{Hash, Hasher};
+
+use super::{same, same_if_any};
+
 /// The container that wrote a log, as far as a path or an envelope tells.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, Eq, PartialOrd, Ord)]
 pub struct Container {
     pub namespace: Option<String>,
     pub pod: String,
     pub name: String,
+}
+
+impl PartialEq for Container {
+    fn eq(&self, other: &Self) -> bool {
+        same(&self.pod, &other.pod)
+            && same(&self.name, &other.name)
+            && same_if_any(self.namespace.as_deref(), other.namespace.as_deref())
+    }
+}
+
+impl Hash for Container {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.namespace, &self.pod, &self.name).hash(state);
+    }
 }
 
 impl Container {

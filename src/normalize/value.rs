@@ -4,14 +4,16 @@
 //! is masked. The stages between need not know about `--show-values`, and a seal that they cut stays shut.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::net::IpAddr;
 
 use indexmap::IndexSet;
 
+use super::memo::Memo;
 use super::secret;
 use crate::model::hash;
-use crate::parse::{clip, stamp, with_ellipsis};
+use crate::parse::{Text, clip, stamp, with_ellipsis};
 
 /// Noncharacters, which Unicode reserves for a program's own use.
 const OPEN: char = '\u{fdd0}';
@@ -43,6 +45,10 @@ const PROSE_KEYS: [&str; 3] = ["message", "error", "reason"];
 const PLAIN_COLUMNS: &str = "EVENT,NAMESPACE,NAME,AGE,SINCE,STATUS,MESSAGE,REASON,READY,RESTARTS,DESIRED,CURRENT,\
     UP-TO-DATE,AVAILABLE,PROGRESSING,DEGRADED,COMPLETIONS,DURATION,DISPLAY,VERSION,REPLACES,PHASE,TYPE,DATA,\
     CONTAINERS,IMAGES,SELECTOR,NODE,NODE SELECTOR,CLUSTER-IP,EXTERNAL-IP,PORT(S),SCHEDULE,LAST SCHEDULE";
+
+thread_local! {
+    static CREDENTIAL_PATHS: RefCell<Memo<bool>> = const { RefCell::new(Memo::new()) };
+}
 
 /// Which of the values that are not known to be safe a report shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,13 +90,14 @@ fn is_in_secret(kind: Option<&str>, path: &str) -> bool {
 
 /// A Secret's manifest, as text.
 fn holds_secret(value: &str) -> bool {
-    value
-        .match_indices("Secret")
-        .any(|(at, _)| value[..at].trim_end_matches([' ', ':', '"', '\'', '\\']).ends_with("kind"))
+    value.contains("Secret")
+        && value
+            .match_indices("Secret")
+            .any(|(at, _)| value[..at].trim_end_matches([' ', ':', '"', '\'', '\\']).ends_with("kind"))
 }
 
 fn keys(path: &str) -> impl DoubleEndedIterator<Item = &str> {
-    path.split('.').map(|key| key.trim_end_matches("[]"))
+    path.split('.').map(|key| key.trim_end_matches(['[', ']']))
 }
 
 /// `&3`, `int64(3)`, `string("a")` and `s"1Gi"` are how go-cmp prints a value.
@@ -109,7 +116,8 @@ fn is_safe(path: &str, value: &str) -> bool {
     {
         return true;
     }
-    if keys(path).any(|key| secret::is_credential(key) || key == "secret") {
+    let is_credential = || keys(path).any(|key| secret::is_credential(key) || key == "secret");
+    if CREDENTIAL_PATHS.with_borrow_mut(|paths| paths.get(hash(path), is_credential)) {
         return false;
     }
     if keys(path).any(|key| OPAQUE_KEYS.contains(&key)) {
@@ -148,7 +156,7 @@ fn is_version(value: &str) -> bool {
 
 /// Only a tag may hold capitals, and only a digest follows an `@`, so a URL with a password is no image.
 fn is_image(value: &str) -> bool {
-    let (name, digest) = value.split_once("@sha256:").unwrap_or((value, ""));
+    let (name, digest) = value.cut("@sha256:").unwrap_or((value, ""));
     let (repository, tag) = name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((name, ""));
     repository.split(':').all(is_reference)
         && tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))

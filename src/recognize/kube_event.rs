@@ -3,7 +3,7 @@
 use super::shape::Action;
 use super::{Batch, Recognizer, general};
 use crate::model::{Naming, Place, Strength, Subject};
-use crate::parse::{Record, Text, fields, json};
+use crate::parse::{Record, Text};
 use crate::programs::{self, KubeEvent};
 
 /// Events on these kinds come from the kubelet, the scheduler and controllers whose job is to repeat.
@@ -81,10 +81,14 @@ fn from_fields<'a>(record: &'a Record<'_>, message: &'a str) -> Option<KubeEvent
     if !matches!(event_type, "Normal" | "Warning") {
         return None;
     }
-    let members = json::members(object.raw);
-    let raw = |key: &str| fields::find(&members, key).or(record.field(key)).map(|field| field.raw);
-    let subject = match fields::find(&members, "name") {
-        Some(name) => Subject { namespace: raw("namespace").or(Some("")), name: name.raw, ..Subject::default() },
+    let member = |wanted: &str| {
+        let mut found = None;
+        object.each_member(|key, value| found = key.eq_ignore_ascii_case(wanted).then_some(value).or(found));
+        found
+    };
+    let raw = |key: &str| member(key).or(record.field(key).map(|field| field.raw));
+    let subject = match member("name") {
+        Some(name) => Subject { namespace: raw("namespace").or(Some("")), name, ..Subject::default() },
         None => Subject::from_key(None, object.raw),
     };
     let subject = Subject { group: raw("apiVersion").and_then(group_of), kind: raw("kind"), ..subject };

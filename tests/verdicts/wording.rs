@@ -23,6 +23,7 @@ fn a_disruptive_act_or_an_asserted_difference_is_a_loop_at_any_pace() {
         "Spec does not match, updating",
         "running upgrade",
         "Resource is out of sync",
+        "Compared it, spec equal: true, annotations equal: false, labels equal: true",
         "Not found, creating it",
         "Certificate is not valid, reissuing",
     ] {
@@ -42,6 +43,7 @@ fn a_denial_covers_its_own_clause_only() {
         "running dry-run upgrade",
         "Successfully rolled out",
         "Restarting the watch",
+        "Compared it, spec equal: true, labels equal: true",
     ] {
         slowly(message).is_clean();
     }
@@ -138,4 +140,20 @@ fn what_is_made_anew_by_the_hour_may_be_a_scheduled_run() {
     };
     gates_on(&log(60.0), "cart-copy");
     log(3600.0).is_minor();
+}
+
+#[test]
+fn what_all_create_is_pointed_out_if_as_much_is_deleted() {
+    let creating = ["a-1", "b-1", "c-1"]
+        .iter()
+        .fold(Input::default(), |log, node| log.klog(30, 0.0, 20.0, |_| format!("Created route for node node-{node}")));
+    creating.is_clean();
+    creating.klog(30, 10.0, 20.0, |_| "Deleted route 10.0.0.0/24".to_owned()).is_minor();
+}
+
+#[test]
+fn an_echoed_event_may_give_its_object_as_go_prints_it() {
+    let echo = r#""events: Updated it" type="Normal" object={Kind:Work Namespace:shop Name:cart UID:1 APIVersion:shop.example.com/v1 ResourceVersion:7 FieldPath:} reason="Synced""#;
+    let found = Input::default().klog(200, 0.0, 0.5, |_| echo.to_owned()).finding();
+    has(&found["object"], json!({ "group": "shop.example.com", "kind": "Work", "namespace": "shop", "name": "cart" }));
 }

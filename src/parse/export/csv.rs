@@ -60,8 +60,7 @@ impl Csv {
                 input = &input[read..];
                 self.cell.extend(&output[..written]);
                 if let ReadFieldResult::Field { record_end } = result {
-                    self.cells.push(String::from_utf8_lossy(&self.cell).into_owned());
-                    self.cell.clear();
+                    self.cells.push(String::from_utf8(std::mem::take(&mut self.cell)).unwrap_or_default());
                     if record_end {
                         self.end_row(unwrapper);
                     }

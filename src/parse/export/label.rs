@@ -1,6 +1,12 @@
 //! What a wrapper says about the line in it, under the names that log stores use.
 
+use std::sync::LazyLock;
+
+use arrayvec::ArrayString;
+
 use crate::model::{Container, DAY, Time};
+use crate::normalize::lexicon::Lexicon;
+use crate::parse::Text;
 use crate::parse::envelope::WriterKey;
 use crate::parse::stamp::{self, Stamp};
 
@@ -60,19 +66,25 @@ const ROLES: [(Role, &[&str]); 7] = [
     (Role::Piece, &["p", "logtag"]),
 ];
 
+const LONGEST_KEY: usize = 20;
+
+static BY_KEY: LazyLock<Lexicon<Role>> =
+    LazyLock::new(|| Lexicon::new(ROLES.iter().flat_map(|(role, keys)| keys.iter().map(|key| (*key, *role)))));
+
 /// `parent` is the key of the object that holds `key`.
 pub fn role_of(parent: &str, key: &str) -> Option<Role> {
-    let spells = |text: &str, name: &str| {
-        text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase()).eq(name.bytes())
+    let named = |text: &str| {
+        let mut letters = ArrayString::<LONGEST_KEY>::new();
+        text.bytes().filter(u8::is_ascii_alphanumeric).try_for_each(|byte| letters.try_push(byte.into())).ok()?;
+        BY_KEY.get(&letters)
     };
-    let named = |text: &str| ROLES.iter().find(|(_, names)| names.iter().any(|name| spells(text, name)));
     let is_scope = |role: &Role| matches!(role, Role::Namespace | Role::Pod | Role::Container);
     // Elastic's `pod: {name}`, and the flattened `kubernetes.pod_name` or `k8s_pod_name`.
     let scope =
         if key == "name" { Some(parent) } else { ["kubernetes", "k8s"].iter().find_map(|lead| key.strip_prefix(lead)) };
     match scope {
-        Some(scope) => named(scope).map(|(role, _)| *role).filter(is_scope),
-        None => named(key).map(|(role, _)| *role),
+        Some(scope) => named(scope).filter(is_scope),
+        None => named(key),
     }
 }
 
@@ -134,6 +146,7 @@ impl Label {
 
 /// The time that `text` begins with, as any log store spells it, and its length.
 pub fn shipping_time(text: &str) -> Option<(Stamp, usize)> {
+    text.bytes().next().filter(|first| first.is_ascii_digit() || first.is_ascii_uppercase())?;
     let zoneless = |(time, length)| (Stamp { time, has_zone: false }, length);
     with_weekday_and_zone(text)
         .or_else(|| stamp::syslog(text.as_bytes()).or_else(|| kibana(text)).or_else(|| azure(text)).map(zoneless))
@@ -169,7 +182,7 @@ fn kibana(text: &str) -> Option<(Time, usize)> {
 
 /// `3/4/2026, 9:00:00.120 AM`
 fn azure(text: &str) -> Option<(Time, usize)> {
-    let (date, rest) = text.get(..text.len().min(32))?.split_once(", ")?;
+    let (date, rest) = text.get(..text.len().min(32))?.cut(", ")?;
     let [month, day, year] = date.split('/').collect::<Vec<_>>()[..] else { return None };
     let (clock, half) = rest.split_once(' ')?;
     let padded = if clock.find(':') == Some(1) { format!("0{clock}") } else { clock.to_owned() };

@@ -74,7 +74,7 @@ impl Export {
         {
             let (number, stamp, is_partial) = (label.line, label.stamp, label.is_partial);
             let writer = label.into_writer();
-            let time = self.timings.entry(writer.clone()).or_default().time_of(&text, stamp);
+            let time = stamp.and_then(|stamp| self.timings.entry(writer.clone()).or_default().time_of(&text, stamp));
             unwrapped.writers.entry(writer).or_default().push(Line { number, time, is_partial, text: text.into() });
         }
         unwrapped

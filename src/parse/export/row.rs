@@ -38,7 +38,7 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     pub fn new(raw: &'a str) -> Row<'a> {
-        let mut members = Vec::with_capacity(16);
+        let mut members = Vec::with_capacity(if raw.is_empty() { 0 } else { 16 });
         json::each_member(raw, |field| {
             // Elasticsearch's `fields` puts each value in a list.
             let alone =
@@ -89,8 +89,12 @@ impl<'a> Row<'a> {
             return Some(Content::Object(self.raw));
         }
         let holds = |field: &Field<'_>, is_record: fn(&str) -> bool| field.raw.len() > 12 && is_record(&field.text());
+        // Its header has nothing to escape.
+        let is_klog = |field: &Field<'_>| buried::is_klog(field.raw);
         let is_line = |field: &Field<'_>| role_of("", field.key) == Some(Role::Line);
-        if let Some(field) = self.strings().find(|field| holds(field, buried::may_be_record) && is_line(field)) {
+        if let Some(field) =
+            self.strings().find(|field| is_line(field) && (is_klog(field) || holds(field, buried::may_be_record)))
+        {
             return Some(Content::Text(field));
         }
         if self.is_loggers(line_keys) {
@@ -188,11 +192,15 @@ pub fn json_of(field: &Field<'_>) -> String {
 }
 
 pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    serde_json::to_string(text).unwrap_or_default()
 }
 
 /// Keys are already escaped, and values are JSON.
 pub fn object<'a>(members: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    let members: Vec<String> = members.into_iter().map(|(key, value)| format!("\"{key}\":{value}")).collect();
-    format!("{{{}}}", members.join(","))
+    let mut text = String::with_capacity(512);
+    for (key, value) in members {
+        text.extend([if text.is_empty() { "{\"" } else { ",\"" }, key, "\":", &value]);
+    }
+    let end = if text.is_empty() { "{}" } else { "}" };
+    text + end
 }

@@ -22,8 +22,7 @@ pub struct Timing {
 
 impl Timing {
     /// `None` leaves it to the logger's header.
-    pub fn time_of(&mut self, text: &str, shipped: Option<Stamp>) -> Option<Time> {
-        let shipped = shipped?;
+    pub fn time_of(&mut self, text: &str, shipped: Stamp) -> Option<Time> {
         let Some(own) = record::own_time(text).filter(|own| own.time.basis() != Basis::SinceStart) else {
             let is_record = !self.has_own_times || header::parse(text, true).is_some();
             return is_record.then_some(shipped.time);

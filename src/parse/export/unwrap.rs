@@ -8,7 +8,7 @@ use super::prefix::Prefixes;
 use super::row::{Content, Row, json_of, object};
 use crate::parse::clean::clean;
 use crate::parse::fields::{self, Field, Form};
-use crate::parse::{buried, json, stamp};
+use crate::parse::{Text, buried, json, stamp};
 
 /// Prefixes, wrappers and lists inside each other.
 const LAYERS: usize = 12;
@@ -92,6 +92,9 @@ impl Unwrapper {
     }
 
     fn peel(&mut self, text: &str, label: Label, found: Found, layer: usize) {
+        if text.cut_at(b'\n').is_none() {
+            return self.peel_line(text, label, found, layer);
+        }
         let start = self.entries.len();
         for line in text.split('\n') {
             let end = self.entries.len();

@@ -7,8 +7,8 @@ use super::vocabulary::{self, Deed};
 use crate::model::Subject;
 use crate::normalize::kind;
 use crate::normalize::state::is_state;
+use crate::parse::Record;
 use crate::parse::fields::{Field, Form};
-use crate::parse::{Record, json};
 
 /// Keys for the object under reconcile, whatever its kind.
 const REQUEST_KEYS: [&str; 11] =
@@ -296,17 +296,11 @@ fn reference_in<'a>(field: &Field<'a>) -> Option<Subject<'a>> {
         };
     }
     let mut subject = Subject { namespace: Some(""), ..Subject::default() };
-    let mut take = |key: &str, value: &'a str| match key {
+    field.each_member(|key, value| match key {
         "name" | "Name" => subject.name = value,
         "namespace" | "Namespace" => subject.namespace = Some(value),
-        "kind" => subject.kind = Some(value),
+        "kind" | "Kind" => subject.kind = Some(value).filter(|kind| !kind.is_empty()),
         _ => {}
-    };
-    if field.raw.starts_with("{\"") {
-        json::each_member(field.raw, |member| take(member.key, member.raw));
-    } else if let Some(members) = field.raw.strip_prefix('{') {
-        let pairs = members.trim_end_matches('}').split(' ').filter_map(|pair| pair.split_once(':'));
-        pairs.for_each(|(key, value)| take(key, value));
-    }
+    });
     is_name(subject.name).then_some(subject)
 }

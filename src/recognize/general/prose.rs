@@ -1,6 +1,6 @@
 //! The reading of a message's first line, remembered because programs repeat themselves.
 //!
-//! What is read is a copy with every digit made zero, and what is remembered is positions. So lines that differ only
+//! What is read is a copy with every digit made zero and every id made alike, and what is remembered is positions. So lines that differ only
 //! in their numbers share one reading, and the result never depends on which of them came first.
 
 use std::cell::RefCell;
@@ -14,7 +14,7 @@ use crate::parse::clip;
 const MOST_BYTES: usize = 256;
 
 thread_local! {
-    static READINGS: RefCell<Memo<Reading>> = const { RefCell::new(Memo::new()) };
+    static READINGS: RefCell<[Memo<Reading>; 2]> = const { RefCell::new([Memo::new(), Memo::new()]) };
 }
 
 /// A part of the line.
@@ -54,8 +54,12 @@ impl<'a> Prose<'a> {
             .iter_mut()
             .zip(start.bytes())
             .for_each(|(copy, byte)| *copy = if byte.is_ascii_digit() { b'0' } else { byte });
-        let read = || Reading::of(str::from_utf8(zeroed).unwrap_or_default());
-        let reading = READINGS.with_borrow_mut(|readings| readings.get(hash(&*zeroed), read));
+        let reading = READINGS.with_borrow_mut(|[by_line, by_form]| {
+            by_line.get(hash(&*zeroed), || {
+                blank_ids(zeroed);
+                by_form.get(hash(&*zeroed), || Reading::of(str::from_utf8(zeroed).unwrap_or_default()))
+            })
+        });
         Prose { line, reading }
     }
 
@@ -129,6 +133,19 @@ impl<'a> Prose<'a> {
 
     fn part(&self, span: Span) -> Option<&'a str> {
         span.map(|(start, end)| &self.line[start.into()..end.into()])
+    }
+}
+
+/// Spells all hexadecimal words of one length alike. A long one keeps a letter, so as not to pass for a number.
+fn blank_ids(line: &mut [u8]) {
+    for word in line.split_mut(|byte| !byte.is_ascii_alphanumeric()).filter(|word| word.len() >= 4) {
+        if word.iter().all(|byte| matches!(byte, b'0' | b'a'..=b'f'))
+            && word.contains(&b'0')
+            && word.iter().any(|byte| *byte != b'0')
+        {
+            word.fill(b'0');
+            word[0] = if word.len() > 4 { b'a' } else { b'0' };
+        }
     }
 }
 

@@ -76,7 +76,12 @@ pub fn read(words: &[Word<'_>]) -> Verb {
         is_denial |= clause.denies_a_change;
         start += words.len();
     }
+    // A list of comparisons, such as `spec equal: true, labels equal: false`.
+    has_difference |= words
+        .array_windows()
+        .any(|[word, next]| word.sense == Some(Sense::Agreement) && next.text.eq_ignore_ascii_case("false"));
     if has(Sense::Inaction) {
+        change.take_if(|(deed, _)| *deed == Deed::Touch && words[0].sense == Some(Sense::Inaction));
         // `Drift detected, skipping` writes nothing, while `Updating, then waiting` does.
         is_denial |= std::mem::take(&mut has_difference) | std::mem::take(&mut has_changed);
     }
@@ -153,6 +158,12 @@ impl Clause {
             let text = |steps: isize| words.get(at.wrapping_add_signed(steps)).map_or("", |word| word.text);
             let is =
                 |steps: isize, options: &[&str]| options.iter().any(|option| text(steps).eq_ignore_ascii_case(option));
+            // Only a word that has a sense, or ends one of the phrases below, can say anything.
+            if word.sense.is_none()
+                && !is(0, &["date", "sync", "expected", "different", "stale", "change", "changes", "diff", "do"])
+            {
+                continue;
+            }
             let is_counted_out = is_zero(text(1)) || is_zero(text(-1));
             let agrees = word.sense == Some(Sense::Agreement)
                 || (is(0, &["date"]) && is(-1, &["to"]))

@@ -96,14 +96,14 @@ const WORDS: &[(Sense, &str)] = &[
     ),
     (
         Sense::Inaction,
-        "skip skipping skipped ignoring ignored unchanged no-op noop unnecessary dry-run dryrun waiting wait awaiting \
+        "skip skipping skipped ignoring ignored excluding unchanged no-op noop unnecessary dry-run dryrun waiting wait awaiting \
          deferring deferred postponing postponed delaying aborting paused disabled",
     ),
     (
         Sense::Inward,
         "event events received watch watcher watches watching observed cache caches cached queue workqueue metrics metric \
          informer informers indexer timer backoff counter connection connections client session token lease heartbeat \
-         probe healthcheck handshake selector filter detection memory file files transaction stream",
+         probe healthcheck handshake selector filter detection memory file files transaction stream shutting",
     ),
     (
         Sense::Difference,
@@ -114,7 +114,7 @@ const WORDS: &[(Sense, &str)] = &[
     (
         Sense::Intent,
         "requested requesting performing forcing force triggering triggered trigger initiating initiated needs need needed \
-         requires required requiring must will attempting going doing running  executing",
+         requires required requiring must will attempting going doing running executing",
     ),
     (Sense::Joint, "because but so since therefore then due - --"),
     (Sense::Failure, "failed error errored unable cannot couldn't can't exception"),
