@@ -57,12 +57,7 @@ impl Bundle {
 
     fn tar<W: Write, T>(&self, out: W, finish: impl FnOnce(W) -> std::io::Result<T>) -> Result<u64> {
         let mut tar = tar::Builder::new(out);
-        let size = self.each_file(|name, content| {
-            let mut header = tar::Header::new_gnu();
-            header.set_size(content.len() as u64);
-            header.set_mode(0o644);
-            Ok(tar.append_data(&mut header, name, content)?)
-        })?;
+        let size = self.each_file(|name, content| append(&mut tar, name, content))?;
         finish(tar.into_inner()?)?;
         Ok(size)
     }
@@ -91,4 +86,11 @@ impl Bundle {
         }
         Ok(size)
     }
+}
+
+pub fn append(tar: &mut tar::Builder<impl Write>, name: &str, content: &[u8]) -> Result<()> {
+    let mut header = tar::Header::new_gnu();
+    header.set_size(content.len() as u64);
+    header.set_mode(0o644);
+    Ok(tar.append_data(&mut header, name, content)?)
 }

@@ -6,8 +6,9 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use flate2::write::GzEncoder;
 
-use crate::bundle::{Bundle, Packing};
+use crate::bundle::{Bundle, Packing, append};
 use crate::stream::Stream;
 use crate::template::WORDS;
 
@@ -36,6 +37,8 @@ pub enum Input {
     Reports {
         count: u64,
     },
+    /// As `hotloop cluster --save` packs it.
+    Capture(Stream),
 }
 
 pub fn scaled(amount: u64, scale: f64) -> u64 {
@@ -63,6 +66,7 @@ impl Input {
             Input::Bundle { packing, pods, bytes } => {
                 Bundle { pods: scaled(pods, scale), bytes: scaled(bytes, scale), seed: 0 }.write(packing, &path)
             }
+            Input::Capture(stream) => write_capture(stream, log_bytes, &path),
             Input::Reports { count } => write_reports(scaled(count, scale), &path, hotloop),
         }
     }
@@ -77,6 +81,16 @@ pub fn write_buffered(stream: Stream, bytes: u64, out: impl Write) -> Result<u64
 
 fn write_file(stream: Stream, bytes: u64, path: &Path) -> Result<u64> {
     write_buffered(stream, bytes, File::create(path)?)
+}
+
+fn write_capture(stream: Stream, bytes: u64, path: &Path) -> Result<u64> {
+    let manifest = r#"{"hotloop_capture":1,"tool_version":"0.1.0","started":"2026-03-01T10:00:00Z","ended":"2026-03-01T10:02:00Z","namespaces":[],"kinds":[],"blockers":[],"notes":[]}"#;
+    let (mut watch, mut tar) = (Vec::new(), tar::Builder::new(GzEncoder::new(File::create(path)?, Default::default())));
+    let size = stream.write(bytes, &mut watch)?;
+    append(&mut tar, "capture/manifest.json", manifest.as_bytes())?;
+    append(&mut tar, "capture/watch.jsonl", &watch)?;
+    tar.into_inner()?.finish()?;
+    Ok(size)
 }
 
 /// Half are anchored and match a part of the chatter, half are unanchored and match nothing, and one finds the loop.

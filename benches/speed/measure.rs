@@ -52,7 +52,7 @@ impl Runner<'_> {
             Input::Pipe(_) => ("cat input |", "-"),
             Input::Bundle { packing: Packing::Folder, .. } => ("", recursive),
             Input::Bundle { packing: Packing::Zip, .. } => ("unzip -p input |", "-"),
-            Input::Bundle { .. } => ("tar -xOf input |", "-"),
+            Input::Bundle { .. } | Input::Capture(_) => ("tar -xOf input |", "-"),
             _ => ("", recursive),
         };
         // Finding nothing is no failure.

@@ -1,7 +1,7 @@
 //! What is measured.
 
 use crate::bundle::Packing::{self, Folder, Tar, TarGz, TarXz, TarZst, Zip};
-use crate::input::Input::{self, Bundle, File, Pair, Pipe, Reports, SmallFile, Unstored, WithRules};
+use crate::input::Input::{self, Bundle, Capture, File, Pair, Pipe, Reports, SmallFile, Unstored, WithRules};
 use crate::input::MB;
 use crate::stream::Envelope::{Bare, Compose, Cri, Csv, Docker, FluentBit, Prefix, Timestamps};
 use crate::stream::{Stream, stream};
@@ -60,7 +60,7 @@ pub const WORKLOADS: &[Workload] = &[
     bare("watch-yaml"),
     bare("watch-json"),
     bare("watch-table"),
-    bare("capture"),
+    scan("capture", Capture(stream("capture", Bare))),
     bundle("folder", Folder),
     bundle("tar", Tar),
     bundle("tar.gz", TarGz),

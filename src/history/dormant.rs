@@ -4,31 +4,41 @@ use std::collections::BTreeMap;
 
 use super::track::Track;
 use crate::model::{Sample, Strength};
+use crate::recognize::Shape;
 
-/// No row of the policy is met by so few events, by how much each proves.
-const FEW_IF_STRONG: u64 = 2;
 const FEW: u64 = 4;
 
-/// By the key of the track, with the event's place in the lowest bits. A tree grows without moving all that it holds.
+/// The time, line and variant of each event, by the key of its track with the event's place in the lowest bits. A
+/// tree grows without moving all that it holds.
 #[derive(Default)]
-pub struct Dormant(BTreeMap<u64, Sample>);
+pub struct Dormant(BTreeMap<u64, (i64, u32, u32)>);
 
 impl Dormant {
+    /// No row of the policy is met by so many events of this shape.
+    pub fn most_events(shape: &Shape) -> u64 {
+        if shape.strength >= Strength::Asserted { FEW / 2 } else { FEW }
+    }
+
     pub fn may_take(track: &Track) -> bool {
-        track.count() <= if track.shape().strength >= Strength::Asserted { FEW_IF_STRONG } else { FEW }
+        track.count() <= Dormant::most_events(track.shape()) && track.count() == track.timeline.recent.len() as u64
     }
 
     pub fn put(&mut self, key: u64, track: &Track) {
-        self.0.extend((0..FEW).map(|place| key - key % FEW + place).zip(track.timeline.recent.iter().copied()));
+        let events = track.timeline.recent.iter().map(|sample| (sample.at, sample.line, sample.variant));
+        self.0.extend(places(key).zip(events));
     }
 
     pub fn take(&mut self, key: u64) -> impl Iterator<Item = Sample> {
-        let first = key - key % FEW;
-        (0..FEW).map_while(move |place| self.0.remove(&(first + place)))
+        let events = places(key).map_while(|place| self.0.remove(&place));
+        events.map(|(at, line, variant)| Sample { at, line, variant, token: line, repeats: 1, ..Sample::default() })
     }
 
     /// How many tracks would fill as much memory.
     pub fn weight(&self) -> usize {
         self.0.len() / 16
     }
+}
+
+fn places(key: u64) -> impl Iterator<Item = u64> {
+    (0..FEW).map(move |place| key - key % FEW + place)
 }

@@ -17,7 +17,9 @@ const LINES_IN_MIND: usize = 8192;
 const SOON: u64 = 30 * SECOND as u64;
 
 /// Past this many tracks, the quietest are kept only as their events.
-const AWAKE_TRACKS: usize = 50_000;
+const AWAKE_TRACKS: usize = 200_000;
+/// Past this many, a track has no quotes until it has enough events to be judged.
+const QUOTED_TRACKS: usize = 10_000;
 
 /// What a ledger must be able to answer.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,7 +71,7 @@ impl Ledger {
             batch.shapes.iter().map(|shape| self.tracks.get_index_of(&shape.track)).collect();
         // Cycles aside, a tally needs times only for a window, or to find where the files of a container overlap.
         let needs_times = purpose != Purpose::Tally { has_window: false } || self.origin.container.is_some();
-        let is_superseded = superseded(&batch);
+        let (is_superseded, is_large) = (superseded(&batch), self.tracks.len() > QUOTED_TRACKS);
         for (entry, is_superseded) in batch.entries.iter().zip(is_superseded) {
             let shape = &batch.shapes[entry.shape];
             let line = u32::try_from(lines_before + u64::from(entry.sample.line)).unwrap_or(u32::MAX).max(1);
@@ -85,9 +87,9 @@ impl Ledger {
             if !needs_times && !matches!(shape.action, Action::Cycle(_)) {
                 track.timeline.recent.clear();
             }
-            track.push(shape, sample, is_superseded, || {
-                matches!(purpose, Purpose::Verdict { .. }).then(|| batch.texts(entry))
-            });
+            let is_early = is_large && track.count() + u64::from(sample.repeats) <= Dormant::most_events(shape);
+            let is_quoted = !is_early && matches!(purpose, Purpose::Verdict { .. });
+            track.push(shape, sample, is_superseded, || is_quoted.then(|| batch.texts(entry)));
         }
     }
 
@@ -126,6 +128,7 @@ impl Ledger {
             }
             stays
         });
+        self.tracked.clear();
         self.crowded_at = AWAKE_TRACKS.max(self.tracks.len() * 3 / 2);
     }
 

@@ -5,8 +5,8 @@ use crate::model::{Lag, SECOND, Sample};
 use crate::recognize::{Action, Shape, Texts};
 
 const VARIANTS: usize = 12;
-/// A value that keeps changing makes a new variant each time, and only the states of a cycle need each their own.
-const VARIANTS_OF_A_CHANGE: usize = 4;
+/// An object that makes progress has a new variant each time, and nobody asks for the old ones.
+const VARIANTS_IN_PROGRESS: usize = 3;
 /// It takes many passes in quick succession to make a loop, and a few quotes show it.
 const QUOTE_EVERY: u64 = 16;
 const BRISK: u64 = 10 * SECOND as u64;
@@ -95,7 +95,7 @@ impl Track {
         self.lag = self.lag.max(shape.lag);
         let variant = self.variant(shape);
         if is_due
-            && (is_weak || !is_superseded || variant.count == 0)
+            && (is_weak || !is_superseded || variant.count == 0 || variant.quotes.is_empty())
             && let Some(texts) = texts()
         {
             variant.quote(&sample, texts, variant.count == 0);
@@ -107,12 +107,14 @@ impl Track {
         if let Some(known) = self.variants.iter().position(|variant| variant.shape.variant == shape.variant) {
             return &mut self.variants[known];
         }
-        let room = match shape.action {
-            Action::Progress { .. } => 1,
-            Action::Change(_) => VARIANTS_OF_A_CHANGE,
-            _ => VARIANTS,
-        };
-        if self.variants.len() < room {
+        let is_progress = self.count() > VARIANTS as u64
+            && self.variants.iter().all(|variant| variant.count == 1)
+            && matches!(shape.action, Action::Change(_) | Action::Progress { .. });
+        if is_progress && self.variants.len() > VARIANTS_IN_PROGRESS {
+            self.variants.drain(..self.variants.len() - VARIANTS_IN_PROGRESS);
+            self.variants.shrink_to_fit();
+        }
+        if self.variants.len() < if is_progress { VARIANTS_IN_PROGRESS } else { VARIANTS } {
             self.variants.reserve_exact(1);
             return self.variants.push_mut(Variant {
                 shape: shape.clone(),

@@ -54,7 +54,7 @@ pub fn cause(error: &str) -> Option<Cause> {
 }
 
 /// The API server was down, or the process was stopping. That says nothing about the object.
-fn is_outage(error: &str) -> bool {
+pub fn is_outage(error: &str) -> bool {
     // Up to 32 bytes, `contains` needs no set-up.
     const SERVER_DOWN: [&str; 7] = [
         "currently unable to handle the",

@@ -9,6 +9,22 @@ pub struct Memo<T> {
     results: Vec<T>,
 }
 
+impl<T: Clone + Default> Default for Memo<T> {
+    fn default() -> Memo<T> {
+        Memo::new()
+    }
+}
+
+impl Memo<()> {
+    /// True if it was asked about the same hash a short while ago.
+    #[inline]
+    pub fn holds(&mut self, hash: u64) -> bool {
+        let mut is_known = true;
+        self.get(hash, || is_known = false);
+        is_known
+    }
+}
+
 impl<T: Clone + Default> Memo<T> {
     pub const fn new() -> Memo<T> {
         Memo { keys: Vec::new(), results: Vec::new() }

@@ -13,7 +13,7 @@ use indexmap::IndexSet;
 use super::memo::Memo;
 use super::secret;
 use crate::model::hash;
-use crate::parse::{Text, clip, stamp, with_ellipsis};
+use crate::parse::{ByteSet, Text, byte_set, clip, stamp, with_ellipsis};
 
 /// Noncharacters, which Unicode reserves for a program's own use.
 const OPEN: char = '\u{fdd0}';
@@ -27,6 +27,8 @@ const MOST_DIGITS: usize = 13;
 const MOST_OPAQUE_DIGITS: usize = 3;
 const UNITS: [&str; 18] =
     ["", "%", "n", "u", "m", "k", "M", "G", "T", "Ki", "Mi", "Gi", "Ti", "ms", "s", "h", "m0s", "h0m0s"];
+
+const IN_REFERENCE: ByteSet = byte_set(&[b"az", b"-9", b"__"]);
 
 /// Below these keys, a value's name is apart from it, or is whatever a user chose.
 const OPAQUE_KEYS: [&str; 7] = ["value", "args", "command", "env", "data", "binaryData", "stringData"];
@@ -47,7 +49,7 @@ const PLAIN_COLUMNS: &str = "EVENT,NAMESPACE,NAME,AGE,SINCE,STATUS,MESSAGE,REASO
     CONTAINERS,IMAGES,SELECTOR,NODE,NODE SELECTOR,CLUSTER-IP,EXTERNAL-IP,PORT(S),SCHEDULE,LAST SCHEDULE";
 
 thread_local! {
-    static CREDENTIAL_PATHS: RefCell<Memo<bool>> = const { RefCell::new(Memo::new()) };
+    static FIELDS: RefCell<Memo<Field>> = const { RefCell::new(Memo::new()) };
 }
 
 /// Which of the values that are not known to be safe a report shows.
@@ -62,8 +64,9 @@ pub enum Values {
 /// The text to put in a report for `value`, found at `path` (such as `spec.containers[].image`) in an object of
 /// this kind. The value is plain, or a Go literal from a diff. The result may be clipped, and joined with other text.
 pub fn quote<'a>(kind: Option<&str>, path: &str, value: &'a str) -> Cow<'a, str> {
-    let is_secrets = is_in_secret(kind, path) || holds_secret(value);
-    if !is_secrets && is_safe(path, without_go_syntax(value)) && !value.contains([OPEN, CLOSE]) {
+    let field = FIELDS.with_borrow_mut(|fields| fields.get(hash((kind, path)), || Field::at(kind, path)));
+    let is_secrets = field.is_in_secret || holds_secret(value);
+    if !is_secrets && field.is_safe(without_go_syntax(value)) && (value.is_ascii() || !value.contains([OPEN, CLOSE])) {
         return Cow::Borrowed(value);
     }
     let content = if is_secrets { String::new() } else { value.replace([OPEN, CLOSE], "") };
@@ -97,7 +100,7 @@ fn holds_secret(value: &str) -> bool {
 }
 
 fn keys(path: &str) -> impl DoubleEndedIterator<Item = &str> {
-    path.split('.').map(|key| key.trim_end_matches(['[', ']']))
+    path.split('.').map(|key| key.trim_end_matches("[]"))
 }
 
 /// `&3`, `int64(3)`, `string("a")` and `s"1Gi"` are how go-cmp prints a value.
@@ -110,30 +113,54 @@ fn without_go_syntax(value: &str) -> &str {
     quoted.unwrap_or(value)
 }
 
-fn is_safe(path: &str, value: &str) -> bool {
-    if matches!(value, "" | "true" | "false" | "True" | "False" | "null" | "nil" | "{}" | "[]" | "<none>" | "Unknown")
-        || is_time(value)
-    {
-        return true;
+/// What the path of a field says about its values.
+#[derive(Clone, Copy, Default)]
+struct Field {
+    is_in_secret: bool,
+    is_credential: bool,
+    is_opaque: bool,
+    is_image: bool,
+    is_revision: bool,
+    is_constant: bool,
+    is_reference: bool,
+    is_prose: bool,
+}
+
+impl Field {
+    fn at(kind: Option<&str>, path: &str) -> Field {
+        let key = keys(path).next_back().unwrap_or_default().to_ascii_lowercase();
+        let key_ends = |ends: &[&str]| ends.iter().any(|end| key.ends_with(end));
+        Field {
+            is_in_secret: is_in_secret(kind, path),
+            is_credential: keys(path).any(|key| secret::is_credential(key) || key == "secret"),
+            is_opaque: keys(path).any(|key| OPAQUE_KEYS.contains(&key)),
+            is_image: key_ends(&["image", "imageid"]),
+            is_revision: key_ends(&["revision"]),
+            is_constant: key_ends(&CONSTANT_KEYS),
+            is_reference: key_ends(&REFERENCE_KEYS) || key == "uid" || path.ends_with("CSV"),
+            is_prose: key_ends(&PROSE_KEYS) && path.starts_with("status."),
+        }
     }
-    let is_credential = || keys(path).any(|key| secret::is_credential(key) || key == "secret");
-    if CREDENTIAL_PATHS.with_borrow_mut(|paths| paths.get(hash(path), is_credential)) {
-        return false;
+
+    fn is_safe(self, value: &str) -> bool {
+        match value {
+            "" | "true" | "false" | "True" | "False" | "null" | "nil" | "{}" | "[]" | "<none>" | "Unknown" => true,
+            _ if is_time(value) => true,
+            _ if self.is_credential => false,
+            _ if self.is_opaque => is_quantity(value, MOST_OPAQUE_DIGITS) || is_image_by_digest(value),
+            _ => {
+                self.is_prose
+                    || (self.is_image && is_image(value))
+                    || (self.is_constant && value.bytes().all(|byte| byte.is_ascii_alphabetic()))
+                    || (self.is_reference && is_reference(value))
+                    || is_quantity(value, MOST_DIGITS)
+                    || is_version(value)
+                    || value.parse::<IpAddr>().is_ok()
+                    || is_image_by_digest(value)
+                    || (self.is_revision && is_image(&value.replace("@sha1:", "@sha256:")))
+            }
+        }
     }
-    if keys(path).any(|key| OPAQUE_KEYS.contains(&key)) {
-        return is_quantity(value, MOST_OPAQUE_DIGITS) || is_image_by_digest(value);
-    }
-    let key = keys(path).next_back().unwrap_or_default().to_ascii_lowercase();
-    let key_ends = |ends: &[&str]| ends.iter().any(|end| key.ends_with(end));
-    is_quantity(value, MOST_DIGITS)
-        || is_version(value)
-        || value.parse::<IpAddr>().is_ok()
-        || is_image_by_digest(value)
-        || (key_ends(&["image", "imageid"]) && is_image(value))
-        || (key_ends(&["revision"]) && is_image(&value.replace("@sha1:", "@sha256:")))
-        || (key_ends(&CONSTANT_KEYS) && value.bytes().all(|byte| byte.is_ascii_alphabetic()))
-        || ((key_ends(&REFERENCE_KEYS) || key == "uid" || path.ends_with("CSV")) && is_reference(value))
-        || (key_ends(&PROSE_KEYS) && path.starts_with("status."))
 }
 
 /// RFC 3339, or as Go prints a time.
@@ -158,7 +185,8 @@ fn is_version(value: &str) -> bool {
 fn is_image(value: &str) -> bool {
     let (name, digest) = value.cut("@sha256:").unwrap_or((value, ""));
     let (repository, tag) = name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((name, ""));
-    repository.split(':').all(is_reference)
+    repository.len() <= 253
+        && repository.bytes().all(|byte| byte == b':' || IN_REFERENCE[usize::from(byte)])
         && tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
         && digest.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
@@ -168,8 +196,7 @@ fn is_image_by_digest(value: &str) -> bool {
 }
 
 fn is_reference(value: &str) -> bool {
-    value.len() <= 253
-        && value.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.' | b'/' | b'_'))
+    value.len() <= 253 && value.bytes().all(|byte| IN_REFERENCE[usize::from(byte)])
 }
 
 /// The sealed values of one finding. Equal values get equal numbers, which shows one that comes back.

@@ -1,4 +1,4 @@
-//! client-go and gRPC, which are in nearly every program.
+//! client-go, gRPC and Go's own server, which are in nearly every program.
 
 use super::profile::{Profile, Sink, base, starts_with_digit, value};
 use crate::model::{Act, Event, Subject};
@@ -18,6 +18,7 @@ impl Profile for ClientGo {
             b'C' => &["Caches are synced"],
             b'T' => &["Throttling request took ", "Trace["],
             b'"' => &["\"Waited before sending request\"", "\"Waiting for caches to sync\"", "\"Caches are synced\""],
+            b'h' => &["http: TLS handshake error from "],
             b'c' | b'p' => &["ccResolverWrapper: ", "parsed scheme: ", "pickfirstBalancer: "],
             _ => return None,
         };

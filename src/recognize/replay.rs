@@ -9,16 +9,15 @@ use foldhash::HashMap;
 
 use super::Batch;
 use crate::model::{Sample, hash, hash_on};
+use crate::normalize::memo::Memo;
 use crate::parse::assemble::Raw;
 use crate::parse::{Incidentals, Record, stamp};
 
 const LONGEST_RECORD: usize = 4096;
 /// All is forgotten at this many records, which keeps what is known near the processor.
-const MOST_KNOWN: usize = 4096;
+const MOST_KNOWN: usize = 8192;
 /// Each one that is tried costs a hash.
 const LAYOUTS_PER_LENGTH: usize = 3;
-/// A log that seldom repeats itself is read plainly for this many records before the next try.
-const REST: usize = 16 * MOST_KNOWN;
 
 type Span = (u16, u16);
 /// Where a record's incidental values are, in order.
@@ -39,8 +38,8 @@ pub struct Replays {
     layouts: HashMap<usize, ArrayVec<Layout, LAYOUTS_PER_LENGTH>>,
     known: HashMap<u64, Known>,
     events: Batch,
-    hits: usize,
-    resting: usize,
+    /// Most records of a healthy log never come again, so one is learnt only when it does.
+    seen: Memo<()>,
 }
 
 /// Each thread learns for itself.
@@ -67,18 +66,23 @@ impl Replays {
             let at = time.map_or(Sample::NO_TIME, |time| time.0);
             batch.repeat(&self.events, entry, &raw.text, Sample { at, line: raw.line as u32, ..entry.sample }, pass_id);
         }
-        self.hits += 1;
+
         Some(())
     }
 
     /// Adds the events that `read` finds in the record, and keeps them for others like it.
     #[inline]
     pub fn learn(&mut self, raw: &Raw<'_>, record: &Record<'_>, batch: &mut Batch, read: impl Fn(&mut Batch)) {
-        self.resting = self.resting.saturating_sub(1);
-        let is_plain = !raw.is_vague() && !record.message.is_empty() && raw.text.len() <= LONGEST_RECORD;
-        if self.resting > 0 || !is_plain {
+        if raw.is_vague() || record.message.is_empty() || raw.text.len() > LONGEST_RECORD {
             return read(batch);
         }
+        let span = |value: &str| {
+            let start = value.as_ptr().addr() - raw.text.as_ptr().addr();
+            (start as u16, (start + value.len()) as u16)
+        };
+        let layout = Layout::from_iter(record.incidentals.all.iter().map(|value| span(value)));
+        let Some(key) = key(raw, &layout).filter(|key| self.seen.holds(*key)) else { return read(batch) };
+
         let first = self.events.start_record();
         read(&mut self.events);
         let entries = first..self.events.entries.len();
@@ -91,14 +95,8 @@ impl Replays {
             batch.repeat(&self.events, entry, line, entry.sample, None);
         }
 
-        let span = |value: &str| {
-            let start = value.as_ptr().addr() - raw.text.as_ptr().addr();
-            (start as u16, (start + value.len()) as u16)
-        };
-        let Incidentals { stamp, pass_id, .. } = record.incidentals;
-        let mut layout = Layout::from_iter(record.incidentals.all.iter().map(|value| span(value)));
-        layout.sort_unstable();
-        if let Some(key) = key(raw, &layout).filter(|_| is_repeatable) {
+        if is_repeatable {
+            let Incidentals { stamp, pass_id, .. } = record.incidentals;
             let (stamp, pass_id) = (stamp.map(span), pass_id.map(span));
             self.known.insert(key, Known { entries, stamp, pass_id, utc_offset: record.utc_offset, program });
             let layouts = self.layouts.entry(raw.text.len()).or_default();
@@ -108,7 +106,7 @@ impl Replays {
             }
         }
         if self.known.len() >= MOST_KNOWN || self.events.entries.len() >= 4 * MOST_KNOWN {
-            *self = Replays { resting: if self.hits < MOST_KNOWN { REST } else { 0 }, ..Replays::default() };
+            *self = Replays::default();
         }
     }
 }

@@ -11,19 +11,17 @@ use crate::recognize::sink::BatchSink;
 
 pub fn push(base: Event<'_>, line: &Line<'_, '_>, error: Option<&str>, sink: &mut BatchSink<'_>) {
     let (record, verb) = (line.record, line.prose.verb());
-    let act = error.map(error::act);
-    if let Some(Act::Outage) = act {
+    if error.is_some_and(error::is_outage) {
         sink.batch.push(Event { act: Act::Outage, ..base.clone() });
     }
     let distinct = || Event { template: hash((message::gist(base.label), values(line))), ..base.clone() };
-    let is_judged = match (act, verb.stage) {
-        (Some(Act::Outage), _) => false,
-        (Some(act), _) => {
+    let is_judged = match (error, verb.stage) {
+        (Some(text), _) => {
             // A server's clients, and a peer that does not answer, fail without any reconcile.
-            let is_own = !verb.is_inward && error.is_some_and(|text| !error::is_network(text));
-            let is_judged = is_own && (record.level > Level::Info || line.keys.error.is_some() || verb.is_about_work);
+            let is_own = || !verb.is_inward && !error::is_network(text) && !error::is_outage(text);
+            let is_judged = (record.level > Level::Info || line.keys.error.is_some() || verb.is_about_work) && is_own();
             let strength = if verb.is_about_work { Strength::Reported } else { Strength::Hinted };
-            is_judged.then(|| sink.batch.push(Event { act, strength, ..distinct() })).is_some()
+            is_judged.then(|| sink.batch.push(Event { act: error::act(text), strength, ..distinct() })).is_some()
         }
         (None, _) if line.deed() > Deed::None || line.prose.step().is_some() => {
             change::push(&distinct(), line, sink.batch)

@@ -9,7 +9,7 @@ use super::verb::{self, Stage, Verb};
 use super::{mention, word};
 use crate::model::{Subject, hash};
 use crate::normalize::memo::Memo;
-use crate::parse::clip;
+use crate::parse::{clip, find_any};
 
 const MOST_BYTES: usize = 256;
 
@@ -56,8 +56,9 @@ impl<'a> Prose<'a> {
             .for_each(|(copy, byte)| *copy = if byte.is_ascii_digit() { b'0' } else { byte });
         let reading = READINGS.with_borrow_mut(|[by_line, by_form]| {
             by_line.get(hash(&*zeroed), || {
-                blank_ids(zeroed);
-                by_form.get(hash(&*zeroed), || Reading::of(str::from_utf8(zeroed).unwrap_or_default()))
+                let has_ids = blank_ids(zeroed);
+                let read = || Reading::of(str::from_utf8(zeroed).unwrap_or_default());
+                if has_ids { by_form.get(hash(&*zeroed), read) } else { read() }
             })
         });
         Prose { line, reading }
@@ -136,17 +137,23 @@ impl<'a> Prose<'a> {
     }
 }
 
-/// Spells all hexadecimal words of one length alike. A long one keeps a letter, so as not to pass for a number.
-fn blank_ids(line: &mut [u8]) {
-    for word in line.split_mut(|byte| !byte.is_ascii_alphanumeric()).filter(|word| word.len() >= 4) {
-        if word.iter().all(|byte| matches!(byte, b'0' | b'a'..=b'f'))
-            && word.contains(&b'0')
-            && word.iter().any(|byte| *byte != b'0')
-        {
+/// Spells all hexadecimal words of one length alike, and says whether there were any. A long one keeps a letter, so as
+/// not to pass for a number.
+fn blank_ids(line: &mut [u8]) -> bool {
+    let is_hex = |byte: &u8| matches!(byte, b'0' | b'a'..=b'f');
+    let (mut at, mut has_ids) = (0, false);
+    while let Some(digit) = find_any(line, at, [b'0']) {
+        let start = digit - line[..digit].iter().rev().take_while(|byte| is_hex(byte)).count();
+        at = digit + line[digit..].iter().take_while(|byte| is_hex(byte)).count();
+        let is_whole =
+            [start.wrapping_sub(1), at].iter().all(|edge| !line.get(*edge).is_some_and(u8::is_ascii_alphabetic));
+        let word = &mut line[start..at];
+        if is_whole && word.len() >= 4 && word.iter().any(|byte| *byte != b'0') {
             word.fill(b'0');
-            word[0] = if word.len() > 4 { b'a' } else { b'0' };
+            (word[0], has_ids) = (if word.len() > 4 { b'a' } else { b'0' }, true);
         }
     }
+    has_ids
 }
 
 impl Reading {
