@@ -107,13 +107,13 @@ impl Reducer {
         let after = before + parsed.lines;
         for next in parsed.lanes {
             let lane = self.lane(next.writer);
-            let tracks_before = lane.ledger.weight();
+            let tracks_before = lane.ledger.all_tracks();
             let mut joined = Batch::default();
             lane.assembler.resume(next.ends, before, &mut |raw| recognizer.record(raw, &mut joined));
             lane.absorb(joined, 0, heard, recognizer, request);
             lane.absorb(next.batch, before, heard, recognizer, request);
             lane.ledger.lines = after;
-            self.tracks = lane.ledger.weight() + self.tracks - tracks_before;
+            self.tracks = lane.ledger.all_tracks() + self.tracks - tracks_before;
         }
         if parsed.is_last || parsed.is_pause {
             for lane in self.lanes.values_mut() {
@@ -138,7 +138,7 @@ impl Reducer {
             self.fail(format!("it mixes the lines of more containers than the limit of {}", limits::WRITERS));
         }
         if parsed.is_last || request.follow {
-            self.tracks = self.lanes.values().map(|lane| lane.ledger.weight()).sum();
+            self.tracks = self.lanes.values().map(|lane| lane.ledger.all_tracks()).sum();
         }
         if !parsed.is_blank {
             self.has_content = true;

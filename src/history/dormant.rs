@@ -11,7 +11,10 @@ const FEW: u64 = 4;
 /// The time, line and variant of each event, by the key of its track with the event's place in the lowest bits. A
 /// tree grows without moving all that it holds.
 #[derive(Default)]
-pub struct Dormant(BTreeMap<u64, (i64, u32, u32)>);
+pub struct Dormant {
+    events: BTreeMap<u64, (i64, u32, u32)>,
+    pub tracks: usize,
+}
 
 impl Dormant {
     /// No row of the policy is met by so many events of this shape.
@@ -25,17 +28,14 @@ impl Dormant {
 
     pub fn put(&mut self, key: u64, track: &Track) {
         let events = track.timeline.recent.iter().map(|sample| (sample.at, sample.line, sample.variant));
-        self.0.extend(places(key).zip(events));
+        self.events.extend(places(key).zip(events));
+        self.tracks += 1;
     }
 
     pub fn take(&mut self, key: u64) -> impl Iterator<Item = Sample> {
-        let events = places(key).map_while(|place| self.0.remove(&place));
+        let mut events = places(key).map_while(|place| self.events.remove(&place)).peekable();
+        self.tracks -= usize::from(events.peek().is_some());
         events.map(|(at, line, variant)| Sample { at, line, variant, token: line, repeats: 1, ..Sample::default() })
-    }
-
-    /// How many tracks would fill as much memory.
-    pub fn weight(&self) -> usize {
-        self.0.len() / 16
     }
 }
 

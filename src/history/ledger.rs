@@ -17,7 +17,7 @@ const LINES_IN_MIND: usize = 8192;
 const SOON: u64 = 30 * SECOND as u64;
 
 /// Past this many tracks, the quietest are kept only as their events.
-const AWAKE_TRACKS: usize = 200_000;
+const AWAKE_TRACKS: usize = 150_000;
 /// Past this many, a track has no quotes until it has enough events to be judged.
 const QUOTED_TRACKS: usize = 10_000;
 
@@ -101,9 +101,9 @@ impl Ledger {
         self.lone_lines = Memory::new(LINES_IN_MIND);
     }
 
-    /// Its size, in tracks.
-    pub fn weight(&self) -> usize {
-        self.tracks.len() + self.dormant.weight()
+    /// Awake or not.
+    pub fn all_tracks(&self) -> usize {
+        self.tracks.len() + self.dormant.tracks
     }
 
     /// Drops the half of the tracks that were heard of longest ago, so that a live run does not grow for ever.

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::sync::LazyLock;
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use memchr::memmem::Finder;
 
 use super::memo::Memo;
@@ -55,7 +56,6 @@ pub fn cause(error: &str) -> Option<Cause> {
 
 /// The API server was down, or the process was stopping. That says nothing about the object.
 pub fn is_outage(error: &str) -> bool {
-    // Up to 32 bytes, `contains` needs no set-up.
     const SERVER_DOWN: [&str; 7] = [
         "currently unable to handle the",
         "unable to return a response in",
@@ -65,12 +65,22 @@ pub fn is_outage(error: &str) -> bool {
         "apiserver is shutting down",
         "context canceled",
     ];
-    SERVER_DOWN.iter().any(|phrase| error.contains(phrase)) || (is_network(error) && asks_api_server(error))
+    static ANY: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&SERVER_DOWN));
+    ANY.is_match(error) || (is_network(error) && asks_api_server(error))
 }
 
 /// Some peer did not answer.
 pub fn is_network(error: &str) -> bool {
-    NO_ANSWER.iter().any(|phrase| error.contains(phrase))
+    static ANY: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&NO_ANSWER));
+    ANY.is_match(error)
+}
+
+fn any_of(phrases: &[&str]) -> AhoCorasick {
+    AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostFirst)
+        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .build(phrases)
+        .expect("a few short phrases")
 }
 
 /// It holds a URL whose path is one of the Kubernetes API. Other servers have an `/api` too.

@@ -15,7 +15,8 @@ impl Profile for ClientGo {
                 return message.contains(" request: ").then_some(None);
             }
             b'W' => &["Waiting for caches to sync"],
-            b'C' => &["Caches are synced"],
+            b'C' => &["Caches are synced", "Caches populated for "],
+            b'L' => &["Listing and watching "],
             b'T' => &["Throttling request took ", "Trace["],
             b'"' => &["\"Waited before sending request\"", "\"Waiting for caches to sync\"", "\"Caches are synced\""],
             b'h' => &["http: TLS handshake error from "],

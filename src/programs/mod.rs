@@ -17,6 +17,7 @@ mod library_go;
 pub mod olm;
 mod olm_v1;
 mod openshift;
+mod ovn_kubernetes;
 mod profile;
 
 pub use cvo::NAME as CVO;
@@ -38,6 +39,7 @@ macro_rules! any_profile {
             .or_else(|| kube_controller_manager::KubeControllerManager::$method($($argument),*))
             .or_else(|| kube_apiserver::KubeApiserver::$method($($argument),*))
             .or_else(|| kubelet::Kubelet::$method($($argument),*))
+            .or_else(|| ovn_kubernetes::OvnKubernetes::$method($($argument),*))
             .or_else(|| argo_cd::ArgoCd::$method($($argument),*))
             .or_else(|| flux::Flux::$method($($argument),*))
             .or_else(|| cert_manager::CertManager::$method($($argument),*))

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
 use super::layout::{GREEN, RED, paint};
 
-/// Comparing costs the product of the two lengths. Past this, all between the common ends counts as changed.
-const MOST_COMPARISONS: usize = 250_000;
 /// Characters of unchanged text that stay on each side of a change.
 const CONTEXT: usize = 60;
 
@@ -63,34 +63,13 @@ fn words(text: &str) -> Vec<&str> {
     tokens
 }
 
-/// Flags the tokens outside a longest common subsequence.
+/// Flags the tokens that the two do not have in common.
 fn changes(before: &[&str], after: &[&str]) -> (Vec<bool>, Vec<bool>) {
-    let head = before.iter().zip(after).take_while(|(a, b)| a == b).count();
-    let tail = before[head..].iter().rev().zip(after[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let middle = |length: usize| (0..length).map(|at| (head..length - tail).contains(&at)).collect::<Vec<_>>();
-    let (mut changed_before, mut changed_after) = (middle(before.len()), middle(after.len()));
-    let (before, after) = (&before[head..before.len() - tail], &after[head..after.len() - tail]);
-    if before.len().saturating_mul(after.len()) > MOST_COMPARISONS {
-        return (changed_before, changed_after);
-    }
-
-    let mut common = vec![vec![0_u32; after.len() + 1]; before.len() + 1];
-    for i in (0..before.len()).rev() {
-        for j in (0..after.len()).rev() {
-            common[i][j] =
-                if before[i] == after[j] { common[i + 1][j + 1] + 1 } else { common[i + 1][j].max(common[i][j + 1]) };
-        }
-    }
-    let (mut i, mut j) = (0, 0);
-    while i < before.len() && j < after.len() {
-        if before[i] == after[j] {
-            (changed_before[head + i], changed_after[head + j]) = (false, false);
-            (i, j) = (i + 1, j + 1);
-        } else if common[i + 1][j] >= common[i][j + 1] {
-            i += 1;
-        } else {
-            j += 1;
-        }
+    let (mut changed_before, mut changed_after) = (vec![false; before.len()], vec![false; after.len()]);
+    for step in capture_diff_slices(Algorithm::Myers, before, after).iter().filter(|step| step.tag() != DiffTag::Equal)
+    {
+        changed_before[step.old_range()].fill(true);
+        changed_after[step.new_range()].fill(true);
     }
     (changed_before, changed_after)
 }

@@ -40,6 +40,7 @@ profiles! {
     olm,
     olm_v1,
     openshift,
+    ovn_kubernetes,
 }
 
 #[test]

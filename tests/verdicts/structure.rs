@@ -123,9 +123,12 @@ fn one_event_with_a_large_count_is_no_progress() {
 fn members_that_come_and_go_with_the_size_of_their_set_are_no_loop() {
     let table = |is_scaled: bool| {
         let rows = (0..30).flat_map(|turn: usize| {
-            let member = format!("arena-x{}{}kz", &"bcdfgh"[turn / 5..][..1], &"24567"[turn % 5..][..1]);
-            let scaled =
-                format!("Scaling   fleet/shop   Scaling GameSet arena from {} to {}", 9 + turn % 17, 8 + turn % 17);
+            let member = format!("arena-blue-x{}{}kz", &"bcdfgh"[turn / 5..][..1], &"24567"[turn % 5..][..1]);
+            let scaled = format!(
+                "Scaling   fleet/shop   Scaling GameSet arena-blue from {} to {}",
+                9 + turn % 17,
+                8 + turn % 17
+            );
             let [created, deleted] =
                 ["Created", "Deleted"].map(|verb| format!("{verb}   fleet/shop   {verb} pod: {member}"));
             [Some(created), Some(deleted), is_scaled.then_some(scaled)]
@@ -137,4 +140,27 @@ fn members_that_come_and_go_with_the_size_of_their_set_are_no_loop() {
     };
     has(&only(table(false)), json!({ "rule": "recreate-loop" }));
     assert_eq!(table(true), Vec::<serde_json::Value>::new());
+}
+
+#[test]
+fn a_row_that_comes_again_and_again_is_pointed_out_before_it_gates() {
+    let revisions = |count: u32| {
+        watch(
+            "NAME   PORT(S)          AGE",
+            (0..=count).map(|turn| format!("cart   80:{}/TCP     16m", 30000 + turn * 7)),
+        )
+    };
+    assert_eq!(revisions(12).len(), 0);
+    has(&only(revisions(22)), json!({ "severity": "low" }));
+    has(&only(revisions(40)), json!({ "severity": "medium" }));
+}
+
+#[test]
+fn an_object_that_was_quiet_among_very_many_keeps_its_count() {
+    let pass = |name: &str| format!("Reconciling Widget shop/{name}");
+    let log = Input::default()
+        .klog(3, 0.0, 0.5, |_| pass("cart"))
+        .klog(160_000, 1.1, 0.000_001, |other| pass(&format!("w{other}x")))
+        .klog(200, 1.5, 0.5, |_| pass("cart"));
+    has(&log.finding(), json!({ "count": 203, "first_seen": "2026-03-01T10:00:00Z" }));
 }

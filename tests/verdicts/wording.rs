@@ -106,7 +106,7 @@ fn a_message_is_found_under_any_key() {
     for line in lines {
         let log = |message: &str| Input::default().repeat(24, 0.0, 600.0, |_, time| line(time, message));
         gates_on(&log("running upgrade of"), "cart");
-        log("no upgrade of").is_clean();
+        assert_eq!(log("no upgrade of").findings().len(), 0);
     }
 }
 
@@ -156,4 +156,16 @@ fn an_echoed_event_may_give_its_object_as_go_prints_it() {
     let echo = r#""events: Updated it" type="Normal" object={Kind:Work Namespace:shop Name:cart UID:1 APIVersion:shop.example.com/v1 ResourceVersion:7 FieldPath:} reason="Synced""#;
     let found = Input::default().klog(200, 0.0, 0.5, |_| echo.to_owned()).finding();
     has(&found["object"], json!({ "group": "shop.example.com", "kind": "Work", "namespace": "shop", "name": "cart" }));
+}
+
+#[test]
+fn a_key_may_hold_namespace_and_name_or_the_whole_object() {
+    for keys in [
+        r#"{"name": "shop/cart"}"#,
+        r#"{"new object": {"metadata":{"name":"cart","namespace":"shop"},"spec":{"name":"b"}}}"#,
+    ] {
+        let log = Input::default()
+            .repeat(12, 0.0, 600.0, |_, time| format!("{time}\tINFO\tcontrollers.Widget\tDrift detected\t{keys}"));
+        has(&log.finding()["object"], json!({ "namespace": "shop", "name": "cart" }));
+    }
 }

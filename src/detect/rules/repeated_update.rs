@@ -62,7 +62,8 @@ fn idle<'a>(series: &Series<'a>, part: Part, case: &Case<'_, 'a>) -> Decision<'a
         // Heartbeats change only a timestamp too, but every ten seconds or more.
         let storm = Row { unclocked: policy.steady.unclocked, ..policy.write_storm };
         let rapid = Row { repeats: storm.repeats / 2, gap: storm.gap / 3, ..storm };
-        strongest([storm, rapid].map(|row| case.trial(series).test_without_band(row, &series.samples)))
+        let test = |row: Row| case.trial(series).test_without_band(row, &series.samples);
+        strongest([test(storm), test(rapid), test(Row { unclocked: storm.repeats, ..storm }).map(Ruling::minor)])
     }?;
     let is_message = part == Part::Status && (is(Cause::MESSAGE_REORDERED) || is(Cause::VOLATILE_MESSAGE));
     Ok(Loop::new(if is_message { Rule::FLAPPING_CONDITION } else { Rule::REPEATED_UPDATE }, UNIT, series, ruling))

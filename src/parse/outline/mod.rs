@@ -153,3 +153,6 @@ impl<'a> Reader<'a> {
         self.tree.copy(entry).ok()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -5,11 +5,6 @@ use crate::parse::start::starts_anew;
 use crate::parse::table::{cells, first_gap_end};
 use crate::parse::text::{Text, join_lines, lines};
 
-pub(super) const NARROWEST_WINDOW: usize = 40;
-/// Mail and chat wrap well before this. Beyond it, a message of two lines is the likelier explanation.
-pub(super) const WIDEST_PAGE: usize = 160;
-pub(super) const LEAST_BREAKS: usize = 5;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wrap {
     /// Every line was broken at this column.
@@ -89,20 +84,4 @@ pub(super) fn can_continue(full_line: &str, next: &str, format: Format) -> bool 
 
 pub(super) fn first_word(line: &str) -> &str {
     line.cut_at(b' ').map_or(line, |(word, _)| word)
-}
-
-pub(super) fn has_words(line: &str) -> bool {
-    line.trim().contains(' ')
-}
-
-pub(super) fn page_width(text: &str) -> Option<usize> {
-    // A word that is wider than the page may have been left whole.
-    let with_words =
-        lines(text).filter(|line| has_words(line)).map(width).max().filter(|width| *width >= NARROWEST_WINDOW);
-    with_words.or_else(|| lines(text).map(width).max()).filter(|width| (NARROWEST_WINDOW..=WIDEST_PAGE).contains(width))
-}
-
-/// A Go stack frame is a function's name, and then its file on an indented line.
-pub(super) fn is_frame(line: &str, next: &str) -> bool {
-    !line.contains(' ') && next.starts_with([' ', '\t']) && next.contains(".go:")
 }

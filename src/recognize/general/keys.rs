@@ -7,8 +7,8 @@ use super::vocabulary::{self, Deed};
 use crate::model::Subject;
 use crate::normalize::kind;
 use crate::normalize::state::is_state;
-use crate::parse::Record;
 use crate::parse::fields::{Field, Form};
+use crate::parse::{Record, Text, clip};
 
 /// Keys for the object under reconcile, whatever its kind.
 const REQUEST_KEYS: [&str; 11] =
@@ -130,6 +130,9 @@ impl<'a> Keys<'a> {
                 key if Some(key) == own_kind => own_key = Some(field),
                 _ => self.read_reference(field, record),
             }
+        }
+        if let Some(whole) = reference::parse(first.name).filter(|whole| whole.kind.is_none()) {
+            first = whole;
         }
         self.namespace = first.namespace;
         // klog keeps only the last `name`, so the key that is named for the kind is the surer one.
@@ -285,6 +288,14 @@ fn without_name_suffix(key: &str) -> Option<&str> {
 
 /// `"name"`, `"ns/name"`, `{"name":…,"namespace":…}`, or any spelling that is known in prose.
 fn reference_in<'a>(field: &Field<'a>) -> Option<Subject<'a>> {
+    // The whole object, as the API gives it.
+    if field.form == Form::Nested
+        && let Some(metadata) =
+            clip(field.raw, 128).cut("\"metadata\":{").filter(|(before, _)| before.matches('{').count() == 1)
+    {
+        let raw = &field.raw[metadata.0.len() + "\"metadata\":".len()..];
+        return members_as_subject(&Field { raw, ..*field });
+    }
     if field.raw.len() > 400 {
         return None;
     }
@@ -295,6 +306,10 @@ fn reference_in<'a>(field: &Field<'a>) -> Option<Subject<'a>> {
             reference::parse(field.raw)
         };
     }
+    members_as_subject(field)
+}
+
+fn members_as_subject<'a>(field: &Field<'a>) -> Option<Subject<'a>> {
     let mut subject = Subject { namespace: Some(""), ..Subject::default() };
     field.each_member(|key, value| match key {
         "name" | "Name" => subject.name = value,
