@@ -307,3 +307,15 @@ fn a_table_whose_later_rows_are_torn_is_never_clean() {
     scan(table("          ")).exits(0);
     assert_eq!(scan(table("\n")).exits(2).prints("may have been wrapped").damaged(), ["stdin"]);
 }
+
+#[test]
+fn json_that_is_torn_at_no_certain_place_is_never_clean() {
+    let log = |joint: &str| {
+        let keys = format!(r#""controller":"widget","name":"cart","note":"{}","reconcileID":"1""#, "a b ".repeat(200));
+        String::from_iter((0..40).map(|minute| {
+            format!(r#"{{"level":"info","ts":"2026-03-01T10:{minute:02}:00Z","msg":"Looked{joint}at Widget shop/a",{keys}}}"#) + "\n"
+        }))
+    };
+    scan(log(" ")).exits(0);
+    scan(log("\n")).exits(2).prints("not understood");
+}

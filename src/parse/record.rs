@@ -88,6 +88,23 @@ impl<'a> Record<'a> {
         Record { has_header: raw.header.logger != Logger::Bare, ..Record::from_message("", raw.header.level, at) }
     }
 
+    /// Its keys go on in the next line, where no logger puts them. It was wrapped at places that could not be told.
+    #[inline]
+    pub fn is_torn(&self, raw: &Raw<'_>) -> bool {
+        let Some((first, rest)) = matches!(raw.text, Cow::Owned(_)).then(|| raw.text.cut_at(b'\n')).flatten() else {
+            return false;
+        };
+        let leaves_keys_open =
+            || first.contains("{\"") && first.trim_end().ends_with([',', ':']) && rest.starts_with(['"', '{']);
+        match raw.header.logger {
+            Logger::Json => !first.trim_end().ends_with('}'),
+            Logger::Console if leaves_keys_open() => true,
+            _ => {
+                self.pass_id.is_none() && ["reconcileID=\"", "\"reconcileID\": \""].iter().any(|key| rest.contains(key))
+            }
+        }
+    }
+
     #[inline(always)]
     pub fn field(&self, key: &str) -> Option<Field<'a>> {
         fields::find(&self.fields, key)

@@ -83,16 +83,19 @@ impl Facts {
         }
     }
 
-    /// Takes what a log record says about its source.
+    /// Takes what a log record says about its source. False if it may not have been understood.
     #[inline]
-    pub fn count(&mut self, raw: &Raw<'_>, record: &Record<'_>) {
+    pub fn count(&mut self, raw: &Raw<'_>, record: &Record<'_>) -> bool {
         match record.has_header {
             true => self.count_logged(raw, record.at.time, record.utc_offset),
             false => self.count_record(record.at.time, false),
         }
-        if raw.is_vague() || record.message.is_empty() {
-            self.count_vague(raw, record);
+        match () {
+            () if raw.is_vague() || record.message.is_empty() => self.count_vague(raw, record),
+            () if record.is_torn(raw) => self.count_unread(raw.line, 1),
+            () => return true,
         }
+        false
     }
 
     /// Takes a record that has a logger's header.

@@ -102,12 +102,15 @@ impl Recognizer {
         }
         let mut record = Record::blank(raw);
         record.read(raw);
-        batch.facts.count(raw, &record);
+        let is_plain = batch.facts.count(raw, &record);
         if self.keeps_everything {
             // A tally quotes nothing.
             record.at.text = "";
         }
-        self.replays.borrow_mut().learn(raw, &record, batch, |batch| self.read_record(&record, batch));
+        match is_plain {
+            true => self.replays.borrow_mut().learn(raw, &record, batch, |batch| self.read_record(&record, batch)),
+            false => self.read_record(&record, batch),
+        }
     }
 
     fn read_record(&self, record: &Record<'_>, batch: &mut Batch) {

@@ -73,7 +73,7 @@ impl Replays {
     /// Adds the events that `read` finds in the record, and keeps them for others like it.
     #[inline]
     pub fn learn(&mut self, raw: &Raw<'_>, record: &Record<'_>, batch: &mut Batch, read: impl Fn(&mut Batch)) {
-        if raw.is_vague() || record.message.is_empty() || raw.text.len() > LONGEST_RECORD {
+        if raw.text.len() > LONGEST_RECORD {
             return read(batch);
         }
         let span = |value: &str| {

@@ -1,5 +1,6 @@
 //! Tells wrapped text from lines that a program ended: most lines that fill the page go on, and some are torn.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::joint::{Wrap, can_continue, fills, first_word, is_stray, leaves_no_room, width};
@@ -31,15 +32,22 @@ fn find_in(text: &str, format: Format) -> Option<Wrap> {
         longest = if line.len() > longest { longest.max(line.chars().count()) } else { longest };
         (line.len() <= WIDEST_WINDOW || !has_words(line) || line.chars().count() <= WIDEST_WINDOW).then_some(())?;
     }
-    let all = Vec::from_iter(lines(text).chain(["", ""]));
-    let is_table = matches!(format, Format::Table { .. });
+    let (is_table, is_document) =
+        (matches!(format, Format::Table { .. }), matches!(format, Format::Yaml | Format::Json { .. }));
     // A word that is wider than the page may have been left whole.
-    let page = all.iter().filter(|line| has_words(line)).map(|line| width(line)).max();
+    let page = lines(text).take_while(|_| !is_document).filter(|line| has_words(line)).map(width).max();
     let page = page.filter(|page| *page >= NARROWEST).unwrap_or(longest);
-    let is_page = page <= WIDEST_PAGE && (is_table || matches!(format, Format::Lines { .. }));
+    let is_page = page <= WIDEST_PAGE && !is_document;
+    // In a document one is enough, since little can begin a line there.
+    let is_window =
+        longest <= WIDEST_WINDOW && lines(text).filter(|line| fills(line, longest)).count() > usize::from(!is_document);
+    (longest >= NARROWEST && (is_page || is_window)).then_some(())?;
+    let all = Vec::from_iter(lines(text).chain(["", ""]));
     // A loop repeats its longest line too. What follows that opens as other lines do.
     let after_short = all.array_windows().filter(|[line, _]| !fills(line, longest)).map(|[_, next]| *next);
-    let openers: HashSet<&str> = after_short.chain([all[0]]).map(first_word).filter(|word| !word.is_empty()).collect();
+    let openers = LazyCell::new(|| {
+        HashSet::<&str>::from_iter(after_short.chain([all[0]]).map(first_word).filter(|word| !word.is_empty()))
+    });
 
     let (mut at_edge, mut between) = (Breaks::default(), Breaks::default());
     let (mut is_rest, mut continuations) = (false, HashSet::new());
@@ -49,7 +57,7 @@ fn find_in(text: &str, format: Format) -> Option<Wrap> {
         let is_full = fills(line, longest);
         if is_full {
             let goes_on = can_continue(line, next, format) && (is_table || !next.starts_with("  "));
-            let is_known = openers.contains(first_word(next)) || is_frame(next, after);
+            let is_known = !is_document && (openers.contains(first_word(next)) || is_frame(next, after));
             at_edge.count(goes_on, goes_on && tears_a_token(line, next, format, is_known));
         }
         let is_title = || all[at + 1..].iter().take(TITLE_LINES + 1).any(|line| starts_table(line));
@@ -76,16 +84,12 @@ fn find_in(text: &str, format: Format) -> Option<Wrap> {
     let is_broken = between.made >= LEAST_BREAKS.max(between.missed * 3)
         && between.torn >= if is_table { LEAST_TORN_ROWS } else { LEAST_BREAKS.max(between.made / 4) };
     let is_ragged = early * 10 > between.made || (in_words == 0 && at_spaces > 0);
-    // In a document one is enough, since little can begin a line there. A table's rows have few widths.
-    let least_full = if matches!(format, Format::Yaml | Format::Json { .. }) { 1 } else { 2 };
-    let is_at_edge = at_edge.made + at_edge.missed >= least_full
-        && at_edge.made >= at_edge.missed * if is_table { 1 } else { 3 }
-        && at_edge.torn > 0;
-
-    match () {
-        () if longest < NARROWEST => None,
-        () if is_broken && is_ragged => Some(Wrap::Before(page)),
-        () => ((is_at_edge || is_broken) && longest <= WIDEST_WINDOW).then_some(Wrap::At(longest)),
+    // A table's rows have few widths, so many may happen to be just as wide as the window.
+    let is_at_edge = is_window && at_edge.torn > 0 && at_edge.made >= at_edge.missed * if is_table { 1 } else { 3 };
+    if is_broken && is_ragged {
+        Some(Wrap::Before(page))
+    } else {
+        (is_at_edge || is_broken).then_some(Wrap::At(longest))
     }
 }
 
