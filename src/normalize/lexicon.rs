@@ -1,38 +1,32 @@
-//! A fixed set of words, looked up in any case without copying or hashing the word.
+//! A fixed set of words, looked up in any case.
 
-const BUCKETS: usize = 2048;
+use arrayvec::ArrayString;
+use foldhash::HashMap;
 
-pub struct Lexicon<T> {
-    /// Sorted by bucket.
-    entries: Vec<(&'static str, T)>,
-    /// Where each bucket begins in `entries`, and where the last ends.
-    starts: Vec<u16>,
-}
+/// No word of any set is longer.
+type Word = ArrayString<44>;
+
+pub struct Lexicon<T>(HashMap<Word, T>);
 
 impl<T: Copy> Lexicon<T> {
+    /// Of two entries for one word, the first holds.
     pub fn new(entries: impl Iterator<Item = (&'static str, T)>) -> Lexicon<T> {
-        let mut entries = Vec::from_iter(entries);
-        entries.sort_by_key(|(word, _)| bucket(word));
-        let mut starts = Vec::with_capacity(BUCKETS + 1);
-        for (index, (word, _)) in entries.iter().enumerate() {
-            starts.resize(bucket(word) + 1, index as u16);
+        let mut words = HashMap::default();
+        for (word, value) in entries {
+            words.entry(in_lower_case(word).expect("a short word")).or_insert(value);
         }
-        starts.resize(BUCKETS + 1, entries.len() as u16);
-        Lexicon { entries, starts }
+        Lexicon(words)
     }
 
     #[inline]
     pub fn get(&self, word: &str) -> Option<T> {
-        let bucket = bucket(word);
-        let candidates = &self.entries[self.starts[bucket].into()..self.starts[bucket + 1].into()];
-        candidates.iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|(_, value)| *value)
+        self.0.get(&in_lower_case(word)?).copied()
     }
 }
 
-/// Its length and three of its letters send most other words to an empty bucket.
 #[inline]
-fn bucket(word: &str) -> usize {
-    let letter = |at: usize| word.as_bytes().get(at).map_or(0, |byte| usize::from(byte & 31));
-    let length = word.len();
-    (length * 1021 + letter(0) * 317 + letter(length / 2) * 37 + letter(length.wrapping_sub(1))) % BUCKETS
+fn in_lower_case(text: &str) -> Option<Word> {
+    let mut word = Word::from(text).ok()?;
+    word.make_ascii_lowercase();
+    Some(word)
 }

@@ -26,7 +26,10 @@ impl Profile for OvnKubernetes {
     fn chatter(message: &str) -> Option<Option<&'static str>> {
         let is_cni_request =
             message.starts_with('[') && message.contains(" CNI request [") && !message.contains(", err failed");
-        (is_cni_request || NARRATION.iter().any(|(start, part)| message.starts_with(start) && message.contains(part)))
-            .then_some(None)
+        (is_cni_request
+            || NARRATION
+                .iter()
+                .any(|(start, part)| message.starts_with(start) && (part.is_empty() || message.contains(part))))
+        .then_some(None)
     }
 }

@@ -24,7 +24,7 @@ impl<'a> Objects<'a> {
             by_namespace.entry(file.address.namespace.as_str()).or_default().push((file, OnceCell::new()));
         }
         for files in by_namespace.values_mut() {
-            files.sort_unstable_by(|(a, _), (b, _)| a.address.name.cmp(&b.address.name));
+            files.sort_unstable_by(|(a, _), (b, _)| a.address.name.bytes().cmp(b.address.name.bytes()));
         }
         Objects { by_namespace }
     }
