@@ -1,6 +1,6 @@
 //! Adds to the coverage what only a live cluster's capture knows: what was watched, and what could not be.
 
-use super::workers::Shared;
+use super::shared::Shared;
 use super::{Filter, lock};
 use crate::findings::NO_SUCH_OBJECT;
 use crate::input::cluster::Manifest;

@@ -5,6 +5,7 @@ mod captures;
 mod live;
 pub mod mask;
 mod reducer;
+mod shared;
 mod traffic;
 mod workers;
 
@@ -17,8 +18,8 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 use globset::GlobMatcher;
 pub use mask::mask;
 
+use self::shared::Shared;
 pub use self::traffic::Counted;
-use self::workers::Shared;
 use crate::config::rules::MessageRule;
 use crate::config::thresholds::Thresholds;
 use crate::findings::Reporter;

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::workers::Shared;
+use super::shared::Shared;
 use super::{Analysis, lock};
 use crate::input::Blocks;
 use crate::model::{Coverage, Origin, Time};

@@ -2,86 +2,27 @@
 //!
 //! So many small files spread by file, and one large file or archive by block.
 
-use std::collections::BTreeMap;
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
-use super::block::{self, Exported, Parsed};
-use super::reducer::Reducer;
+use super::block::{self, Exported};
+use super::shared::{Shared, Stream};
 use super::{Request, lock, traffic};
 use crate::input::cluster::Manifest;
-use crate::input::{self, Block, Blocks, BufferPool, Entry, Shelf, Shelved, Visitor};
-use crate::model::{Origin, Time, limits};
+use crate::input::{self, Block, Blocks, Shelved, Visitor};
+use crate::model::{Origin, limits};
 use crate::parse::export::Export;
 use crate::parse::{Format, Layout, clean, metrics, stamp};
-use crate::recognize::traffic::Scrape;
+
 use crate::recognize::{Facts, Recognizer};
 
 /// Blocks of one stream, for each thread, that may be read ahead of the one that its reducer waits for.
 const AHEAD: u64 = 4;
-const FILES_AT_ONCE: usize = 16;
-
-pub struct Shared {
-    pub request: Request,
-    pub streams: Mutex<Vec<Arc<Stream>>>,
-    pub gather_times: Mutex<Vec<(String, Time)>>,
-    pub captures: Mutex<BTreeMap<String, Manifest>>,
-    pub bytes: AtomicU64,
-    pub files: AtomicU64,
-    pub skipped_files: AtomicU64,
-    pub shelf: Mutex<Shelf>,
-    pub scrapes: Mutex<Vec<Scrape>>,
-    /// Those that a command other than `top` was given by name.
-    pub named_scrapes: Mutex<Vec<String>>,
-    entries: Mutex<Box<dyn Iterator<Item = Entry> + Send>>,
-    buffers: BufferPool,
-    /// Threads that have no file of their own.
-    helpers: AtomicUsize,
-    tracks: AtomicUsize,
-}
-
-impl Shared {
-    fn register(&self, origin: Origin) -> Arc<Stream> {
-        let (name, reducer) = (origin.name.clone(), Mutex::new(Reducer::new(origin)));
-        let stream = Arc::new(Stream { name, reducer, queue: Mutex::default(), is_refused: AtomicBool::new(false) });
-        lock(&self.streams).push(stream.clone());
-        stream
-    }
-
-    /// A few of a folder's files at once, so that threads seldom wait for each other to list it. A file that the user
-    /// named may be a pipe that never ends, so nothing is taken after one.
-    fn next_entries(&self) -> Option<Vec<Entry>> {
-        let mut entries = lock(&self.entries);
-        let mut taken = vec![entries.next()?];
-        while taken.len() < FILES_AT_ONCE && taken.last().is_some_and(|entry| !entry.named) {
-            let Some(entry) = entries.next() else { break };
-            taken.push(entry);
-        }
-        Some(taken)
-    }
-}
-
-pub struct Stream {
-    name: String,
-    pub reducer: Mutex<Reducer>,
-    queue: Mutex<Queue>,
-    /// The reducer is past a limit, so reading on is of no use.
-    is_refused: AtomicBool,
-}
-
-/// Parsed blocks that wait for their turn.
-#[derive(Default)]
-struct Queue {
-    waiting: BTreeMap<u64, Parsed>,
-    /// The block that is being reduced, or is awaited.
-    next: u64,
-}
 
 struct Job {
     stream: Arc<Stream>,
@@ -101,22 +42,7 @@ pub fn start(mut request: Request) -> (Arc<Shared>, Receiver<()>) {
     let pipes = request.paths.iter().filter(|path| input::is_pipe(path)).count();
     let needed = feeds.len() + pipes + usize::from(pipes < request.paths.len());
     let threads = request.threads.max(needed);
-    let shared = Arc::new(Shared {
-        entries: Mutex::new(Box::new(input::walk(request.paths.clone()))),
-        request,
-        streams: Mutex::default(),
-        gather_times: Mutex::default(),
-        captures: Mutex::default(),
-        bytes: AtomicU64::new(0),
-        files: AtomicU64::new(0),
-        skipped_files: AtomicU64::new(0),
-        shelf: Mutex::default(),
-        scrapes: Mutex::default(),
-        named_scrapes: Mutex::default(),
-        buffers: BufferPool::default(),
-        helpers: AtomicUsize::new(0),
-        tracks: AtomicUsize::new(0),
-    });
+    let shared = Arc::new(Shared::new(request));
     let (jobs, queued) = crossbeam_channel::bounded(threads * 2);
     let (alive, running) = crossbeam_channel::bounded(0);
     for started in 0..threads {

@@ -39,8 +39,8 @@ fn finding(draft: Draft) -> Finding {
     let hint =
         draft.object.kind.as_deref().filter(|kind| kind::is_hint(kind) && draft.source_type == SourceType::Audit);
     let resource = hint.map(|plural| [plural, draft.object.group.as_deref().unwrap_or_default()].join("."));
-    let behavior = resource.map_or(String::new(), |resource| format!("({}) ", resource.trim_end_matches('.')))
-        + &behavior::of(&draft);
+    let behavior = behavior::of(&draft)
+        + &resource.map_or(String::new(), |resource| format!(" (resource {})", resource.trim_end_matches('.')));
     let object = without_hint(&draft.object);
     let mut related: Vec<Object> = draft.related.iter().map(without_hint).filter(|other| *other != object).collect();
     related.sort();

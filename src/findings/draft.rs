@@ -5,6 +5,7 @@ use super::witness::{View, witnesses};
 use crate::detect::{Loop, Ruling};
 use crate::history::{History, Variant};
 use crate::model::{Cause, Cost, Cycles, Evidence, Naming, Object, Part, Rule, SourceType, Strength, Subject};
+use crate::normalize::diff::MORE_LINES;
 use crate::normalize::{name, value};
 use crate::programs::kube_controller_manager::COLLECTOR;
 use crate::recognize::{Action, MUTATED_BY};
@@ -222,7 +223,7 @@ fn changes(diff: &str, subject: Subject<'_>) -> Vec<String> {
             _ => format!("{sign} {path}: {}", value::quote(subject.kind, path, shown)),
         })
     };
-    diff.lines().filter_map(line).collect()
+    diff.lines().filter_map(line).chain(diff.ends_with(MORE_LINES).then(|| MORE_LINES.to_owned())).collect()
 }
 
 pub fn unique<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<String> {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::draft::Draft;
 use super::namesakes::Namesakes;
 use super::{kin, merge};
-use crate::model::{Excuse, Naming, Object, Rule, Severity, SourceType};
+use crate::model::{Excuse, Naming, Object, Rule, Severity, SourceType, hash};
 use crate::normalize::{message, name};
 use crate::programs::olm::{self, CSV};
 use crate::recognize::Action;
@@ -129,12 +129,7 @@ fn shared_failure(draft: &Draft) -> Option<u64> {
         .error
         .as_deref()
         .filter(|_| draft.is_storm() && draft.ruling.severity == Severity::Low && draft.cause.is_none())?;
-    Some(crate::model::hash((
-        &draft.program,
-        &draft.controller,
-        &draft.object.kind,
-        message::gist(error.rsplit(": ").next()?),
-    )))
+    Some(hash((&draft.program, &draft.controller, &draft.object.kind, message::gist(error.rsplit(": ").next()?))))
 }
 
 /// A table or an audit log does not mark OLM's copies, but they are rewritten a little less often than the original.

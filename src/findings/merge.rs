@@ -200,10 +200,15 @@ fn take_circumstances(lead: &mut Draft, mut other: Draft) {
         (other.program, other.controller, other.pod) = (None, None, None);
     }
     lead.cost = match (lead.cost, other.cost) {
-        (Some(ours), Some(theirs)) => Some(Cost {
-            requests_per_minute: ours.requests_per_minute.or(theirs.requests_per_minute),
-            stored_per_minute: ours.stored_per_minute.or(theirs.stored_per_minute),
-        }),
+        (Some(ours), Some(theirs)) => {
+            let requests = ours.requests_per_minute.or(theirs.requests_per_minute);
+            // The two sources may cover different times, and each stored write was a request.
+            let stored = ours
+                .stored_per_minute
+                .or(theirs.stored_per_minute)
+                .map(|stored| stored.min(requests.unwrap_or(stored)));
+            Some(Cost { requests_per_minute: requests, stored_per_minute: stored })
+        }
         (ours, theirs) => ours.or(theirs),
     };
     lead.ruling.ongoing = lead.ruling.ongoing.max(other.ruling.ongoing);

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::draft::Draft;
 use crate::model::Object;
+use crate::model::hash;
 use crate::normalize::name::without_generated_suffix;
 use crate::recognize::{Objects, Snapshot};
 
@@ -17,7 +18,7 @@ pub fn short(user: &str) -> &str {
 pub fn add_releases(drafts: &mut [Draft], objects: &Objects<'_>) {
     let mut known = HashMap::default();
     for draft in drafts.iter_mut().filter(|_| !objects.is_empty()) {
-        let party = crate::model::hash((&draft.pod, draft.party(), &draft.writers));
+        let party = hash((&draft.pod, draft.party(), &draft.writers));
         if let Some((image, version)) = *known.entry(party).or_insert_with(|| release(draft, objects)) {
             (draft.image, draft.version) = (Some(image.to_owned()), version.map(str::to_owned));
         }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::draft::{Draft, pod_of};
 use super::namesakes::{Namesakes, Sighting};
 use super::party;
-use crate::model::{Rule, SECOND, SourceType, Strength};
+use crate::model::{Rule, SECOND, SourceType, Strength, hash};
 use crate::recognize::{Objects, Snapshot, traffic};
 
 /// A repair follows the write that it undoes within this time.
@@ -22,7 +22,7 @@ struct Rival {
 pub fn find(drafts: &mut [Draft], namesakes: &Namesakes<'_>, objects: &Objects<'_>) {
     let is_one_sided =
         |draft: &Draft| draft.rewrites_spec() && matches!(draft.source_type, SourceType::Log | SourceType::Events);
-    let key = |draft: &Draft| crate::model::hash((draft.party(), &draft.object.kind));
+    let key = |draft: &Draft| hash((draft.party(), &draft.object.kind));
     let mut totals: HashMap<_, u64> = HashMap::default();
     for draft in drafts.iter().filter(|draft| is_one_sided(draft)) {
         *totals.entry(key(draft)).or_default() += draft.ruling.count;

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::dormant::Dormant;
 use super::track::Track;
 use crate::model::{Lag, Origin, SECOND, Sample, hash};
-use crate::recognize::{Action, Batch, Facts, Memory, Shape};
+use crate::recognize::{Action, Batch, Facts, Recent, Shape};
 
 /// Kinds of line about nothing with a name that are kept, outside `hotloop count`.
 const NAMELESS_TRACKS: usize = 500;
@@ -39,7 +39,7 @@ pub struct Ledger {
     /// Each object, controller and weak action that has a track.
     tracked: HashSet<u64>,
     /// Lines that have no track yet, by the key that it would have.
-    lone_lines: Memory<Sample>,
+    lone_lines: Recent<Sample>,
     dormant: Dormant,
     /// The number of tracks at which the quietest are next put to sleep.
     crowded_at: usize,
@@ -54,7 +54,7 @@ impl Ledger {
             lines: 0,
             nameless_tracks: 0,
             tracked: HashSet::default(),
-            lone_lines: Memory::new(LINES_IN_MIND),
+            lone_lines: Recent::new(LINES_IN_MIND),
             dormant: Dormant::default(),
             crowded_at: AWAKE_TRACKS,
         }
@@ -98,7 +98,7 @@ impl Ledger {
         self.tracks.shrink_to_fit();
         self.tracks.values_mut().for_each(|track| track.timeline.recent.shrink_to_fit());
         (self.tracked, self.dormant) = Default::default();
-        self.lone_lines = Memory::new(LINES_IN_MIND);
+        self.lone_lines = Recent::new(LINES_IN_MIND);
     }
 
     /// Awake or not.

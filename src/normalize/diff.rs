@@ -1,12 +1,16 @@
 //! The changed paths in the diffs that controllers log: go-cmp, unified JSON diffs and merge patches.
 
 use crate::model::{Cause, Change, hash};
+use crate::parse::fields;
 use crate::parse::tree::{Node, Type};
 use crate::parse::{Text, clip, first_line, json, lines};
 
 const MOST_PATHS: usize = 24;
 /// Changed lines are kept until they fill this much, and each value up to a quarter of it.
 const LINES_BYTES: usize = 640;
+
+/// Stands for the lines that did not fit.
+pub const MORE_LINES: &str = "…";
 
 /// Set by the server. A diff that shows them compared a live object with a manifest, and hides its cause.
 const SERVER_SET: [&str; 3] = ["metadata.uid", "metadata.resourceVersion", "metadata.managedFields"];
@@ -82,8 +86,10 @@ struct Changes {
 
 impl Changes {
     fn quote(&mut self, sign: &str, path: &str, value: &str) {
-        if self.lines.len() < LINES_BYTES && !path.is_empty() && !path.ends_with("creationTimestamp") {
-            self.lines.extend([sign, path, "\t", first_line(clip(value, LINES_BYTES / 4)), "\n"]);
+        match () {
+            () if path.is_empty() || path.ends_with("creationTimestamp") || self.lines.ends_with(MORE_LINES) => {}
+            () if self.lines.len() >= LINES_BYTES => self.lines.push_str(MORE_LINES),
+            () => self.lines.extend([sign, path, "\t", first_line(clip(value, LINES_BYTES / 4)), "\n"]),
         }
     }
 
@@ -172,7 +178,7 @@ fn go_cmp(text: &str) -> Option<Diff> {
 /// `Field: value` or `"map.key": value`. A list element has no key.
 fn split_key(content: &str) -> (&str, &str) {
     let quoted = content.strip_prefix('s').unwrap_or(content);
-    let length = match crate::parse::fields::split_quoted(quoted) {
+    let length = match fields::split_quoted(quoted) {
         Some((_, rest)) => content.len() - rest.len(),
         None => content.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count(),
     };

@@ -84,6 +84,8 @@ pub fn count_marks(text: &str) -> u64 {
 /// `I0304 10:00:00.120000       1 file.go:88]`
 pub fn is_klog(text: &str) -> bool {
     let [b'I' | b'W' | b'E' | b'F', rest @ ..] = text.as_bytes() else { return false };
+    let gaps =
+        |head: &[u8]| head.iter().zip(&head[1..]).filter(|(byte, next)| **byte == b' ' && **next != b' ').count();
     stamp::month_first(rest).is_some()
-        && clip(text, 200).cut_at(b']').is_some_and(|(head, _)| head.split_ascii_whitespace().count() == 4)
+        && clip(text, 200).cut_at(b']').is_some_and(|(head, _)| gaps(head.as_bytes()) == 3)
 }

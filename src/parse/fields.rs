@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use arrayvec::ArrayVec;
 
-use super::{Text, find_any, json};
+use super::{Text, find_any};
 
 /// Keys past this many are dropped. Identity comes first in every logger.
 pub type Fields<'a> = ArrayVec<Field<'a>, 48>;
@@ -37,17 +37,6 @@ impl<'a> Field<'a> {
             Form::Quoted => unescape(self.raw),
             Form::Block => Cow::Owned(self.raw.lines().map(str::trim_start).collect::<Vec<_>>().join("\n")),
             Form::Bare | Form::Nested => Cow::Borrowed(self.raw),
-        }
-    }
-
-    /// Each key and value of an object in JSON, or of a struct as Go prints it: `{Kind:Pod Name:web}`.
-    #[inline]
-    pub fn each_member(&self, mut visit: impl FnMut(&'a str, &'a str)) {
-        if self.raw.starts_with("{\"") {
-            json::each_member(self.raw, |member| visit(member.key, member.raw));
-        } else if let Some(members) = self.raw.trim_start_matches('&').strip_prefix('{') {
-            let pairs = members.trim_end_matches('}').split(' ').filter_map(|pair| pair.split_once(':'));
-            pairs.for_each(|(key, value)| visit(key, value));
         }
     }
 }

@@ -22,6 +22,17 @@ pub fn each_member<'a>(text: &'a str, mut visit: impl FnMut(Field<'a>)) {
     }
 }
 
+/// Each key and value of an object, or of a struct as Go prints it in the same place: `{Kind:Pod Name:web}`.
+#[inline]
+pub fn each_pair<'a>(text: &'a str, mut visit: impl FnMut(&'a str, &'a str)) {
+    if text.starts_with("{\"") {
+        each_member(text, |member| visit(member.key, member.raw));
+    } else if let Some(members) = text.trim_start_matches('&').strip_prefix('{') {
+        let pairs = members.trim_end_matches('}').split(' ').filter_map(|pair| pair.split_once(':'));
+        pairs.for_each(|(key, value)| visit(key, value));
+    }
+}
+
 /// Calls `visit` with each item of a list. False if the list is broken or has no end.
 pub fn each_item<'a>(text: &'a str, mut visit: impl FnMut(Field<'a>)) -> bool {
     let bytes = text.as_bytes();

@@ -1,18 +1,18 @@
 //! Event objects from either API. Their counts are cumulative, so only an increase is news.
 
 use super::kube_event::{self, group_of};
-use super::memory::Memory;
 use super::object::time_at;
+use super::recent::Recent;
 use super::{Batch, Recognizer};
 use crate::model::{Lag, Place, Subject, Time, hash};
 use crate::parse::tree::Node;
 use crate::programs::KubeEvent;
 
-pub struct EventCounts(Memory<(u64, Option<Time>)>);
+pub struct EventCounts(Recent<(u64, Option<Time>)>);
 
 impl Default for EventCounts {
     fn default() -> EventCounts {
-        EventCounts(Memory::new(200_000))
+        EventCounts(Recent::new(200_000))
     }
 }
 

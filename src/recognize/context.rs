@@ -43,9 +43,12 @@ impl Context {
             shapes.push(shape);
         }
         let mut placed = HashMap::default();
-        for entry in entries {
+        entries.retain_mut(|entry| {
             let shape = &shapes[entry.shape];
             if shape.is_about_object() {
+                if self.is_said_again(shape, entry.sample) {
+                    return false;
+                }
                 entry.shape = self.follow(shapes, entry.shape, entry.sample);
             } else if let Some(pass) = self.take_step(shape, entry.sample) {
                 let nameless = entry.shape;
@@ -54,7 +57,8 @@ impl Context {
                     shapes.len() - 1
                 });
             }
-        }
+            true
+        });
         self.carried.extend(self.open.iter().flatten().map(|pass| shapes[pass.shape].clone()));
     }
 
@@ -94,6 +98,21 @@ impl Context {
             _ => {}
         }
         index
+    }
+
+    /// A pass that prints the same line for each of several things has not gone round again.
+    #[inline]
+    fn is_said_again(&mut self, shape: &Shape, sample: Sample) -> bool {
+        let is_its_line =
+            |pass: &&mut Pass| !pass.is_a_change && pass.latest.token != 0 && pass.latest.line == sample.line;
+        let Some(pass) = self.open[0].as_mut().filter(|_| shape.action.alters()).filter(is_its_line) else {
+            return false;
+        };
+        let step = shape.track as u32 ^ shape.variant;
+        pass.steps.contains(&step) || {
+            let _ = pass.steps.try_push(step);
+            false
+        }
     }
 
     /// The shape of the pass that a line about nothing is a step of.

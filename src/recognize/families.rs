@@ -1,8 +1,9 @@
 //! The members of families with generated names, as a watch shows them come and go.
 
 use super::Batch;
-use super::memory::Memory;
+use super::recent::Recent;
 use crate::model::{Act, Change, Event, Naming, Object, Strength, Subject, hash};
+use crate::normalize::family;
 use crate::normalize::name;
 
 /// A member that lives longer than this was replaced in a rollout, not in a loop.
@@ -17,14 +18,14 @@ struct Kin {
 }
 
 pub struct Families {
-    kins: Memory<Kin>,
+    kins: Recent<Kin>,
     /// A watch begins by listing what is there. That is over once any object comes a second time.
     pub is_listing: bool,
 }
 
 impl Default for Families {
     fn default() -> Families {
-        Families { kins: Memory::new(50_000), is_listing: true }
+        Families { kins: Recent::new(50_000), is_listing: true }
     }
 }
 
@@ -64,6 +65,6 @@ impl Families {
 }
 
 fn kin_of(member: Subject<'_>) -> u64 {
-    let stem = crate::normalize::family::stem(member).unwrap_or(member.name);
+    let stem = family::stem(member).unwrap_or(member.name);
     hash((member.kind, member.namespace, name::without_generated_suffix(member.name).min(stem)))
 }

@@ -3,7 +3,7 @@
 use super::shape::Action;
 use super::{Batch, Recognizer, general};
 use crate::model::{Naming, Place, Strength, Subject};
-use crate::parse::{Record, Text};
+use crate::parse::{Record, Text, json};
 use crate::programs::{self, KubeEvent};
 
 /// Events on these kinds come from the kubelet, the scheduler and controllers whose job is to repeat.
@@ -83,7 +83,7 @@ fn from_fields<'a>(record: &'a Record<'_>, message: &'a str) -> Option<KubeEvent
     }
     let member = |wanted: &str| {
         let mut found = None;
-        object.each_member(|key, value| found = key.eq_ignore_ascii_case(wanted).then_some(value).or(found));
+        json::each_pair(object.raw, |key, value| found = key.eq_ignore_ascii_case(wanted).then_some(value).or(found));
         found
     };
     let raw = |key: &str| member(key).or(record.field(key).map(|field| field.raw));

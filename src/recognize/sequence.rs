@@ -2,8 +2,8 @@
 
 use super::api_event::EventCounts;
 use super::context::Context;
-use super::memory::Memory;
 use super::object::subject_of;
+use super::recent::Recent;
 use super::table::{Description, Table};
 use super::watch::Watch;
 use super::{Batch, Document, Recognizer, WatchSign};
@@ -16,14 +16,14 @@ pub struct Sequence {
     context: Context,
     description: Description,
     /// The objects so far, until one comes again.
-    listed: Memory<()>,
+    listed: Recent<()>,
     has_revisions: bool,
 }
 
 impl Default for Sequence {
     fn default() -> Sequence {
         let (watch, counts, table, context, description) = Default::default();
-        Sequence { watch, counts, table, context, description, listed: Memory::new(50_000), has_revisions: false }
+        Sequence { watch, counts, table, context, description, listed: Recent::new(50_000), has_revisions: false }
     }
 }
 

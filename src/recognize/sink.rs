@@ -3,6 +3,7 @@
 use super::request::Request;
 use super::{Batch, general};
 use crate::model::{Act, Event, Place, Subject};
+use crate::normalize::message;
 use crate::parse::Record;
 use crate::programs::{KubeEvent, Sink};
 
@@ -42,7 +43,7 @@ impl Sink for BatchSink<'_> {
 
     fn read_as_aside(&mut self, event: Event<'_>) {
         if self.keeps_everything {
-            let template = crate::normalize::message::fingerprint(event.label).normal;
+            let template = message::fingerprint(event.label).normal;
             self.batch.push(Event { act: Act::Mention, template, ..event });
         }
     }

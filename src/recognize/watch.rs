@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use super::arrival::Arrival;
 use super::families::{Families, SHORT_LIFE_SECONDS};
 use super::kube_event::group_of;
-use super::memory::Memory;
 use super::object::{subject_of, time_at};
+use super::recent::Recent;
 use super::{Batch, Document, metadata, revision};
 use crate::model::{
     Act, Cause, Change, Effect, Event, Excuse, Naming, Object, Part, Place, Strength, Subject, Time, hash,
@@ -82,15 +82,15 @@ pub fn push(
 }
 
 pub struct Watch {
-    objects: Memory<(Stage, Tree)>,
+    objects: Recent<(Stage, Tree)>,
     /// The labels of the last object that each `generateName` made.
-    generated: Memory<Tree>,
+    generated: Recent<Tree>,
     families: Families,
 }
 
 impl Default for Watch {
     fn default() -> Watch {
-        Watch { objects: Memory::new(50_000), generated: Memory::new(50_000), families: Families::default() }
+        Watch { objects: Recent::new(50_000), generated: Recent::new(50_000), families: Families::default() }
     }
 }
 

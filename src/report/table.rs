@@ -37,7 +37,7 @@ pub(super) fn entries(report: &Report) -> (String, &'static str) {
 
 fn row(bug: &Bug) -> Row {
     let finding = bug.first;
-    let controller = finding.controller.as_ref().map(|controller| format!("controller {controller}"));
+    let controller = words::controller(finding);
     let context = Vec::from_iter([Some(words::bug_state(bug)), controller].into_iter().flatten());
     let mut prose = vec![finding.behavior.clone()];
     prose.extend(finding.inferences.iter().cloned());

@@ -164,6 +164,11 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
+/// Many programs call their main container just that, which names nobody.
+pub fn controller(finding: &Finding) -> Option<String> {
+    finding.controller.as_ref().filter(|name| *name != "controller").map(|name| format!("controller {name}"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -169,3 +169,23 @@ fn a_key_may_hold_namespace_and_name_or_the_whole_object() {
         has(&log.finding()["object"], json!({ "namespace": "shop", "name": "cart" }));
     }
 }
+
+#[test]
+fn a_line_that_one_pass_prints_thrice_counts_once() {
+    let log = |passes: u32| {
+        (0..3).fold(Input::default(), |log, part| {
+            log.klog(passes, f64::from(part), 60.0, |pass| format!(r#""Drift detected" {}"#, widget("cart", pass)))
+        })
+    };
+    has(&log(12).finding(), json!({ "count": 12, "period_seconds": 60.0 }));
+    log(4).lasting(200.0).is_clean();
+}
+
+#[test]
+fn what_is_deleted_in_each_fast_pass_that_creates_something_is_made_anew() {
+    let deleting = Input::default().klog(12, 0.0, 0.5, |pass| {
+        format!(r#""Deleting the stale DaemonSet" {} daemonset="shop/driver""#, widget("cart", pass))
+    });
+    assert_eq!(deleting.findings().len(), 0);
+    gates_on(&deleting.klog(12, 0.1, 0.5, |pass| format!(r#""Object created" {}"#, widget("cart", pass))), "driver");
+}

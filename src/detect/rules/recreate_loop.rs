@@ -29,10 +29,21 @@ pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
         _ if is_create => named(series, naming, other_half.is_some(), case),
         // What is deleted again was created in between. A line may only say that the deletion is still under way.
         _ if series.shape.strength > Strength::Hinted && !case.is_nameless() => named(series, naming, false, case),
+        _ if is_made_by_owner(series, case) => {
+            case.test(Row { gap: case.policy().pass_storm.gap, ..case.policy().repeated }, series)
+        }
         _ => Err(Miss::Unconcerned),
     }?;
     let writers = [Some(series), other_half].into_iter().flatten().map(|half| half.main().shape.writer());
     Ok(Loop { parties: writers.collect(), ..Loop::new(Rule::RECREATE_LOOP, UNIT, series, ruling) })
+}
+
+/// Its owner creates something, which the lines do not name, once for each deletion.
+fn is_made_by_owner<'a>(deletes: &Series<'a>, case: &Case<'_, 'a>) -> bool {
+    let is_in_step = |creates: &Series<'_>| creates.count().abs_diff(deletes.count()) <= 1;
+    deletes.shape.owner().is_some_and(|owner| {
+        Case::of(case.court, owner).with(|action| matches!(action, Action::Create(_))).any(is_in_step)
+    })
 }
 
 fn named<'a>(series: &Series<'a>, naming: Naming, has_deletes: bool, case: &Case<'_, 'a>) -> Result<Ruling, Miss> {

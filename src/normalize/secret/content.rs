@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::named::{Joint, Pair};
 use super::names::{is_credential, marking};
+use super::pair::{Joint, Pair};
 use super::{argument, is_in_name, quoted, span, word};
 
 /// All that follows these is content: a Secret's data as Go prints it, a decoder's excerpt of a request, or a patch.

@@ -2,9 +2,11 @@
 //!
 //! Written by hand because compiling the same rules as a regex takes longer than a whole run on a small input.
 
+mod cause;
 mod content;
 mod named;
 mod names;
+mod pair;
 mod placed;
 mod tail;
 mod token;

@@ -1,6 +1,6 @@
 //! Where a password without quotes ends, since it may hold spaces, quotes and backslashes.
 
-use super::named::{is_cause_opener, is_status};
+use super::cause::{is_cause_opener, is_status};
 use super::{is_in_name, span, word};
 
 /// A longer run of words is a sentence.

@@ -3,7 +3,6 @@
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 use super::label::{Role, role_of};
-use super::row::{object, quoted};
 use super::unwrap::Unwrapper;
 use crate::model::limits;
 
@@ -76,7 +75,7 @@ impl Csv {
     }
 
     fn end_row(&mut self, unwrapper: &mut Unwrapper) {
-        let (cells, line) = (std::mem::take(&mut self.cells), self.row.take().map_or(0, |(start, _)| start));
+        let (cells, (line, size)) = (std::mem::take(&mut self.cells), self.row.take().unwrap_or_default());
         if self.columns.is_empty() {
             self.columns = cells.iter().map(|name| name.trim().replace(['\\', '"'], "")).zip(0..).collect();
             return self.columns.sort_by(|(a, _), (b, _)| a.split('.').cmp(b.split('.')));
@@ -88,19 +87,29 @@ impl Csv {
         let filled = self.columns.iter().filter_map(|(name, place)| Some((name.as_str(), cells.get(*place)?.as_str())));
         let filled: Vec<_> = filled.filter(|(_, cell)| !matches!(*cell, "" | "-")).collect();
         if !filled.is_empty() {
-            unwrapper.value(&nest(&filled, LEVELS), line, &[]);
+            let mut row = Vec::with_capacity(size * 2);
+            nest(&filled, LEVELS, &mut row);
+            unwrapper.value(&String::from_utf8(row).unwrap_or_default(), line, &[]);
         }
     }
 }
 
-fn nest(cells: &[(&str, &str)], levels: usize) -> String {
+fn nest(cells: &[(&str, &str)], levels: usize, json: &mut Vec<u8>) {
     let split = |name| str::split_once(name, '.').filter(|_| levels > 0);
     let groups = cells.chunk_by(|(a, _), (b, _)| split(a).zip(split(b)).is_some_and(|(a, b)| a.0 == b.0));
-    object(groups.map(|group| match split(group[0].0) {
-        None => (group[0].0, quoted(group[0].1)),
-        Some((parent, _)) => {
-            let inner = Vec::from_iter(group.iter().map(|(name, cell)| (&name[parent.len() + 1..], *cell)));
-            (parent, nest(&inner, levels - 1))
+    for (place, group) in groups.enumerate() {
+        let parent = split(group[0].0).map(|(parent, _)| parent);
+        for part in [if place == 0 { "{\"" } else { ",\"" }, parent.unwrap_or(group[0].0), "\":"] {
+            json.extend(part.as_bytes());
         }
-    }))
+        match parent {
+            None => serde_json::to_writer(&mut *json, group[0].1).expect("text is JSON, and memory takes it"),
+            Some(parent) => nest(
+                &Vec::from_iter(group.iter().map(|(name, cell)| (&name[parent.len() + 1..], *cell))),
+                levels - 1,
+                json,
+            ),
+        }
+    }
+    json.push(b'}');
 }

@@ -1,11 +1,11 @@
 //! What a wrapper says about the line in it, under the names that log stores use.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
-use arrayvec::ArrayString;
-
-use crate::model::{Container, DAY, Time};
+use crate::model::{Container, DAY, Time, hash};
 use crate::normalize::lexicon::Lexicon;
+use crate::normalize::memo::Memo;
 use crate::parse::Text;
 use crate::parse::envelope::WriterKey;
 use crate::parse::stamp::{self, Stamp};
@@ -66,18 +66,20 @@ const ROLES: [(Role, &[&str]); 7] = [
     (Role::Piece, &["p", "logtag"]),
 ];
 
-const LONGEST_KEY: usize = 20;
+thread_local! {
+    static KNOWN_KEYS: RefCell<Memo<Option<Role>>> = const { RefCell::new(Memo::new()) };
+}
 
 static BY_KEY: LazyLock<Lexicon<Role>> =
     LazyLock::new(|| Lexicon::new(ROLES.iter().flat_map(|(role, keys)| keys.iter().map(|key| (*key, *role)))));
 
 /// `parent` is the key of the object that holds `key`.
 pub fn role_of(parent: &str, key: &str) -> Option<Role> {
-    let named = |text: &str| {
-        let mut letters = ArrayString::<LONGEST_KEY>::new();
-        text.bytes().filter(u8::is_ascii_alphanumeric).try_for_each(|byte| letters.try_push(byte.into())).ok()?;
-        BY_KEY.get(&letters)
-    };
+    KNOWN_KEYS.with_borrow_mut(|known| known.get(hash((parent, key)), || look_up(parent, key)))
+}
+
+fn look_up(parent: &str, key: &str) -> Option<Role> {
+    let named = |text: &str| BY_KEY.get(&text.replace(|c: char| !c.is_ascii_alphanumeric(), ""));
     let is_scope = |role: &Role| matches!(role, Role::Namespace | Role::Pod | Role::Container);
     // Elastic's `pod: {name}`, and the flattened `kubernetes.pod_name` or `k8s_pod_name`.
     let scope =
@@ -111,6 +113,7 @@ impl Label {
             Role::Namespace => part(self, |container, name| container.namespace = Some(name)),
             Role::Pod => part(self, |container, name| container.pod = name),
             Role::Container => part(self, |container, name| container.name = name),
+            Role::Stream if !value.contains("containers") => {}
             Role::Stream => {
                 let file = ["containers/", "containers."].iter().find_map(|folder| value.rsplit_once(folder));
                 if let Some(container) = file.and_then(|(_, file)| Container::of_link(file)) {

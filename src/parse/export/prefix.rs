@@ -148,7 +148,7 @@ fn cut_envelope<'a>(line: &'a str, label: &mut Label) -> Option<Cow<'a, str>> {
 /// What follows the parts.
 fn read<'a>(parts: &[Part], line: &'a str, mut label: Option<&mut Label>) -> Option<&'a str> {
     parts.iter().try_fold(line, |rest, part| {
-        let word = || &rest[..rest.find([' ', '\t', '[', ':']).unwrap_or(rest.len())];
+        let word = || &rest[..find_any(rest.as_bytes(), 0, [b' ', b'\t', b'[', b':']).unwrap_or(rest.len())];
         let is_name = |word: &&str| {
             word.starts_with(|c: char| c.is_ascii_lowercase())
                 && word.contains(['-', '_', '/'])

@@ -8,7 +8,7 @@ use crate::model::Subject;
 use crate::normalize::kind;
 use crate::normalize::state::is_state;
 use crate::parse::fields::{Field, Form};
-use crate::parse::{Record, Text, clip};
+use crate::parse::{Record, Text, clip, json};
 
 /// Keys for the object under reconcile, whatever its kind.
 const REQUEST_KEYS: [&str; 11] =
@@ -294,7 +294,7 @@ fn reference_in<'a>(field: &Field<'a>) -> Option<Subject<'a>> {
             clip(field.raw, 128).cut("\"metadata\":{").filter(|(before, _)| before.matches('{').count() == 1)
     {
         let raw = &field.raw[metadata.0.len() + "\"metadata\":".len()..];
-        return members_as_subject(&Field { raw, ..*field });
+        return members_as_subject(raw);
     }
     if field.raw.len() > 400 {
         return None;
@@ -306,12 +306,12 @@ fn reference_in<'a>(field: &Field<'a>) -> Option<Subject<'a>> {
             reference::parse(field.raw)
         };
     }
-    members_as_subject(field)
+    members_as_subject(field.raw)
 }
 
-fn members_as_subject<'a>(field: &Field<'a>) -> Option<Subject<'a>> {
+fn members_as_subject(text: &str) -> Option<Subject<'_>> {
     let mut subject = Subject { namespace: Some(""), ..Subject::default() };
-    field.each_member(|key, value| match key {
+    json::each_pair(text, |key, value| match key {
         "name" | "Name" => subject.name = value,
         "namespace" | "Namespace" => subject.namespace = Some(value),
         "kind" | "Kind" => subject.kind = Some(value).filter(|kind| !kind.is_empty()),

@@ -9,6 +9,7 @@ use super::verb::{self, Stage, Verb};
 use super::{mention, word};
 use crate::model::{Subject, hash};
 use crate::normalize::memo::Memo;
+use crate::normalize::state;
 use crate::parse::{clip, find_any};
 
 const MOST_BYTES: usize = 256;
@@ -167,7 +168,7 @@ impl Reading {
         };
         let object = mention.object.unwrap_or_default();
         // `from Running to Failed` reports a state.
-        let is_state = mention.step.is_some_and(|[_, to]| crate::normalize::state::is_state(to));
+        let is_state = mention.step.is_some_and(|[_, to]| state::is_state(to));
         Reading {
             verb: Verb { is_failure: verb.is_failure && !is_state, ..verb },
             template: words.iter().filter(|word| word.is_plain).fold(0, |template, word| hash((template, word.text))),

@@ -4,7 +4,7 @@ use crate::model::{Lag, Place, SECOND, Time};
 use crate::parse::Text;
 use crate::parse::table::age;
 use crate::recognize::Facts;
-use crate::recognize::memory::Memory;
+use crate::recognize::recent::Recent;
 
 /// How often an Event has come, for how long, and how long ago it last did. Both are in microseconds.
 #[derive(Clone, Copy)]
@@ -35,11 +35,11 @@ impl Tally {
 }
 
 /// A watch prints an Event again with each new count.
-pub struct Tallies(Memory<(u32, Time)>);
+pub struct Tallies(Recent<(u32, Time)>);
 
 impl Default for Tallies {
     fn default() -> Tallies {
-        Tallies(Memory::new(50_000))
+        Tallies(Recent::new(50_000))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::parse::Text;
 use crate::parse::table::{Column, Header, Row, age};
 use crate::programs::olm;
 use crate::recognize::families::{Families, SHORT_LIFE_SECONDS};
-use crate::recognize::memory::Memory;
+use crate::recognize::recent::Recent;
 use crate::recognize::{Batch, WatchSign, general};
 
 /// Columns that only one kind prints.
@@ -119,7 +119,7 @@ impl Seen {
 }
 
 pub struct Objects {
-    seen: Memory<Seen>,
+    seen: Recent<Seen>,
     /// The row at hand. It changes places with its object's last one, so that no row needs new memory.
     now: Seen,
     ages: Memo<Option<u64>>,
@@ -131,7 +131,7 @@ pub struct Objects {
 impl Default for Objects {
     fn default() -> Objects {
         Objects {
-            seen: Memory::new(200_000),
+            seen: Recent::new(200_000),
             now: Seen::default(),
             ages: Memo::new(),
             readings: Memo::new(),

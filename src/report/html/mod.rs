@@ -52,7 +52,7 @@ impl Loop<'_> {
     /// The rule and cause, the controller and the cost.
     fn context(&self) -> String {
         let finding = self.bug.first;
-        let controller = finding.controller.as_ref().map(|controller| format!("controller {controller}"));
+        let controller = words::controller(finding);
         let cause = finding.cause.as_ref().map(ToString::to_string);
         let parts = [Some(finding.rule.to_string()), cause, controller, words::cost(self.bug)];
         Vec::from_iter(parts.into_iter().flatten()).join(" · ")

@@ -4,15 +4,15 @@ use foldhash::HashMap;
 
 /// Forgets the keys that were heard of longest ago once it holds twice `capacity`, so that a stream that runs for
 /// days does not grow. A forgotten key counts as new.
-pub struct Memory<T> {
+pub struct Recent<T> {
     recent: HashMap<u64, T>,
     older: HashMap<u64, T>,
     capacity: usize,
 }
 
-impl<T> Memory<T> {
-    pub fn new(capacity: usize) -> Memory<T> {
-        Memory { recent: HashMap::default(), older: HashMap::default(), capacity }
+impl<T> Recent<T> {
+    pub fn new(capacity: usize) -> Recent<T> {
+        Recent { recent: HashMap::default(), older: HashMap::default(), capacity }
     }
 
     pub fn get(&self, key: u64) -> Option<&T> {
