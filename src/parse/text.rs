@@ -3,14 +3,17 @@
 use memchr::{memchr, memchr_iter};
 use wide::u8x16;
 
+/// One bit for each byte that is one of `needles`.
+#[inline(always)]
+fn hits<const N: usize>(chunk: &[u8; 16], needles: [u8; N]) -> u32 {
+    let chunk = u8x16::from_array(*chunk);
+    needles.iter().fold(u8x16::splat(0), |hits, needle| hits | chunk.simd_eq(u8x16::splat(*needle))).to_bitmask()
+}
+
 /// The first of `needles` from `at` on. Most searches end sooner than a call to `memchr` pays off.
 #[inline(always)]
 pub fn find_any<const N: usize>(bytes: &[u8], mut at: usize, needles: [u8; N]) -> Option<usize> {
-    // One bit for each byte that is a needle.
-    let hits = |chunk: &[u8; 16]| {
-        let chunk = u8x16::from_array(*chunk);
-        needles.iter().fold(u8x16::splat(0), |hits, needle| hits | chunk.simd_eq(u8x16::splat(*needle))).to_bitmask()
-    };
+    let hits = |chunk: &[u8; 16]| hits(chunk, needles);
     let far = at + 64;
     while let Some(chunk) = bytes.get(at..)?.first_chunk() {
         match hits(chunk) {
@@ -56,12 +59,48 @@ impl Text for str {
 
 /// The lines of `text`, without their newlines.
 #[inline]
-pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let (mut ends, mut start) = (memchr_iter(b'\n', text.as_bytes()), 0);
-    std::iter::from_fn(move || {
-        let end = ends.next().or((start < text.len()).then_some(text.len()))?;
-        Some(&text[std::mem::replace(&mut start, end + 1)..end])
-    })
+pub fn lines(text: &str) -> Lines<'_> {
+    Lines { text, start: 0, scanned: 0, newlines: 0 }
+}
+
+/// One scan of 64 bytes serves all the short lines in them.
+pub struct Lines<'a> {
+    text: &'a str,
+    start: usize,
+    scanned: usize,
+    /// One bit for each newline in the latest 64 bytes that is still to come.
+    newlines: u64,
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = &'a str;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<&'a str> {
+        while self.newlines == 0 && self.scanned < self.text.len() {
+            let rest = &self.text.as_bytes()[self.scanned..];
+            self.newlines = rest.first_chunk().map_or_else(|| newlines_in_tail(rest), newlines_in);
+            self.scanned += 64;
+        }
+        let end = match self.newlines {
+            0 => (self.start < self.text.len()).then_some(self.text.len())?,
+            newlines => self.scanned - 64 + newlines.trailing_zeros() as usize,
+        };
+        self.newlines &= self.newlines.wrapping_sub(1);
+        Some(&self.text[std::mem::replace(&mut self.start, end + 1)..end])
+    }
+}
+
+#[inline(always)]
+fn newlines_in(chunk: &[u8; 64]) -> u64 {
+    chunk.as_chunks().0.iter().rfold(0, |all, quarter| all << 16 | u64::from(hits(quarter, [b'\n'])))
+}
+
+#[inline(never)]
+fn newlines_in_tail(tail: &[u8]) -> u64 {
+    let mut padded = [0; 64];
+    padded[..tail.len()].copy_from_slice(tail);
+    newlines_in(&padded)
 }
 
 /// The start of `text`, of at most so many bytes.
