@@ -40,8 +40,8 @@ pub struct Batch {
 impl Batch {
     /// Room for the events of a block of this size, to save copying them as they grow.
     pub fn for_block(bytes: usize) -> Batch {
-        let (shapes, entries) = (Vec::with_capacity(bytes / 160), Vec::with_capacity(bytes / 160));
-        Batch { texts: String::with_capacity(bytes * 2), shapes, entries, ..Batch::default() }
+        let (shapes, entries) = (Vec::with_capacity(bytes / 1024), Vec::with_capacity(bytes / 256));
+        Batch { texts: String::with_capacity(bytes), shapes, entries, ..Batch::default() }
     }
 
     /// Room for so many more events, each of a shape of its own.
