@@ -63,6 +63,7 @@ fn recreation(draft: &Draft, when: &str) -> String {
     let is_family = matches!(draft.action, Action::Create(Naming::Generated) | Action::Delete(Naming::Generated));
     let what = match draft.action {
         _ if draft.object.is_kind(CATALOG) => "has its pod replaced",
+        Action::Create(Naming::OfRevision) => "is rolled out to a new ReplicaSet",
         _ if is_family && GENERATED.iter().any(|kind| draft.object.is_kind(kind)) => "is created under a new name",
         _ if is_family && draft.is_inferred => "probably replaces or piles up its pods",
         _ if is_family => "replaces or piles up what it owns",

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use crate::history::clock::Clock;
 use crate::history::{Frame, Input, Piece, Series};
-use crate::model::{Strength, Subject, TallyRow, same};
+use crate::model::{Naming, Strength, Subject, TallyRow, same};
 use crate::normalize::{kind, message, secret};
 use crate::recognize::{Action, Shape};
 use crate::spread;
@@ -122,11 +122,12 @@ fn tracks_by_object<'a>(
         let clock = Clock::of(&ledger.facts, frame.newest);
         let container = ledger.origin.container.as_ref().filter(|_| clock.extent.is_some());
         let history = container.map_or(index, |container| *histories.entry(container).or_insert(index));
-        for (key, track) in ledger
-            .tracks
-            .iter()
-            .filter(|(_, track)| !matches!(track.shape().action, Action::Outage | Action::Progress { .. }))
-        {
+        for (key, track) in ledger.tracks.iter().filter(|(_, track)| {
+            !matches!(
+                track.shape().action,
+                Action::Outage | Action::Progress { .. } | Action::Create(Naming::OfRevision)
+            )
+        }) {
             let object = track.shape().is_about_object().then(|| with_real_kind(track.shape().subject()));
             objects.entry(object).or_default().push(((history, *key), Piece { source: "", clock, track }, program));
         }

@@ -127,6 +127,8 @@ pub enum Naming {
     Rolled,
     /// One of a family with generated or numbered names. The subject stands for the family.
     Generated,
+    /// A pod of one of the subject's revisions, which the occasion tells apart.
+    OfRevision,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,8 +1,9 @@
 //! kube-controller-manager: its workload controllers, its autoscaler and its garbage collector.
 
 use super::profile::{KubeEvent, Profile, Sink, base, reference, value};
-use crate::model::{Act, Change, Event, Excuse, Naming, Part, Role, Strength, Subject, Transition, hash};
+use crate::model::{Act, Change, Event, Excuse, Lag, Naming, Part, Place, Role, Strength, Subject, Transition, hash};
 use crate::normalize::family;
+use crate::normalize::name::without_generated_suffix;
 use crate::parse::{Record, Text};
 
 pub const COLLECTOR: &str = "generic-garbage-collector";
@@ -78,6 +79,9 @@ impl Profile for KubeControllerManager {
                 let naming = Naming::Generated;
                 let act = if reason == "SuccessfulCreate" { Act::create(naming) } else { Act::Delete { naming } };
                 replica(Event { act, ..event.base() }, sink);
+                if reason == "SuccessfulCreate" {
+                    revision(event, sink);
+                }
                 return Some(());
             }
             ("StatefulSet", "SuccessfulCreate" | "SuccessfulDelete") => return stateful_pod(event, sink),
@@ -144,6 +148,23 @@ fn siblings(replica_set: &str) -> String {
 fn replica(event: Event<'_>, sink: &mut impl Sink) {
     let name = &siblings(event.subject.name);
     sink.push(Event { owner: Some(Subject { name, ..event.subject }), ..event });
+}
+
+/// A Deployment's own Events soon stop. Each of its ReplicaSets has some, which show how many there have been.
+fn revision(event: &KubeEvent<'_>, sink: &mut impl Sink) {
+    let name = without_generated_suffix(event.subject.name);
+    if name != event.subject.name {
+        let subject = Subject { group: Some("apps"), kind: Some("Deployment"), name, ..event.subject };
+        let act =
+            Act::Create { naming: Naming::OfRevision, occasion: hash(event.subject.name), change: Change::default() };
+        sink.push(Event {
+            subject,
+            act,
+            controller: "",
+            at: Place { repeats: 1, lag: Lag::None, ..event.at },
+            ..event.base()
+        });
+    }
 }
 
 /// `create Pod web-0 in StatefulSet web successful`, with or without a capital. Claims are made once.

@@ -164,3 +164,19 @@ fn an_object_that_was_quiet_among_very_many_keeps_its_count() {
         .klog(200, 1.5, 0.5, |_| pass("cart"));
     has(&log.finding(), json!({ "count": 203, "first_seen": "2026-03-01T10:00:00Z" }));
 }
+
+#[test]
+fn a_deployment_that_gets_one_replica_set_after_another_loops() {
+    let table = |sets: usize| {
+        let row = |pod: usize| {
+            let set = format!("cart-5d8f7c6b{}{}", &"456789"[pod % sets / 6..][..1], &"456789"[pod % sets % 6..][..1]);
+            format!("5m          Normal   SuccessfulCreate   replicaset/{set}   Created pod: {set}-x7k2p")
+        };
+        watch(&format!("LAST SEEN   TYPE     REASON             {:29}MESSAGE", "OBJECT"), (0..30).map(row))
+    };
+    has(
+        &only(table(30)),
+        json!({ "object": { "kind": "Deployment", "name": "cart" }, "count": 30, "severity": "medium" }),
+    );
+    assert_eq!(table(5).len(), 0);
+}

@@ -25,6 +25,7 @@ pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
     let ruling = match (naming, other_half) {
         _ if series.shape.strength == Strength::ByHand => Err(Miss::Excused(Excuse::ByHand)),
         (_, Some(_)) if !is_create => Err(Miss::Unconcerned),
+        (Naming::OfRevision, _) => revisions(series, case),
         (Naming::Generated, _) => generated(series, other_half, case),
         _ if is_create => named(series, naming, other_half.is_some(), case),
         // What is deleted again was created in between. A line may only say that the deletion is still under way.
@@ -93,6 +94,13 @@ fn generated<'a>(series: &Series<'a>, deletes: Option<&Series<'a>>, case: &Case<
         // Creates alone may be a scale-up, which is over in seconds and has new grounds at each step.
         None => case.test_some(policy.flood, series, &series.recurring()),
     }
+}
+
+/// New revisions are progress, but nobody ships one every minute for long.
+fn revisions(series: &Series<'_>, case: &Case<'_, '_>) -> Result<Ruling, Miss> {
+    let mut seen = foldhash::HashSet::default();
+    let new = Vec::from_iter(series.detailed().copied().filter(|sample| seen.insert(sample.variant)));
+    case.test_some(case.policy().churn, series, &new)
 }
 
 /// How often a create follows a delete, or a delete a create.
