@@ -2,9 +2,10 @@
 
 use super::draft::{Draft, account_of};
 use super::namesakes::{Namesakes, Sighting};
-use crate::model::{Mood, Role, Rule};
+use crate::model::{Cause, Mood, Role, Rule};
 use crate::programs::kube_controller_manager;
 use crate::recognize::Action;
+use crate::recognize::MUTATED_BY;
 
 pub fn assign(draft: &mut Draft, namesakes: &Namesakes<'_>) {
     spare_kubernetes(draft);
@@ -14,6 +15,9 @@ pub fn assign(draft: &mut Draft, namesakes: &Namesakes<'_>) {
         )
     };
     draft.inferences.extend(draft.undoing_webhook().map(undoing));
+    if draft.is_storm() && (draft.error.is_none() || draft.cause == Some(Cause::CONFLICT)) {
+        draft.reason = draft.reason.take().or_else(|| reason_for_trying(draft, namesakes));
+    }
     if draft.is_storm() && draft.error.is_none() && draft.ruling.ongoing == Some(true) {
         draft.reason = draft.reason.take().or_else(|| standing_complaint(draft, namesakes));
     }
@@ -36,6 +40,18 @@ fn spare_kubernetes(draft: &mut Draft) -> Option<()> {
         (draft.program, draft.controller, draft.pod) = (Some(account_of(&others)?.to_owned()), None, None);
     }
     Some(())
+}
+
+/// A write that each pass tries in vain is no loop of its own, but its line may say why it is tried.
+fn reason_for_trying(draft: &Draft, namesakes: &Namesakes<'_>) -> Option<String> {
+    let tries =
+        namesakes.writes_to(&draft.object).into_iter().filter(|(_, track)| track.count() * 2 >= draft.ruling.count);
+    let quotes = tries.filter_map(|(_, track)| track.variants.first()?.quotes.last());
+    quotes
+        .map(|quote| quote.texts().reason)
+        .filter(|reason| !reason.is_empty() && !reason.starts_with(MUTATED_BY))
+        .min()
+        .map(str::to_owned)
 }
 
 /// The message of the state that the object was last seen to enter, unless all was well.

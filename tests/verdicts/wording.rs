@@ -189,3 +189,12 @@ fn what_is_deleted_in_each_fast_pass_that_creates_something_is_made_anew() {
     assert_eq!(deleting.findings().len(), 0);
     gates_on(&deleting.klog(12, 0.1, 0.5, |pass| format!(r#""Object created" {}"#, widget("cart", pass))), "driver");
 }
+
+#[test]
+fn the_reason_for_a_write_outranks_the_conflict_that_it_meets() {
+    let conflict = r#"Operation cannot be fulfilled on widgets \"cart\": the object has been modified"#;
+    let log = Input::default()
+        .klog(120, 0.0, 1.0, |pass| format!(r#""Updating the widget" {} reason="WrongIssuer""#, widget("cart", pass)))
+        .klog(120, 0.1, 1.0, |pass| format!(r#""Reconciler error" err="{conflict}" {}"#, widget("cart", pass)));
+    has(&log.finding(), json!({ "behavior": "is reconciled again and again: WrongIssuer" }));
+}
