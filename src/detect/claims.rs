@@ -27,14 +27,15 @@ fn asserted<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss
         Some(Part::Following) => Row { lasts: 2 * SUSTAINED, ..policy.repeated.needing(policy.flap.repeats) },
         _ => policy.repeated,
     };
-    let ruling = strongest([case.test(row, series), case.test(policy.write_storm, series)])?;
+    let storm = case.test(policy.write_storm, series);
+    let ruling = strongest([case.test(row, series), storm.clone()])?;
     // A number that goes up each time is progress when people set the pace, and a loop's own tally when they do not.
     let tokens: foldhash::HashSet<u32> = series.detailed().map(|sample| sample.token).collect();
     let repeats: usize = series.detailed().map(|sample| sample.repeats as usize).sum();
     let counts_up = tokens.len() * 4 > repeats * 3 && !is_regular(&series.samples);
     let again = if counts_up { Vec::new() } else { series.recurring() };
     let at_any_pace = case.test_some(row, series, &again).map_err(|_| Miss::Excused(Excuse::Progress));
-    strongest([at_any_pace, case.test(policy.write_storm, series)])
+    strongest([at_any_pace, storm])
         .map(|found| if found.count < ruling.count && found.severity == ruling.severity { ruling } else { found })
 }
 
@@ -59,8 +60,9 @@ fn hinted<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss> 
         true => at_pace(policy.flap.gap).map(Ruling::minor),
         false => Err(Miss::Excused(Excuse::EveryPass)),
     };
+    let is_habit = neighbours.is_habit(series);
     let by_contrast = match () {
-        () if !neighbours.is_habit(series) => Err(Miss::Unconcerned),
+        () if !is_habit => Err(Miss::Unconcerned),
         () if backoff::is_doubling(&series.samples) => Err(Miss::Excused(Excuse::BackOff)),
         () if neighbours.do_without(series) => at_pace(policy.repeated.gap),
         () if neighbours.are_at_rest(series) || series.shape.strength == Strength::Requested => {
@@ -76,10 +78,11 @@ fn hinted<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss> 
         () => unsettled(),
     };
     // An object may be written often for good reasons, but it is created again only after it was deleted.
-    let stands_out = match case.trial(series).test_without_band(policy.persistent, &again) {
-        _ if !neighbours.say_it_once(series) || !neighbours.is_habit(series) => Err(Miss::Unconcerned),
-        found if series.shape.action.written().is_some() => found.map(Ruling::minor),
-        found => found,
+    let stands_out = if is_habit && neighbours.say_it_once(series) {
+        let found = case.trial(series).test_without_band(policy.persistent, &again);
+        if series.shape.action.written().is_some() { found.map(Ruling::minor) } else { found }
+    } else {
+        Err(Miss::Unconcerned)
     };
     strongest([storm, by_contrast, stands_out])
 }

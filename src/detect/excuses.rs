@@ -122,7 +122,7 @@ fn failing<'a>(found: &Loop<'a>, has_deletes: bool, case: &Case<'_, 'a>) -> Opti
             let gates = || requeue_storm::errors(errors, case).is_ok_and(|found| found.ruling.severity > Severity::Low);
             // A conflict follows from a loop, and does not refuse it.
             let is_told = shape.strength == Strength::Hinted || errors.main().shape.cause != Some(Cause::CONFLICT);
-            let is_each = errors.count() <= found.ruling.count + 1 && errors.count() + 1 >= found.ruling.count;
+            let is_each = errors.count().abs_diff(found.ruling.count) <= 1;
             is_told
                 && shape.action.alters()
                 && !has_deletes

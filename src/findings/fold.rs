@@ -160,7 +160,8 @@ fn keeps_step(culprit: &Draft, effect: &Draft) -> bool {
         && culprit.ruling.period.zip(effect.ruling.period).is_some_and(is_in_step)
 }
 
-/// The same object without its kind, perhaps with a suffix such as Helm's `.v1`, or one that an operator keeps beside it under the same name.
+/// The same object without its kind, perhaps with a suffix such as Helm's `.v1`, or one that an operator keeps beside
+/// it under the same name.
 fn is_namesake(culprit: &Draft, effect: &Draft) -> bool {
     let (cause, object) = (&culprit.object, &effect.object);
     // At cluster scope, many unrelated objects are called `cluster`.

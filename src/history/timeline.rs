@@ -131,8 +131,7 @@ pub fn mark_novelty(samples: &mut [Sample]) {
 pub fn mark_steps(samples: &mut [Sample]) {
     let mut before = Sample::NO_TIME;
     for sample in samples {
-        let is_step = sample.token != 0 && sample.token != sample.variant;
-        if is_step && sample.novelty == Novelty::Same && sample.at.saturating_sub(before) > SECOND {
+        if sample.is_step() && sample.novelty == Novelty::Same && sample.at.saturating_sub(before) > SECOND {
             sample.novelty = Novelty::Back;
         }
         before = sample.at;

@@ -15,7 +15,8 @@ use crate::parse::Format;
 
 /// Packing costs time, so it begins only where a bundle is larger than most.
 const UNPACKED_BYTES: usize = limits::SHELF_BYTES / 5 * 3;
-/// Parts that explain nothing, each with the key that follows it, or none for all the rest. A pod's spec has its images.
+/// Parts that explain nothing, each with the key that follows it, or none for all the rest. A pod's spec has its
+/// images.
 const BULK: &[[&str; 2]] = &[["data:\n", "kind:"], ["spec:\n", "status:"]];
 const BULK_BY_KIND: [(&str, &[[&str; 2]]); 4] = [
     (

@@ -55,6 +55,11 @@ impl Sample {
     pub fn is_detailed(&self) -> bool {
         self.line != 0
     }
+
+    /// Of a transition: it says which state it left, and that is not the one it entered.
+    pub fn is_step(&self) -> bool {
+        self.token != 0 && self.token != self.variant
+    }
 }
 
 pub fn count(samples: &[Sample]) -> u64 {

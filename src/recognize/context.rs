@@ -109,10 +109,11 @@ impl Context {
             return false;
         };
         let step = shape.track as u32 ^ shape.variant;
-        pass.steps.contains(&step) || {
+        let is_known = pass.steps.contains(&step);
+        if !is_known {
             let _ = pass.steps.try_push(step);
-            false
         }
+        is_known
     }
 
     /// The shape of the pass that a line about nothing is a step of.

@@ -1,7 +1,7 @@
 //! Turns log records and API documents into events.
 //!
-//! [`Recognizer`] keeps no state that its results depend on, so any worker can take any block. What needs the previous revision of an object
-//! is passed on as a [`Document`], for the stream's [`Sequence`] to take in order.
+//! [`Recognizer`] keeps no state that its results depend on, so any worker can take any block. What needs the previous
+//! revision of an object is passed on as a [`Document`], for the stream's [`Sequence`] to take in order.
 
 mod api_event;
 mod arrival;

@@ -22,10 +22,9 @@ pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
 /// The same step again and again means that something unseen undoes it.
 fn undone<'a>(series: &Series<'a>, role: Role, case: &Case<'_, 'a>) -> Decision<'a> {
     let steps: Vec<&Sample> = series.detailed().collect();
-    let is_step = |sample: &Sample| sample.token != 0 && sample.token != sample.variant;
     let again =
-        steps.array_windows().filter(|[a, b]| is_step(b) && (a.token, a.variant) == (b.token, b.variant)).count();
-    if again * 3 < steps.len() * 2 && steps.iter().any(|step| step.repeats == 1 || !is_step(step)) {
+        steps.array_windows().filter(|[a, b]| b.is_step() && (a.token, a.variant) == (b.token, b.variant)).count();
+    if again * 3 < steps.len() * 2 && steps.iter().any(|step| step.repeats == 1 || !step.is_step()) {
         return Err(Miss::Unconcerned);
     }
     // A scheduled run ends in the same state each time, so a state needs the pace of a flap.

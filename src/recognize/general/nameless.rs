@@ -11,14 +11,15 @@ use crate::recognize::sink::BatchSink;
 
 pub fn push(base: Event<'_>, line: &Line<'_, '_>, error: Option<&str>, sink: &mut BatchSink<'_>) {
     let (record, verb) = (line.record, line.prose.verb());
-    if error.is_some_and(error::is_outage) {
+    let is_outage = error.is_some_and(error::is_outage);
+    if is_outage {
         sink.batch.push(Event { act: Act::Outage, ..base.clone() });
     }
     let distinct = || Event { template: hash((message::gist(base.label), values(line))), ..base.clone() };
     let is_judged = match (error, verb.stage) {
         (Some(text), _) => {
             // A server's clients, and a peer that does not answer, fail without any reconcile.
-            let is_own = || !verb.is_inward && !error::is_network(text) && !error::is_outage(text);
+            let is_own = || !verb.is_inward && !is_outage && !error::is_network(text);
             let is_judged = (record.level > Level::Info || line.keys.error.is_some() || verb.is_about_work) && is_own();
             let strength = if verb.is_about_work { Strength::Reported } else { Strength::Hinted };
             is_judged.then(|| sink.batch.push(Event { act: error::act(text), strength, ..distinct() })).is_some()

@@ -1,7 +1,7 @@
 //! The reading of a message's first line, remembered because programs repeat themselves.
 //!
-//! What is read is a copy with every digit made zero and every id made alike, and what is remembered is positions. So lines that differ only
-//! in their numbers share one reading, and the result never depends on which of them came first.
+//! What is read is a copy with every digit made zero and every id made alike, and what is remembered is positions. So
+//! lines that differ only in their numbers share one reading, and the result never depends on which of them came first.
 
 use std::cell::RefCell;
 
