@@ -7,25 +7,18 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use common::api::{list, to_json, to_yaml};
-use common::findings::scan;
+use common::api::{self, list, to_json, to_yaml};
+use common::findings::{scan, scan_folder};
+use common::logs::time;
 use common::packing::{Files, file, gzip, tar, zip};
-use common::{ROOT, Run, Scratch};
+use common::{ROOT, Scratch};
 
 const WEBHOOK: &str = "lanterns.example.com.yaml";
 const COUNTS: &str = ".v1.admissionregistration.k8s.io.yaml";
 
-fn time(second: u32) -> String {
-    format!("2026-03-01T{:02}:{:02}:{:02}Z", 10 + second / 3600, second / 60 % 60, second % 60)
-}
-
 /// Ten minutes of these lines.
 fn every(seconds: usize, lines: impl Fn(u32) -> String) -> String {
     (0..600).step_by(seconds).map(lines).collect()
-}
-
-fn scan_files(files: &[(String, Vec<u8>)]) -> Run {
-    Scratch::new().write_all("in", files).run(&["-o", "json", "in"])
 }
 
 #[track_caller]
@@ -52,30 +45,26 @@ fn edited(ending: &str, from: &str, to: &str) -> Files {
 
 /// A line of a controller-runtime operator about an object in `shop`.
 fn logged(second: u32, kind: &str, name: &str, message: &str, more: Value) -> String {
-    let mut line = json!({
+    let line = json!({
         "level": if more.get("error").is_some() { "error" } else { "info" }, "ts": time(second), "msg": message,
         "controller": kind.to_lowercase(), "controllerKind": kind, "namespace": "shop", "name": name,
         "reconcileID": format!("{second:08x}-0000-4000-8000-000000000000"),
     });
-    more.as_object().into_iter().flatten().for_each(|(key, value)| line[key] = value.clone());
-    format!("{line}\n")
+    format!("{}\n", with(line, more))
 }
 
 /// `target` is `resource/name` in `shop`, and perhaps a subresource. `account` is `namespace:name`.
 fn request(second: u32, account: &str, verb: &str, target: &str, more: Value) -> String {
     let parts = Vec::from_iter(target.split('/').chain([""]));
     let user = if account.starts_with("system:") { account.into() } else { format!("system:serviceaccount:{account}") };
-    let mut rest = json!({
-        "auditID": format!("{second}-{verb}-{target}-{account}"), "stage": "ResponseComplete", "verb": verb,
-        "requestURI": format!("/apis/x/v1/namespaces/shop/{target}"), "user": { "username": user },
-        "objectRef": { "resource": parts[0], "namespace": "shop", "name": parts[1], "subresource": parts[2] },
-        "responseStatus": { "code": 200 }, "stageTimestamp": time(second),
-    });
-    if ["deployments", "replicasets"].contains(&parts[0]) {
-        rest["objectRef"]["apiGroup"] = json!("apps");
-    }
-    more.as_object().into_iter().flatten().for_each(|(key, value)| rest[key] = value.clone());
-    format!("{{\"kind\":\"Event\",\"apiVersion\":\"audit.k8s.io/v1\",{}\n", &rest.to_string()[1..])
+    let group = if ["deployments", "replicasets"].contains(&parts[0]) { "apps" } else { "" };
+    let event = api::request(&time(second), &user, verb, &format!("{}.{group}/{}", parts[0], parts[2]), parts[1]);
+    api::audit_line(with(event, more))
+}
+
+fn with(mut object: Value, more: Value) -> Value {
+    more.as_object().into_iter().flatten().for_each(|(key, value)| object[key] = value.clone());
+    object
 }
 
 fn object(kind: &str, name: &str, metadata: Value, status: Value) -> Value {
@@ -103,12 +92,12 @@ fn request_counts_name_a_silent_rival_in_a_folder_and_in_any_archive() {
 
 #[test]
 fn a_rival_is_named_only_when_the_generation_and_one_user_fit() {
-    let unclear = scan_files(&edited(COUNTS, "requestCount: 2\n", "requestCount: 18\n")).finding();
+    let unclear = scan_folder(&edited(COUNTS, "requestCount: 2\n", "requestCount: 18\n")).finding();
     assert_eq!(unclear["rule"], "repeated-update");
     assert!(says(&unclear, "inferences", "Probably another writer undoes"), "{unclear}");
 
     for files in [edited(WEBHOOK, "generation: 40", "generation: 21"), edited(WEBHOOK, "metadata:", "metadata: [")] {
-        let alone = scan_files(&files).exits(1).finding();
+        let alone = scan_folder(&files).exits(1).finding();
         assert_eq!((&alone["rule"], &alone["inferences"]), (&json!("repeated-update"), &json!([])));
         assert_eq!(alone["controller_image"], "registry.example/openshift/service-ca:4.16.9");
     }
@@ -133,7 +122,7 @@ fn an_archive_with_more_objects_than_fit_says_so() {
 fn a_snapshot_alone_is_no_loop() {
     let mut files = edited(WEBHOOK, "generation: 40", "generation: 400000");
     files.retain(|(path, _)| !path.contains("service-ca-controller"));
-    assert_eq!(scan_files(&files).loops(), Vec::<Value>::new());
+    assert_eq!(scan_folder(&files).loops(), Vec::<Value>::new());
 }
 
 #[test]
@@ -150,7 +139,7 @@ fn another_cluster_s_objects_explain_nothing() {
 fn a_generation_that_fits_the_pace_dates_the_loop() {
     let old = |generation: u32| {
         let now = "\"2026-03-01T10:02:00Z\"\n  generation: 40";
-        scan_files(&edited(WEBHOOK, now, &format!("\"2026-02-19T10:02:00Z\"\n  generation: {generation}"))).finding()
+        scan_folder(&edited(WEBHOOK, now, &format!("\"2026-02-19T10:02:00Z\"\n  generation: {generation}"))).finding()
     };
     assert!(says(&old(9600), "inferences", "began long before the input does: 9600 generations since 2026-02-19"));
     assert_eq!(old(90)["inferences"], json!([]));
@@ -164,7 +153,7 @@ fn managed_fields_name_a_writer_that_keeps_up_with_the_loop() {
         let mut files =
             edited(WEBHOOK, "  generation: 40\n", &format!("  generation: 40\n  managedFields:\n{entries}"));
         files.retain(|(path, _)| !path.ends_with(COUNTS));
-        scan_files(&files).finding()
+        scan_folder(&files).finding()
     };
     assert_eq!(with_rival_at("2026-03-01T10:58:59Z")["writers"], json!(["gitops", "service-ca-controller"]));
     assert_eq!(with_rival_at("2026-03-01T10:02:00Z")["rule"], "repeated-update");
@@ -188,7 +177,7 @@ fn a_failing_condition_is_the_reason_for_a_storm() {
         assert!(says(&finding, "summary", "probably because of this: no room for it"), "{finding}");
         assert!(says(&finding, "inferences", "Ready is False (Quota)"));
     }
-    let healthy = scan_files(&[log, file("widgets.yaml", to_yaml(&widgets("True")))]).finding();
+    let healthy = scan_folder(&[log, file("widgets.yaml", to_yaml(&widgets("True")))]).finding();
     assert!(!says(&healthy, "summary", "no room"), "{healthy}");
 }
 
@@ -223,7 +212,7 @@ fn an_owner_folds_into_a_child_whose_loop_it_follows() {
         let owners = json!({ "ownerReferences": [{ "apiVersion": "v1", "kind": "Widget", "name": owner }] });
         let mut child = object("ConfigMap", "settings", owners, json!({ "size": 1 }));
         child["apiVersion"] = json!("v1");
-        scan_files(&[file("audit.log", audit), file("objects.yaml", to_yaml(&[list(&[child])]))]).loops().len()
+        scan_folder(&[file("audit.log", audit), file("objects.yaml", to_yaml(&[list(&[child])]))]).loops().len()
     };
     assert_eq!([findings("cart", 0), findings("other", 0), findings("cart", 300)], [1, 2, 2]);
 }
@@ -237,7 +226,7 @@ fn a_namesake_folds_only_when_it_keeps_step() {
         });
         let status =
             every(period, |second| request(second, "ops:shop", "update", &format!("widgets/{name}/status"), json!({})));
-        scan_files(&[file("a.log", fight), file("b.log", status)]).loops().len()
+        scan_folder(&[file("a.log", fight), file("b.log", status)]).loops().len()
     };
     assert_eq!([findings("cart", 1), findings("cart", 3), findings("till", 1)], [1, 2, 2]);
 }
@@ -293,7 +282,7 @@ fn a_fight_through_scale_or_over_status_names_both_sides_with_a_log_too() {
             request(second, "ops:gitops", "update", &format!("deployments/cart{ours}"), json!({}))
                 + &request(second + 1, rival, "update", &format!("deployments/cart{theirs}"), json!({}))
         });
-        scan_files(&[file("audit.log", audit), file("operator.log", &log)]).finding()
+        scan_folder(&[file("audit.log", audit), file("operator.log", &log)]).finding()
     };
     let scaled = fight("", "kube-system:horizontal-pod-autoscaler", "/scale");
     assert_eq!((&scaled["rule"], &scaled["controller"]), (&json!("controller-fight"), &json!("gitops")));
@@ -321,7 +310,7 @@ fn writes_that_the_server_refuses_are_not_rewrites() {
         let status = json!({ "responseStatus": { "code": code, "message": "spec.selector: field is immutable" } });
         let audit = every(2, |second| request(second, "ops:shop", "update", "deployments/cart", status.clone()));
         let log = every(2, |second| logged(second, "Deployment", "cart", "Updating Deployment", json!({})));
-        scan_files(&[file("audit.log", audit), file("operator.log", log)]).finding()
+        scan_folder(&[file("audit.log", audit), file("operator.log", log)]).finding()
     };
     assert!(says(&finding(422), "summary", "fails again and again: spec.selector: field is immutable"));
     assert!(says(&finding(200), "summary", "is rewritten"));
@@ -372,18 +361,7 @@ fn the_logged_reason_stays_in_the_headline_when_a_watch_shows_only_timestamps() 
         format!("{}\n", object("Widget", "cart", metadata, json!({ "issuedAt": time(second) })))
     });
     for files in [&[file("a.log", &log)][..], &[file("a.log", &log), file("b.json", watch)]] {
-        let finding = scan_files(files).finding();
+        let finding = scan_folder(files).finding();
         assert!(says(&finding, "summary", "WrongIssuer"), "{finding}");
     }
-}
-
-#[test]
-fn reading_a_bundle_s_manifests_is_no_write() {
-    let line = |second| {
-        format!(
-            "time=\"{}\" level=info msg=\"added to bundle, Kind=Role\" configmap=shop/d6eb key=a.yaml\n",
-            time(second)
-        )
-    };
-    assert_eq!(scan(every(1, line)).loops(), Vec::<Value>::new());
 }

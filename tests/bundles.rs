@@ -2,18 +2,20 @@
 
 mod common;
 
+use std::io::Write;
+
 use common::envelopes::Envelope;
-use common::findings::{assert_all_give, fixture_text, scan};
-use common::loggers::{self, Logger, RETRIES, Record, START};
+use common::findings::{assert_all_give, fixture_text, scan, scan_folder};
+use common::loggers::{self, Logger, RETRIES, Record, START, ZapTime};
 use common::packing::{Files, file, gzip, tar, xz, zip, zstd};
-use common::{Run, Scratch, api, names};
+use common::{Run, Scratch, api, fixture, names};
 use serde_json::{Value, json};
 
 const LOGS: &str = "image/namespaces/ops/pods/shop-operator-x7k2p/manager/manager/logs";
 const POD_FOLDER: &str = "ops_shop-operator-x7k2p_0d6c2f9a-41b7-4c1e-8a35-7e9f0b2d4c68/manager";
 
 fn log(envelope: Envelope, records: &[Record]) -> String {
-    envelope.wrap(&loggers::lines(records, &[Logger::KlogStructured]))
+    envelope.log(records, &[Logger::KlogStructured])
 }
 
 fn cluster_version(id: &str, version: &str) -> Value {
@@ -41,10 +43,6 @@ fn must_gather(cluster_id: &str) -> Files {
     ]
 }
 
-fn scan_folder(files: &Files) -> Run {
-    Scratch::new().write_all("bundle", files).run(&["-o", "json", "bundle"])
-}
-
 /// Asserts that the looping Widget is found once, whole, and in its pod.
 #[track_caller]
 fn assert_stuck(run: &Run) -> Value {
@@ -70,7 +68,7 @@ fn a_must_gathers_logs_are_one_history_with_overlaps_counted_once() {
 }
 
 #[test]
-fn count_takes_overlaps_once_too() {
+fn count_takes_overlapping_logs_once() {
     let scratch = Scratch::new();
     scratch.write_all("bundle", &must_gather("one"));
     let run = scratch.run(&["count", "bundle"]);
@@ -82,8 +80,7 @@ fn count_takes_overlaps_once_too() {
 fn a_loop_that_stopped_long_before_the_gather_is_over() {
     let mut files = must_gather("one");
     files.push(file("timestamp", "2025-03-04 13:00:00.12 +0000 UTC m=+0.1\n"));
-    assert!(scan_folder(&files).loops().iter().all(|found| found["ongoing"] == false));
-    assert_eq!(scan_folder(&files).loops().len(), 2);
+    assert_eq!(Vec::from_iter(scan_folder(&files).findings().iter().map(|found| &found["ongoing"])), [false, false]);
 }
 
 #[test]
@@ -126,7 +123,7 @@ fn evidence_names_the_file_inside_the_archive() {
 #[test]
 fn gather_extra_takes_the_year_from_its_lists() {
     let records = loggers::looping(START);
-    let run = scan_folder(&vec![
+    let run = scan_folder(&[
         file("clusterversion.json", api::to_json(&[api::list(&[cluster_version("one", "4.17.0")])])),
         file("events.json", api::to_json(&[api::list(&api::events())])),
         file("pods/ops_shop-operator-x7k2p_manager.log.gz", gzip(log(Envelope::Bare, &records[60..]))),
@@ -232,7 +229,7 @@ fn kind_export() -> Files {
 }
 
 #[test]
-fn a_kind_export_holds_each_log_twice() {
+fn the_two_copies_of_a_log_in_a_kind_export_count_once() {
     let run = scan_folder(&kind_export());
     assert_stuck(&run);
     assert_eq!(run.json()["cluster"]["version"], "v1.31.0");
@@ -254,7 +251,7 @@ fn two_clusters_never_merge() {
 }
 
 #[test]
-fn two_gathers_of_one_cluster_do() {
+fn two_gathers_of_one_cluster_merge() {
     let scratch = Scratch::new();
     scratch.write_all("first", &must_gather("one")).write_all("second", &must_gather("one"));
     assert_stuck(&scratch.run(&["-o", "json", "first", "second"]));
@@ -273,6 +270,44 @@ fn its_own_artifacts_are_not_read_back() {
 #[test]
 fn a_nodes_hardware_dumps_are_skipped_and_its_journal_is_read() {
     let looping = log(Envelope::Bare, &loggers::looping(START));
-    scan_folder(&vec![file("nodes/n1/dmesg", looping.clone())]).exits(2);
-    scan_folder(&vec![file("nodes/n1/n1_logs_kubelet", looping.clone())]).exits(1);
+    scan_folder(&[file("nodes/n1/dmesg", looping.clone())]).exits(2);
+    scan_folder(&[file("nodes/n1/n1_logs_kubelet", looping.clone())]).exits(1);
+}
+
+#[test]
+fn an_old_dump_has_lists_without_kinds() {
+    let nodes = format!("{{\n    \"selfLink\": \"/api/v1/nodes\",\n    \"Items\": [\"{}\"]\n}}\n", "x".repeat(40_000));
+    let marker = |word: &str| format!("==== {word} logs for container manager of pod ops/op-0 ====\n");
+    let dump = nodes
+        + &marker("START")
+        + &Envelope::Bare.looping(START, &[Logger::ZapJson(ZapTime::Rfc3339)])
+        + &marker("END");
+    assert_eq!(scan(dump).finding()["pod"], "ops/op-0");
+}
+
+#[test]
+fn an_insights_archive_names_pods_and_the_cluster() {
+    let version = json!({
+        "metadata": { "name": "version", "ownerReferences": [{ "apiVersion": "v1", "name": "a" }] },
+        "spec": { "clusterID": "c1" }, "status": { "desired": { "version": "4.16.2" } },
+    });
+    for path in [
+        "config/pod/ops/logs/op-0/manager_current.log",
+        "conditional/namespaces/ops/pods/op-0/containers/manager/logs/last.log",
+    ] {
+        let files = [
+            file("config/version.json", format!("{version:#}")),
+            file(path, Envelope::Bare.looping(START, &[Logger::ZapJson(ZapTime::Rfc3339)])),
+        ];
+        let run = scan(tar(&files));
+        assert_eq!([&run.finding()["pod"], &run.json()["cluster"]["version"]], ["ops/op-0", "4.16.2"]);
+        assert_eq!(run.finding()["controller"], "op-0");
+    }
+}
+
+#[test]
+fn zstd_may_have_a_long_window() {
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).expect("an encoder");
+    encoder.window_log(28).and_then(|()| encoder.write_all(&fixture("csv-flap-healthy.log"))).expect("room in memory");
+    scan(encoder.finish().expect("room in memory")).exits(0);
 }

@@ -4,12 +4,9 @@ mod common;
 
 use std::process::Stdio;
 
+use common::findings::{LOOPING, assert_all_give, fixture_text, scan};
 use common::logs::{Storm, log, log_during, storm};
 use common::{BINARY, Run, Scratch, command, names, pipe, run};
-
-fn two_namespaces() -> String {
-    log(&[storm("cart"), Storm { kind: "Gadget", namespace: "lab", ..storm("probe") }])
-}
 
 #[test]
 fn the_status_tells_loops_from_clean_from_inconclusive() {
@@ -47,38 +44,6 @@ fn a_format_for_machines_explains_an_inconclusive_run_on_stderr() {
 }
 
 #[test]
-fn filters_narrow_the_findings() {
-    let cases: [(&[&str], &[&str]); 7] = [
-        (&["-n", "lab"], &["probe"]),
-        (&["-n", "sh*"], &["cart"]),
-        (&["-n", "shop,lab"], &["cart", "probe"]),
-        (&["-n", "{shop,other}"], &["cart"]),
-        (&["--kind", "gadget"], &["probe"]),
-        (&["--name", "c*", "--name", "nothing"], &["cart"]),
-        (&["--rule", "controller-fight"], &[]),
-    ];
-    for (filter, expected) in cases {
-        let report = pipe(&[&["-o", "json"], filter].concat(), two_namespaces()).json();
-        let mut found = names(&report["findings"]);
-        found.sort();
-        assert_eq!(found, expected, "{filter:?}");
-    }
-    pipe(&["-n", "shpo"], two_namespaces()).exits(2);
-}
-
-#[test]
-fn since_and_until_take_times_and_lengths() {
-    let input = log_during(0..3600, &[Storm { seconds: 0..1200, ..storm("cart") }]);
-    for since in ["2026-03-01T10:30:00Z", "2026-03-01T11:30:00+01:00", "2026-03-01 10:30", "20m"] {
-        pipe(&["--since", since], &input).exits(0).omits("cart");
-    }
-    pipe(&["--since", "2026-03-01"], &input).prints("shop/cart");
-    for until in ["2026-03-01T10:15:00Z", "45m"] {
-        pipe(&["--until", until], &input).exits(1).prints("still going");
-    }
-}
-
-#[test]
 fn bad_usage_exits_2_and_says_what_is_expected() {
     let cases: [(&[&str], &str); 7] = [
         (&["--since", "90"], "such as 90s"),
@@ -92,13 +57,6 @@ fn bad_usage_exits_2_and_says_what_is_expected() {
     for (args, message) in cases {
         assert_eq!(run(args).exits(2).says(message).stdout, "");
     }
-}
-
-#[test]
-fn options_may_come_before_the_command() {
-    let before = pipe(&["-n", "lab", "count"], two_namespaces()).exits(0).prints("lab/probe").omits("cart");
-    assert_eq!(before.stdout, pipe(&["count", "-n", "lab"], two_namespaces()).stdout);
-    run(&["--follow", "count"]).exits(2).says("--follow");
 }
 
 #[test]
@@ -158,18 +116,6 @@ fn as_a_plugin_the_usage_shows_what_the_user_typed() {
 }
 
 #[test]
-fn the_commands_page_names_every_option() {
-    let page = include_str!("../docs/commands.md");
-    for command in [&["--help"][..], &["count", "--help"], &["compare", "--help"], &["fleet", "--help"]] {
-        let help = run(command).exits(0).stdout;
-        let options = help.lines().filter(|line| line.trim_start().starts_with('-'));
-        for option in options.filter_map(|line| line.split_whitespace().find(|word| word.starts_with("--"))) {
-            assert!(page.contains(option), "docs/commands.md lacks {option}");
-        }
-    }
-}
-
-#[test]
 fn a_named_file_that_gave_nothing_is_never_hidden_by_a_good_one() {
     for useless in ["", "Dear all, the weather is fine.\n"] {
         let scratch = Scratch::new();
@@ -195,7 +141,27 @@ fn what_is_named_beside_its_folder_is_read_once() {
 }
 
 #[test]
-fn a_list_of_globs_may_hold_braces() {
-    assert_eq!(names(&pipe(&["-o", "json", "-n", "lab,{a,b}"], two_namespaces()).json()["findings"]), ["probe"]);
-    assert_eq!(names(&pipe(&["-o", "json", "-n", "c,{a,shop}"], two_namespaces()).json()["findings"]), ["cart"]);
+fn a_mistyped_path_says_so() {
+    for typed in ["fixtures/csv-falp.log", "fixture/csv-flap.log"] {
+        let slip = run(&[typed]).exits(2).prints(&format!("{typed}: there is no such file or folder"));
+        slip.says("did you mean fixtures/csv-flap.log?").omits("in full").omits("os error");
+    }
+    run(&["fixtures/nothing-like-it.log"]).exits(2).prints("no such file").omits("did you mean");
+    run(&["fixtures/csv-flap.log"]).omits("did you mean");
+}
+
+#[test]
+fn files_may_come_twice_and_in_any_order() {
+    let scratch = Scratch::new();
+    for name in LOOPING {
+        scratch.write(name, fixture_text(name));
+    }
+    let report = |paths: &[&str]| (format!("{paths:?}"), scratch.run(&[&["-o", "json"], paths].concat()).json());
+    let reversed: Vec<&str> = LOOPING.into_iter().rev().collect();
+    let twice = [&LOOPING[..], &["./csv-flap.log", "registry-pod.yaml"]].concat();
+    assert_all_give(&report(&LOOPING).1, [report(&reversed), report(&twice)]);
+
+    scratch.write("copy.log", fixture_text("csv-flap.log"));
+    let with_copy = scratch.run(&["-o", "json", "csv-flap.log", "copy.log"]);
+    assert_eq!(with_copy.loops(), scan(fixture_text("csv-flap.log")).loops());
 }

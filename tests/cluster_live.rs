@@ -85,10 +85,6 @@ fn await_watch(cluster: &Cluster, user: &str) {
     eventually(|| cluster.requests_of(user).iter().any(is_watch).then_some(()).ok_or("no watch".into()));
 }
 
-fn last_report(run: &Run) -> Value {
-    serde_json::from_str(run.stdout.lines().last().expect("a report")).expect("the report is JSON")
-}
-
 /// `rule Kind name` of each finding.
 fn loops(report: &Value) -> BTreeSet<String> {
     let findings = report["findings"].as_array().expect("a list of findings");
@@ -127,7 +123,7 @@ fn one_run_finds_loops_of_every_rule_with_the_documented_rights_and_only_reads()
     await_watch(&cluster, "auditor");
     let _late = actors::flap(&client, "Gadget", "flaky");
     await_loops(&live, &["contested", "disputed", "rotated", "reborn", "registry", "cart", "flaky"]);
-    let report = last_report(&live.signal("INT").exits(1).omits(SECRET));
+    let report = live.signal("INT").exits(1).omits(SECRET).last_json();
 
     let expected = [
         "controller-fight ConfigMap contested",
@@ -189,7 +185,7 @@ fn rollouts_cron_jobs_and_heartbeats_are_clean() {
         }
     }
     cluster.run("admin", "wait cronjob/report --for=jsonpath={.status.lastSuccessfulTime} --timeout=3m");
-    let report = last_report(&live.signal("INT").exits(0));
+    let report = live.signal("INT").exits(0).last_json();
     assert_eq!(json!([report["verdict"], report["findings"]]), json!(["clean", []]));
     assert_noted(&report, "Lease shop/idle");
     assert!(!report["coverage"]["notes"].to_string().contains("write requests"), "{:#}", report["coverage"]);
@@ -217,7 +213,7 @@ fn it_reads_what_it_may_and_survives_a_restart() {
     let [looping, quiet] = ["-n shop --follow", "-n quiet --for 10s"]
         .map(|args| Live::of(&mut cluster.hotloop("tenant", &format!("{args} -o json"))));
     await_loops(&looping, &["contested"]);
-    assert_noted(&last_report(&looping.signal("INT").exits(1)), "secrets");
+    assert_noted(&looping.signal("INT").exits(1).last_json(), "secrets");
     assert_noted(&quiet.close().exits(0).json(), "may not list and watch");
     drop(fight);
 
@@ -246,7 +242,7 @@ fn it_reads_what_it_may_and_survives_a_restart() {
     cluster.start_api_server();
     let _fight = actors::fight(&client, "configmaps", "afterwards");
     await_loops(&live, &["afterwards"]);
-    let report = last_report(&live.signal("INT").exits(1));
+    let report = live.signal("INT").exits(1).last_json();
     assert_eq!(names(&report["findings"]), ["afterwards"]);
     assert_noted(&report, "changes may be missing");
 }

@@ -1,9 +1,9 @@
-//! Loading the file that `--config` names.
+//! The file that `--config` names, and what is said about mistakes in it.
 
 mod common;
 
 use common::logs::{log, storm};
-use common::{Run, Scratch, doc_blocks};
+use common::{Run, Scratch};
 
 const ALLOW_CART: &str = "# known loops\n[[allow]]\nname = \"cart\"\nreason = \"déjà vu\"\n";
 
@@ -28,12 +28,6 @@ fn only_the_named_file_is_configuration() {
     scratch.run(&["in.log"]).exits(1);
     scratch.run(&["in.log", "--config", "other.toml"]).exits(2).says("cannot read the config file other.toml");
     scan_with("").exits(1);
-}
-
-#[test]
-fn thresholds_reach_the_detectors() {
-    scan_with("[thresholds]\nstorm_repeats = 100000\nproven_repeats = 100000\n").exits(0).omits("high").omits("line ");
-    scan_with("[thresholds]\nstorm_repeats = 100\n").exits(1).prints("high");
 }
 
 #[test]
@@ -62,10 +56,13 @@ fn a_mistake_is_named_with_its_line() {
 }
 
 #[test]
-fn the_documented_examples_load() {
-    let examples = doc_blocks("docs/config.md", "toml");
-    assert!(!examples.is_empty());
-    for example in examples {
-        assert_eq!(scan_with(example).exits(1).stderr, "");
-    }
+fn a_rule_that_taught_nothing_says_so() {
+    let rule = |pattern: &str| format!("[[rule]]\npattern = '{pattern}'\naction = 'pass'\n");
+    let scratch = Scratch::new();
+    scratch.write("rules.toml", ["^Reconciling$", "^Reconcilling$", "^tick$"].map(rule).concat());
+    scratch.write("in.log", log(&[]) + "{\"level\":\"info\",\"ts\":\"2026-03-01T10:10:00Z\",\"msg\":\"tick\"}\n");
+    let (unmatched, nameless) =
+        ("on line 4 of the config matched no line", "on line 7 of the config matched only lines that name no object");
+    scratch.run(&["--config", "rules.toml", "in.log"]).exits(0).prints(unmatched).prints(nameless).omits("line 1 ");
+    scratch.run(&["count", "--config", "rules.toml", "in.log"]).exits(0).says(unmatched).omits("line 1 ");
 }

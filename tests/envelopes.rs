@@ -1,48 +1,33 @@
-//! Every envelope around every logger, and the times that they give.
+//! Every envelope around every logger.
 
 mod common;
 
 use common::envelopes::{self, Envelope};
 use common::findings::{assert_all_give, fixture_text, scan};
-use common::loggers::{self, Logger, RETRIES, START, ZapTime};
-use common::{Scratch, pipe};
+use common::loggers::{self, Logger, START, ZapTime, stuck};
+use common::{api, pipe};
 use serde_json::{Value, json};
-
-fn log(start: &str, loggers: &[Logger], envelope: Envelope) -> String {
-    envelope.wrap(&loggers::lines(&loggers::looping(start), loggers))
-}
-
-/// The loop in [`loggers::looping`], by what every logger can tell.
-fn stuck() -> Value {
-    json!([["Widget", "shop", "stuck", "already-exists", RETRIES, true]])
-}
-
-fn found(run: &common::Run) -> Value {
-    let brief = |found: &Value| {
-        let object = &found["object"];
-        json!([object["kind"], object["namespace"], object["name"], found["cause"], found["count"], found["ongoing"]])
-    };
-    run.loops().iter().map(brief).collect()
-}
 
 #[test]
 fn every_envelope_around_every_logger() {
     let pairs =
         envelopes::ALL.into_iter().flat_map(|envelope| Logger::all().into_iter().map(move |logger| (envelope, logger)));
-    let case = |(envelope, logger)| (format!("{envelope:?} {logger:?}"), found(&scan(log(START, &[logger], envelope))));
+    let case = |(envelope, logger): (Envelope, Logger)| {
+        (format!("{envelope:?} {logger:?}"), scan(envelope.looping(START, &[logger])).briefs())
+    };
     assert_all_give(&stuck(), pairs.map(case));
 }
 
 #[test]
 fn every_logger_can_show_a_healthy_controller() {
-    let status = |logger| scan(Envelope::Bare.wrap(&loggers::lines(&loggers::healthy(START), &[logger]))).status;
+    let status = |logger| scan(Envelope::Bare.log(&loggers::healthy(START), &[logger])).status;
     assert_all_give(&json!(0), Logger::all().into_iter().map(|logger| (format!("{logger:?}"), json!(status(logger)))));
 }
 
 #[test]
 fn loggers_mix_line_by_line() {
     let loggers: Vec<Logger> = Logger::all().into_iter().flat_map(|other| [other, Logger::KlogStructured]).collect();
-    let case = |envelope| (format!("{envelope:?}"), found(&scan(log(START, &loggers, envelope))));
+    let case = |envelope: Envelope| (format!("{envelope:?}"), scan(envelope.looping(START, &loggers)).briefs());
     assert_all_give(&stuck(), envelopes::ALL.map(case));
 }
 
@@ -66,30 +51,33 @@ fn records_stay_whole_between_the_lines_of_another_pod() {
             envelope.wrap_line("operator-0", time, line) + &envelope.wrap_line("proxy-0", time, &other)
         };
         let run = pipe(&["-o", "json", "--block-size", "300"], looping.iter().map(with_neighbour).collect::<String>());
-        assert_eq!(found(&run), stuck(), "{envelope:?}");
+        assert_eq!(run.briefs(), stuck(), "{envelope:?}");
         assert!(run.finding()["pod"].as_str().is_some_and(|pod| pod.ends_with("operator-0")), "{envelope:?}");
     }
 }
 
 #[test]
 fn pieces_of_a_line_are_joined_across_the_other_stream() {
-    let stderr = log(START, &[Logger::KlogStructured], Envelope::CriPartial);
+    let stderr = Envelope::CriPartial.looping(START, &[Logger::KlogStructured]);
     let mixed: String = stderr.lines().map(|line| format!("{line}\n{} stdout F tick\n", &line[..30])).collect();
-    assert_eq!(found(&scan(mixed)), stuck());
+    assert_eq!(scan(mixed).briefs(), stuck());
 }
 
 #[test]
 fn stern_may_print_notices_first() {
     let notices = "+ operator-0 › manager\n+ proxy-0 › proxy\n";
-    assert_eq!(found(&scan(format!("{notices}{}", log(START, &[Logger::KlogStructured], Envelope::Stern)))), stuck());
+    assert_eq!(
+        scan(format!("{notices}{}", Envelope::Stern.looping(START, &[Logger::KlogStructured]))).briefs(),
+        stuck()
+    );
 }
 
 #[test]
 fn json_records_may_have_been_through_jq() {
     let indent = |line: &str| format!("{:#}\n", line.parse::<Value>().unwrap());
-    let zap = log(START, &[Logger::ZapJson(ZapTime::Seconds)], Envelope::Bare);
-    let audit = common::api::audit("services", &common::api::tug_of_war()).concat();
-    let events = common::api::list(&common::api::events()).to_string();
+    let zap = Envelope::Bare.looping(START, &[Logger::ZapJson(ZapTime::Seconds)]);
+    let audit = api::audit("services", &api::tug_of_war()).concat();
+    let events = api::list(&api::events()).to_string();
     for compact in [zap, audit, events] {
         assert_eq!(scan(compact.lines().map(indent).collect::<String>()).exits(1).loops(), scan(compact).loops());
     }
@@ -98,70 +86,31 @@ fn json_records_may_have_been_through_jq() {
 #[test]
 fn a_log_may_open_with_its_configuration() {
     for opening in ["apiVersion: v1\nkind: Config\nmetadata:\n  name: a\n", "{\n    \"port\": 8443\n}\n", "<nil>\n"] {
-        let log = log(START, &[Logger::KlogStructured], Envelope::Bare);
-        assert_eq!(found(&scan(format!("{opening}{log}"))), stuck(), "{opening}");
+        let log = Envelope::Bare.looping(START, &[Logger::KlogStructured]);
+        assert_eq!(scan(format!("{opening}{log}")).briefs(), stuck(), "{opening}");
     }
 }
 
-#[track_caller]
-fn assert_times(run: &common::Run, first: &str, last: &str) {
-    assert_eq!(found(run), stuck());
-    assert_eq!([&run.finding()["first_seen"], &run.finding()["last_seen"]], [first, last]);
+/// A line a second for five minutes, in which `@` stands for minutes and seconds and `#` for epoch milliseconds.
+fn every_second(line: &str) -> String {
+    let at = |second: i64| {
+        let clock = format!("{:02}:{:02}", second / 60, second % 60);
+        line.replace('@', &clock).replace('#', &(1_741_082_400_000 + second * 1000).to_string()) + "\n"
+    };
+    (0..300).map(at).collect()
 }
 
 #[test]
-fn klog_alone_gets_a_stand_in_year() {
-    let run = scan(log(START, &[Logger::KlogStructured], Envelope::Bare)).prints("\"year_assumed\": true");
-    assert_times(&run, "2001-03-04T10:00:01Z", "2001-03-04T10:04:56Z");
-}
-
-#[test]
-fn klog_runs_through_new_year() {
-    let start = "2024-12-31T23:58:00Z";
-    let alone = scan(log(start, &[Logger::KlogStructured], Envelope::Bare));
-    assert_times(&alone, "2000-12-31T23:58:01Z", "2001-01-01T00:02:56Z");
-    let mixed = scan(log(start, &[Logger::LogrusText, Logger::KlogStructured], Envelope::Bare));
-    assert_times(&mixed.prints("\"year_assumed\": false"), "2024-12-31T23:58:01Z", "2025-01-01T00:02:56Z");
-}
-
-#[test]
-fn new_year_may_fall_between_two_files_of_a_container() {
-    let klog = |records: &[loggers::Record]| Envelope::Bare.wrap(&loggers::lines(records, &[Logger::KlogStructured]));
-    let records = loggers::looping("2024-12-31T23:58:00Z");
-    let (previous, current) = records.split_at(48);
-    let scratch = Scratch::new();
-    scratch.write("pods/ops_a_manager_previous.log", klog(previous)).write("pods/ops_a_manager.log", klog(current));
-    assert_times(&scratch.run(&["-o", "json", "pods"]), "2000-12-31T23:58:01Z", "2001-01-01T00:02:56Z");
-}
-
-#[test]
-fn february_has_a_29th_only_if_the_log_shows_it() {
-    let klog = |start| log(start, &[Logger::KlogStructured], Envelope::Bare);
-    assert_times(&scan(klog("2025-02-28T23:58:00Z")), "2001-02-28T23:58:01Z", "2001-03-01T00:02:56Z");
-    let around = |middle: String| format!("I0228 10:00:00.000000       1 a.go:1] up\n{middle}");
-    assert_times(&scan(around(klog("2024-02-29T23:58:00Z"))), "2000-02-29T23:58:01Z", "2000-03-01T00:02:56Z");
-}
-
-#[test]
-fn klog_may_go_on_for_weeks_after_the_only_line_with_a_year() {
-    let klog = log(START, &[Logger::KlogStructured], Envelope::Bare);
-    let opening = "time=\"2025-02-01T08:00:00Z\" level=info msg=up\nI0201 08:00:01.000000       1 a.go:1] up\n";
-    assert_times(&scan(format!("{opening}{klog}")), "2025-03-04T10:00:01Z", "2025-03-04T10:04:56Z");
-}
-
-#[test]
-fn klog_takes_the_zone_of_the_other_loggers_in_its_process() {
-    let zap = [Logger::ZapConsole(ZapTime::Iso8601), Logger::ZapJson(ZapTime::Rfc3339)];
-    for other in zap.into_iter().chain([Logger::LogrusText, Logger::SlogText]) {
-        for start in ["2025-03-04T15:30:00+05:30", "2025-03-04T02:00:00-08:00"] {
-            let run = scan(log(start, &[other, Logger::KlogStructured], Envelope::Bare));
-            assert_times(&run, "2025-03-04T10:00:01Z", "2025-03-04T10:04:56Z");
-        }
+fn rarer_headers_are_read() {
+    let lines = [
+        "2025-03-04T10:@.000Z error HelmRelease/cart.shop - Reconciler error chart is invalid ",
+        "2025/03/04 10:@ [ERROR] error syncing 'cart': chart is invalid, requeuing",
+        "ERROR: logging before flag.Parse: E0304 10:@.000000       1 sync.go:8] Error syncing Widget shop/cart: invalid",
+        r#"{"timestamp":"03-04-2025T10:@","level":"SEVERE","timeInMillis":#,"message":"Failed to reconcile Widget shop/cart"}"#,
+    ];
+    for line in lines {
+        let finding = scan(every_second(line)).finding();
+        assert_eq!(json!([finding["object"]["name"], finding["count"]]), json!(["cart", 300]), "{line}");
+        assert!(finding["last_seen"].as_str().is_some_and(|time| time.ends_with("03-04T10:04:59Z")), "{line}");
     }
-}
-
-#[test]
-fn the_envelopes_time_wins_over_a_local_clock() {
-    let run = scan(log("2025-03-04T02:00:00-08:00", &[Logger::KlogStructured], Envelope::SternColourAndLocalTime));
-    assert_times(&run, "2025-03-04T10:00:01Z", "2025-03-04T10:04:56Z");
 }

@@ -30,7 +30,7 @@ fn json_is_a_line_for_each_change_and_then_the_report() {
     live.send(&log(&[storm("cart")]));
     let started = parse(&live.line_with("cart"));
     assert_eq!((&started["event"], &started["object"]["name"]), (&"started".into(), &"cart".into()));
-    let report = parse(live.close().exits(1).stdout.lines().last().unwrap());
+    let report = live.close().exits(1).last_json();
     assert_eq!((&report["event"], names(&report["findings"])), (&"report".into(), vec!["cart"]));
 }
 
@@ -127,12 +127,12 @@ fn a_watch_with_no_times_loops_for_as_long_as_its_revisions_come() {
 
 #[test]
 fn a_watch_whose_clock_is_not_ours_loops_for_as_long_as_its_revisions_come() {
-    follow_five_revisions_a_second(|step| Some(format!("2026-03-01T10:00:{:02}Z", step / 5)));
+    follow_five_revisions_a_second(|step| Some(common::logs::time(step / 5)));
 }
 
 #[test]
 fn a_watch_that_closes_in_the_middle_of_a_loop_leaves_it_going() {
     let watch: String = (0..=30).map(|step| revision("cart", step, None)).collect();
     let run = common::pipe(&["--follow", "-o", "json"], watch).exits(1).omits("ended");
-    assert_eq!(parse(run.stdout.lines().last().unwrap())["findings"][0]["ongoing"], true);
+    assert_eq!(run.last_json()["findings"][0]["ongoing"], true);
 }

@@ -5,7 +5,7 @@ mod common;
 use std::collections::BTreeSet;
 
 use common::logs::{log, storm};
-use common::{Scratch, pipe, run};
+use common::{Scratch, doc_page, pipe, run};
 use serde_json::Value;
 
 fn keys(object: &Value) -> BTreeSet<&str> {
@@ -47,6 +47,6 @@ fn the_config_schema_is_closed_and_its_allow_keys_are_documented() {
     assert_eq!(keys(&schema["properties"]), ["allow", "rule", "thresholds"].into());
     assert_eq!(schema["additionalProperties"], false);
     for key in keys(&schema["$defs"]["AllowEntry"]["properties"]) {
-        assert!(include_str!("../docs/config.md").contains(&format!("`{key}`")), "docs/config.md lacks {key}");
+        assert!(doc_page("docs/config.md").contains(&format!("`{key}`")), "docs/config.md lacks {key}");
     }
 }

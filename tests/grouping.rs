@@ -20,9 +20,8 @@ fn crowd() -> String {
 }
 
 fn groups(args: &[&str], input: &str) -> Vec<String> {
-    let report = pipe(&[&["-o", "json"], args].concat(), input).json();
-    let findings = report["findings"].as_array().expect("a list of findings").iter();
-    findings.map(|finding| finding["group"].as_str().expect("a group").to_owned()).collect()
+    let findings = pipe(&[&["-o", "json"], args].concat(), input).findings();
+    findings.iter().map(|finding| finding["group"].as_str().expect("a group").to_owned()).collect()
 }
 
 fn distinct(groups: Vec<String>) -> usize {
@@ -40,8 +39,7 @@ fn a_storm_on_many_objects_is_one_entry_in_every_format_for_people() {
     }
     assert_eq!(output("html").prints("1 loop on 500 objects").stdout.matches("class=\"loop ").count(), 1);
 
-    let report = output("json").json();
-    let findings = report["findings"].as_array().unwrap();
+    let findings = output("json").findings();
     let group = findings[0]["group"].as_str().unwrap();
     assert_eq!(findings.iter().filter(|finding| finding["group"] == group).count(), 500);
     let junit = output("junit").stdout;

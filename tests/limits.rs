@@ -1,14 +1,15 @@
-//! Past a limit comes a clear refusal, within bounded memory and time.
+//! Past a limit, ours or the system's, comes a clear refusal.
 
 mod common;
 
 use common::findings::{fixture_text, scan};
-use common::packing::{file, gzip, tar};
-use common::{Run, Scratch, api};
+use common::packing::{file, gzip, tar, zip};
+use common::{BINARY, Run, Scratch, api, command};
 
 /// Runs `hotloop` on the output of a shell command, which may never end.
+/// The caps measure nothing. They keep a limit that has broken from taking the machine down.
 fn capped(scratch: &Scratch, input: &str) -> Run {
-    scratch.shell(&format!("ulimit -d 1000000; ({input} || true) | timeout 120 hotloop --threads 2"))
+    scratch.shell(&format!("ulimit -d 4000000; ({input} || true) | timeout 300 hotloop --threads 2"))
 }
 
 /// A watch with this document in the middle of it.
@@ -49,8 +50,7 @@ fn endless_containers_in_one_stream() {
 #[test]
 fn endless_objects() {
     let input = "seq -f 'I0304 10:00:00.000000 1 a.go:1] Syncing a/o%.0f' inf";
-    let run = Scratch::new().shell(&format!("ulimit -d 4000000; ({input} || true) | timeout 300 hotloop --threads 2"));
-    run.exits(2).prints("over the limit of 4000000 tracked objects");
+    capped(&Scratch::new(), input).exits(2).prints("over the limit of 4000000 tracked objects");
 }
 
 #[test]
@@ -106,10 +106,17 @@ fn maps_as_keys_of_maps() {
 }
 
 #[test]
-fn a_loop_is_found_among_many_objects_that_appear_once() {
-    let once = "2025-03-04T10:00:01Z\tINFO\tReconciling\t{\"namespace\": \"shop\", \"name\": \"order-%.0f\"}";
-    let scratch = Scratch::new();
-    scratch.write("loop.log", fixture_text("deleted-object.log"));
-    let run = capped(&scratch, &format!("seq -f '{once}' 10000; cat loop.log; seq -f '{once}' 10001 20000"));
-    run.exits(1).prints("1 loop").prints("lantern.v1.4.0");
+fn a_missing_temporary_folder_is_named() {
+    let packed = zip(&[file("a.log", fixture_text("csv-flap-healthy.log"))]);
+    Run::fed(command(BINARY).env("TMPDIR", "/no/such/folder"), &packed)
+        .exits(2)
+        .prints("temporary folder /no/such/folder");
+}
+
+#[test]
+fn a_limit_on_threads_is_named() {
+    // No system has room for such a stack, so starting a thread fails as it does at a limit.
+    let mut hotloop = command(BINARY);
+    hotloop.env("RUST_MIN_STACK", (1u64 << 60).to_string()).arg("fixtures/csv-flap.log");
+    Run::of(&mut hotloop).exits(2).prints("raise the limit on threads");
 }

@@ -59,7 +59,7 @@ proptest! {
         block_size in 1..3000usize,
         threads in 1..6usize,
     ) {
-        let log = envelope.wrap(&loggers::lines(&records, &mix));
+        let log = envelope.log(&records, &mix);
         let args = ["-o", "json", "--block-size", &block_size.to_string(), "--threads", &threads.to_string()];
         prop_assert_eq!(pipe(&args, &log).json(), scan(&log).json());
     }
@@ -71,8 +71,8 @@ proptest! {
         envelope in select(&envelopes::ALL[..]),
         layers in prop::collection::vec(0..5usize, 0..4),
     ) {
-        let plain = Envelope::Timestamps.wrap(&loggers::lines(&records, &[Logger::KlogStructured]));
-        let other = packed(&envelope.wrap(&loggers::lines(&records, &[logger])), &layers);
+        let plain = Envelope::Timestamps.log(&records, &[Logger::KlogStructured]);
+        let other = packed(&envelope.log(&records, &[logger]), &layers);
         prop_assert_eq!(scan(other).outcome(), scan(plain).outcome());
     }
 
@@ -85,7 +85,7 @@ proptest! {
         for (error, order) in records.iter_mut().filter_map(|record| record.error.as_mut()).zip(orders) {
             *error = format!("unsafe: {}", order.join("\n"));
         }
-        let finding = scan(Envelope::Bare.wrap(&loggers::lines(&records, &[logger]))).finding();
+        let finding = scan(Envelope::Bare.log(&records, &[logger])).finding();
         prop_assert_eq!(&finding["object"]["name"], "stuck");
         prop_assert_eq!(&finding["cause"], "message-reordered");
     }
@@ -103,7 +103,7 @@ proptest! {
         let times: Vec<_> = starts.iter().map(|start| loggers::time(lines[*start].split([' ', '\t']).next().unwrap())).collect();
         for (index, place) in places.iter().enumerate() {
             let record = Record { time: *place.get(&times), name: format!("order-{index}"), error: None };
-            lines[*place.get(&starts)].insert_str(0, &Envelope::Timestamps.wrap(&loggers::lines(&[record], &[logger])));
+            lines[*place.get(&starts)].insert_str(0, &Envelope::Timestamps.log(&[record], &[logger]));
         }
         let (busy, quiet) = (scan(lines.concat()), scan(log));
         prop_assert_eq!(busy.outcome(), quiet.outcome());

@@ -5,7 +5,7 @@ mod common;
 use std::fs::File;
 use std::time::{Duration, UNIX_EPOCH};
 
-use common::api::{audit, list, to_json, to_yaml, tug_of_war};
+use common::api::{self, audit, list, to_json, to_yaml, tug_of_war};
 use common::packing::{file, gzip, tar};
 use common::{Run, Scratch, doc_block, fixture, pipe};
 use serde_json::{Value, json};
@@ -32,20 +32,10 @@ fn top(files: &[(&str, &str)], options: &[&str]) -> Run {
     scratch.run(&args)
 }
 
-/// `resource` is `name.group/subresource`. Each request is about an object of its own, so there is no loop.
+/// Each request is about an object of its own, so there is no loop.
 fn request(second: u64, user: &str, verb: &str, resource: &str) -> Value {
-    let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
-    let (resource, group) = resource.split_once('.').unwrap_or((resource, ""));
-    json!({
-        "apiVersion": "audit.k8s.io/v1", "kind": "Event", "auditID": format!("{user}-{resource}-{subresource}-{second}"),
-        "stage": "ResponseComplete", "verb": verb, "user": { "username": user }, "requestURI": "/api",
-        "objectRef": {
-            "resource": resource, "apiGroup": group, "subresource": subresource, "namespace": "shop",
-            "name": format!("item{second}"),
-        },
-        "responseStatus": { "code": 200 },
-        "stageTimestamp": format!("2025-03-04T{}:{:02}:{:02}Z", 10 + second / 3600, second / 60 % 60, second % 60),
-    })
+    let time = format!("2025-03-04T{}:{:02}:{:02}Z", 10 + second / 3600, second / 60 % 60, second % 60);
+    api::request(&time, user, verb, resource, &format!("item{second}"))
 }
 
 fn log_of(requests: &[Value]) -> String {

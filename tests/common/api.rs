@@ -47,17 +47,35 @@ pub fn list(items: &[Value]) -> Value {
     json!({ "apiVersion": "v1", "items": items, "kind": "List", "metadata": { "resourceVersion": "" } })
 }
 
+/// The audit event of a successful request about an object in `shop`. `resource` is `plural.group/subresource`, or less.
+pub fn request(time: &str, user: &str, verb: &str, resource: &str, name: &str) -> Value {
+    let id = format!("{:x}", xxhash_rust::xxh3::xxh3_64([time, user, verb, resource, name].join(" ").as_bytes()));
+    let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
+    let (resource, group) = resource.split_once('.').unwrap_or((resource, ""));
+    json!({
+        "kind": "Event", "apiVersion": "audit.k8s.io/v1", "auditID": id, "stage": "ResponseComplete", "verb": verb,
+        "user": { "username": user }, "requestURI": format!("/api/v1/namespaces/shop/{resource}/{name}"),
+        "objectRef": {
+            "resource": resource, "apiGroup": group, "subresource": subresource, "namespace": "shop", "name": name,
+            "apiVersion": "v1",
+        },
+        "responseStatus": { "code": 200 }, "stageTimestamp": time,
+    })
+}
+
+/// With the kind first, as the API server writes it.
+pub fn audit_line(mut event: Value) -> String {
+    event.as_object_mut().expect("an object").retain(|key, _| key != "kind" && key != "apiVersion");
+    format!("{{\"kind\":\"Event\",\"apiVersion\":\"audit.k8s.io/v1\",{}\n", &event.to_string()[1..])
+}
+
 /// One line for each update, with the object as its request and response.
 pub fn audit(resource: &str, revisions: &[Value]) -> Vec<String> {
     let line = |(step, object): (u32, &Value)| {
         let user = format!("system:serviceaccount:ops:writer-{}", step % 2);
-        let rest = json!({
-            "auditID": format!("a{step}"), "stage": "ResponseComplete", "verb": "update", "user": { "username": user },
-            "requestURI": format!("/api/v1/namespaces/shop/{resource}/tug"), "responseStatus": { "code": 200 },
-            "objectRef": { "resource": resource, "namespace": "shop", "name": "tug", "apiVersion": "v1" },
-            "requestObject": object, "responseObject": object, "stageTimestamp": time(step * 5),
-        });
-        format!("{{\"kind\":\"Event\",\"apiVersion\":\"audit.k8s.io/v1\",{}\n", &rest.to_string()[1..])
+        let mut event = request(&time(step * 5), &user, "update", resource, "tug");
+        (event["requestObject"], event["responseObject"]) = (object.clone(), object.clone());
+        audit_line(event)
     };
     (0..).zip(revisions).map(line).collect()
 }

@@ -3,7 +3,7 @@
 use chrono::{FixedOffset, SecondsFormat};
 use serde_json::{Value, json};
 
-use super::loggers::{Time, time};
+use super::loggers::{self, Logger, Record, Time, time};
 
 /// Where the runtimes split a line. The real ones wait for 16 KiB.
 const PIECE_BYTES: usize = 50;
@@ -56,6 +56,16 @@ pub const ALL: [Envelope; 18] = [
 impl Envelope {
     pub fn names_pods(self) -> bool {
         !matches!(self, Bare | Timestamps | Cri | CriPartial | Docker | DockerPartialOnTerminal)
+    }
+
+    /// The loggers take turns.
+    pub fn log(self, records: &[Record], loggers: &[Logger]) -> String {
+        self.wrap(&loggers::lines(records, loggers))
+    }
+
+    /// The log of [`loggers::looping`].
+    pub fn looping(self, start: &str, loggers: &[Logger]) -> String {
+        self.log(&loggers::looping(start), loggers)
     }
 
     pub fn wrap(self, lines: &[(Time, String)]) -> String {

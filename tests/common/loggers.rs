@@ -1,7 +1,7 @@
 //! The same records as each logger writes them.
 
 use chrono::{DateTime, FixedOffset, SecondsFormat, TimeDelta};
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub type Time = DateTime<FixedOffset>;
 
@@ -39,6 +39,11 @@ pub fn looping(start: &str) -> Vec<Record> {
         error: Some(ERROR.to_owned()),
     };
     healthy(start).iter().flat_map(|record| [record.clone(), failure(record)]).collect()
+}
+
+/// The loop in [`looping`], as `Run::briefs` gives it.
+pub fn stuck() -> Value {
+    json!([["Widget", "shop", "stuck", "already-exists", RETRIES, true]])
 }
 
 #[derive(Clone, Copy, Debug)]

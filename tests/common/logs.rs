@@ -24,7 +24,7 @@ pub fn log(storms: &[Storm]) -> String {
     log_during(0..600, storms)
 }
 
-/// `seconds` count from 2026-03-01T10:00:00Z.
+/// `seconds` are those of [`time`].
 pub fn log_during(seconds: Range<u32>, storms: &[Storm]) -> String {
     let mut log = String::new();
     for second in seconds {
@@ -41,8 +41,12 @@ pub fn log_during(seconds: Range<u32>, storms: &[Storm]) -> String {
     log
 }
 
+/// So many seconds after 2026-03-01T10:00:00Z.
+pub fn time(second: u32) -> String {
+    format!("2026-03-01T{:02}:{:02}:{:02}Z", 10 + second / 3600, second / 60 % 60, second % 60)
+}
+
 fn line(second: u32, kind: &str, namespace: &str, name: &str, error: Option<&str>) -> String {
-    let time = format!("2026-03-01T{:02}:{:02}:{:02}Z", 10 + second / 3600, second / 60 % 60, second % 60);
     let (level, message) = if error.is_some() { ("error", "Reconciler error") } else { ("info", "Reconciling") };
     let id = format!("{second:08x}-0000-4000-8000-{:012x}", name.len());
     let (object, name) = (json!({ "name": name, "namespace": namespace }), json!(name));
@@ -54,7 +58,7 @@ fn line(second: u32, kind: &str, namespace: &str, name: &str, error: Option<&str
             "\n"
         ),
         level,
-        time,
+        time(second),
         message,
         kind.to_lowercase(),
         kind,

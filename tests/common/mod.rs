@@ -57,9 +57,14 @@ pub fn fixture(name: &str) -> Vec<u8> {
     fs::read(Path::new(ROOT).join("fixtures").join(name)).unwrap_or_else(|error| panic!("fixtures/{name}: {error}"))
 }
 
-/// The fenced blocks of one language on a page, such as `docs/ci.md`.
+/// The text of a page, such as `docs/ci.md`.
+pub fn doc_page(page: &str) -> String {
+    fs::read_to_string(Path::new(ROOT).join(page)).unwrap_or_else(|error| panic!("{page}: {error}"))
+}
+
+/// The fenced blocks of one language on a page.
 pub fn doc_blocks(page: &str, language: &str) -> Vec<String> {
-    let text = fs::read_to_string(Path::new(ROOT).join(page)).unwrap_or_else(|error| panic!("{page}: {error}"));
+    let text = doc_page(page);
     let fenced = text.split("\n```").skip(1).step_by(2);
     fenced
         .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
@@ -128,6 +133,13 @@ impl Run {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\n{}", self.transcript()))
     }
 
+    /// The report that ends the output of `--follow -o json`.
+    #[track_caller]
+    pub fn last_json(&self) -> Value {
+        let last = self.stdout.lines().last().unwrap_or_default();
+        serde_json::from_str(last).unwrap_or_else(|error| panic!("{error}\n{}", self.transcript()))
+    }
+
     fn transcript(&self) -> String {
         format!("--- stdout\n{}\n--- stderr\n{}", self.stdout, self.stderr)
     }
@@ -157,6 +169,13 @@ fn spawn_piped(command: &mut Command) -> (Child, ChildStdin) {
 pub fn names(findings: &Value) -> Vec<&str> {
     let findings = findings.as_array().expect("a list of findings");
     findings.iter().map(|finding| finding["object"]["name"].as_str().expect("a name")).collect()
+}
+
+#[track_caller]
+pub fn sorted_names(findings: &Value) -> Vec<&str> {
+    let mut names = names(findings);
+    names.sort_unstable();
+    names
 }
 
 /// An empty folder to run in, removed afterwards.

@@ -21,8 +21,8 @@ fn a_window_around_an_old_loop_shows_it_and_one_beside_it_does_not() {
     let start = 3.5 * DAY;
     let week = passes(every(20.0 * MINUTE, 10.0 * MINUTE, 7.0 * DAY).chain(every(0.5, start, start + 9.0 * MINUTE)));
     let between = |since, until| week.run(&["-o", "json", "--since", &time(since), "--until", &time(until)]).json();
-    has(only(&between(3.0 * DAY, 4.0 * DAY)), json!({ "count": 1080, "first_seen": time(start), "ongoing": false }));
-    has(only(&between(start, start + 5.0 * MINUTE)), json!({ "count": 601, "severity": "high", "ongoing": true }));
+    has(&only(&between(3.0 * DAY, 4.0 * DAY)), json!({ "count": 1080, "first_seen": time(start), "ongoing": false }));
+    has(&only(&between(start, start + 5.0 * MINUTE)), json!({ "count": 601, "severity": "high", "ongoing": true }));
     has(&between(4.0 * DAY, 5.0 * DAY), json!({ "verdict": "clean", "findings": [] }));
 }
 
@@ -184,15 +184,15 @@ fn a_rollout_excuses_only_its_own_time() {
         scratch.run(&["-o", "json", "operator.log", "version.json"]).json()
     };
     let between = looping_from(DAY);
-    has(only(&between), json!({ "severity": "medium", "count": 450 }));
+    has(&only(&between), json!({ "severity": "medium", "count": 450 }));
     let windows = json!([
         { "what": "install", "from": time(0.0), "to": time(HOUR) },
         { "what": "upgrade", "from": time(2.0 * DAY), "to": null },
     ]);
     has(&between, json!({ "verdict": "loops", "windows": windows }));
-    has(only(&looping_from(10.0 * MINUTE)), json!({ "severity": "low" }));
+    has(&only(&looping_from(10.0 * MINUTE)), json!({ "severity": "low" }));
     // Seven of its fifteen minutes are left after the install.
-    has(only(&looping_from(52.0 * MINUTE)), json!({ "severity": "low" }));
+    has(&only(&looping_from(52.0 * MINUTE)), json!({ "severity": "low" }));
 }
 
 #[test]

@@ -6,7 +6,6 @@ use proptest::test_runner::{RngSeed, TestCaseResult, TestRunner};
 use serde_json::Value;
 
 use crate::common::{Run, Scratch};
-use crate::part_of;
 use crate::records::Records;
 use crate::scene::{Kind, Scene, misleading_names, scenes};
 
@@ -26,7 +25,7 @@ fn is_found(scene: &Scene, run: &Run) -> TestCaseResult {
     let (expected, mut report) = (scene.expected(), run.json());
     let essence = |finding: &mut Value| {
         finding["name"] = finding["object"]["name"].take();
-        part_of(finding, &expected).to_string()
+        Value::from_iter(expected.as_object().unwrap().keys().map(|key| (key, finding[key].take()))).to_string()
     };
     let found: Vec<String> = report["findings"].as_array_mut().unwrap().iter_mut().map(essence).collect();
     prop_assert_eq!((found.join(" "), run.status), (expected.to_string(), 1));

@@ -112,7 +112,7 @@ fn the_cost_tells_requests_from_what_was_stored() {
     assert_eq!(cost(Request { code: 403, ..UPDATE }), rates(0.0.into()));
     // A patch names no version, so nothing tells whether it changed anything.
     assert_eq!(cost(Request { verb: "patch", ..UPDATE }), rates(Value::Null));
-    has(only(&passes(times).report()), json!({ "cost": null }));
+    has(&only(&passes(times).report()), json!({ "cost": null }));
 }
 
 #[test]

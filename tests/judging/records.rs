@@ -70,7 +70,7 @@ impl Records {
 
     #[track_caller]
     pub fn finding(&self) -> Value {
-        only(&self.report()).clone()
+        only(&self.report())
     }
 
     /// Gives the report.

@@ -12,7 +12,7 @@ mod common;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use common::{ROOT, run};
+use common::{ROOT, doc_page, run};
 use serde_json::Value;
 
 macro_rules! profiles {
@@ -49,7 +49,7 @@ fn every_profile_has_fixtures_and_a_row_in_the_docs() {
     let mut profiles: Vec<&str> = files.iter().map(|file| file.trim_end_matches(".rs")).collect();
     profiles.retain(|name| !["mod", "profile"].contains(name));
     assert_eq!(profiles, PROFILES, "each profile needs a line in `profiles!`");
-    let page = fs::read_to_string(Path::new(ROOT).join("docs/programs.md")).expect("docs/programs.md");
+    let page = doc_page("docs/programs.md");
     for profile in profiles {
         assert!(page.contains(&format!("| `{profile}` |")), "docs/programs.md has no row for {profile}");
     }
@@ -61,7 +61,7 @@ fn check(profile: &str) {
     assert!(!fixtures.is_empty(), "{profile} has no fixture");
     let reports = Vec::from_iter(fixtures.iter().map(|name| {
         let scan = run(&["-o", "json", &format!("tests/programs/{profile}/{name}")]);
-        (name, scan.status, scan.json()["findings"].as_array().expect("a list of findings").clone())
+        (name, scan.status, scan.findings())
     }));
     let section = |(name, status, findings): &(&String, i32, Vec<Value>)| {
         format!("{name}: exit {status}\n{}", findings.iter().map(describe).collect::<String>())

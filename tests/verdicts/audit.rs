@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Input, common, findings, has, only};
+use crate::{Input, common, has};
 
 /// A successful update of a ConfigMap by `user`, changed by `edit`.
 fn request(user: &str, time: &str, version: u32, edit: impl Fn(&mut Value)) -> String {
@@ -38,6 +38,7 @@ fn a_scrubbed_id_is_no_sign_of_one_request() {
 fn routine_requests_stay_quiet() {
     let edits: [fn(&mut Value); 8] = [
         |event| event["objectRef"]["resource"] = "leases".into(),
+        // An account that writes in its own namespace every two seconds renews a lock.
         |event| event["user"]["username"] = "system:serviceaccount:shop:operator".into(),
         |event| {
             (event["objectRef"]["resource"], event["objectRef"]["apiGroup"]) =
@@ -77,12 +78,12 @@ fn a_fight_is_found_across_api_servers_and_spares_the_status_writer() {
         .write("a.log", side("gitops", 0.0, ""))
         .write("b.log", side("scaler", 30.0, "scale"))
         .write("c.log", side("reporter", 15.0, "status"));
-    let found = only(findings(&scratch.run(&["-o", "json", "a.log", "b.log", "c.log"])));
+    let found = scratch.run(&["-o", "json", "a.log", "b.log", "c.log"]).finding();
     has(
         &found,
         json!({ "rule": "controller-fight", "writers": ["gitops", "scaler"], "fields": ["spec.replicas"], "count": 20 }),
     );
-    assert!(findings(&scratch.run(&["-o", "json", "a.log", "c.log"])).is_empty());
+    assert!(scratch.run(&["-o", "json", "a.log", "c.log"]).findings().is_empty());
 }
 
 #[test]
@@ -119,7 +120,7 @@ fn a_log_and_an_audit_log_make_one_finding_with_one_count() {
     let log = Input::default().klog(58, 0.0, 2.0, |_| "Updating ConfigMap shop/prices".to_owned());
     let scratch = common::Scratch::new();
     scratch.write("audit.log", storm(|_, _| {}).text()).write("operator.log", log.text());
-    let found = only(findings(&scratch.run(&["-o", "json", "audit.log", "operator.log"])));
+    let found = scratch.run(&["-o", "json", "audit.log", "operator.log"]).finding();
     assert_eq!(found["count"], 60);
     assert!(
         found["evidence"].to_string().contains("audit.log") && found["evidence"].to_string().contains("operator.log")
@@ -136,11 +137,8 @@ fn a_request_that_two_servers_logged_counts_once() {
         };
         let scratch = common::Scratch::new();
         scratch.write("first.log", log(0.0, "a").text()).write("second.log", log(0.01, ids).text());
-        let apart = only(findings(&scratch.run(&["-o", "json", "first.log", "second.log"])));
-        assert_eq!(
-            only(findings(&scratch.shell("cat first.log second.log | hotloop -o json")))["count"],
-            apart["count"]
-        );
+        let apart = scratch.run(&["-o", "json", "first.log", "second.log"]).finding();
+        assert_eq!(scratch.shell("cat first.log second.log | hotloop -o json").finding()["count"], apart["count"]);
         apart
     };
     has(&with_second_server("a"), json!({ "count": 60 }));

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use crate::{common, findings, has, only};
+use crate::{common, has, only};
 
 fn scan(fixture: &str) -> Vec<serde_json::Value> {
-    findings(&common::run(&["-o", "json", &format!("fixtures/{fixture}")]).exits(1))
+    common::run(&["-o", "json", &format!("fixtures/{fixture}")]).exits(1).findings()
 }
 
 #[test]
@@ -69,19 +69,20 @@ fn a_registry_pod_rolls() {
 #[test]
 fn healthy_twins_are_clean() {
     for twin in common::findings::HEALTHY {
-        assert!(findings(&common::run(&["-o", "json", &format!("fixtures/{twin}")]).exits(0)).is_empty(), "{twin}");
+        assert!(common::run(&["-o", "json", &format!("fixtures/{twin}")]).exits(0).findings().is_empty(), "{twin}");
     }
 }
 
 #[test]
 fn one_log_does_not_hide_the_loop_in_another() {
-    let together = findings(&common::run(&[
+    let together = common::run(&[
         "-o",
         "json",
         "fixtures/cvo-rewrites.log",
         "fixtures/csv-flap.log",
         "fixtures/registry-pod.yaml",
-    ]));
+    ])
+    .findings();
     for mut alone in ["cvo-rewrites.log", "csv-flap.log", "registry-pod.yaml"].into_iter().flat_map(scan) {
         // The pace leaves out an install that only one of the logs shows.
         let same = together.iter().find(|finding| finding["id"] == alone["id"]).unwrap();
@@ -90,14 +91,13 @@ fn one_log_does_not_hide_the_loop_in_another() {
     }
 }
 
-/// Users store these.
+/// `stored.rs` pins the ids themselves.
 #[test]
-fn ids_never_change() {
-    let ids = ["cvo-rewrites.log", "reordered-message.log", "csv-flap.log", "registry-pod.yaml"]
-        .map(|fixture| scan(fixture)[0]["id"].clone());
-    assert_eq!(ids, ["e186c7bc49ebdd43", "46bc6a3a606b192c", "9c7ae44b95a5243c", "3f1b42d913383977"]);
-    let upgraded = String::from_utf8(common::fixture("csv-flap.log")).unwrap().replace("v1.4.0", "v2.0.1");
-    assert_eq!(common::pipe(&["-o", "json"], upgraded).finding()["id"], ids[2]);
+fn an_id_outlasts_an_upgrade_but_not_another_name() {
+    let log = common::findings::fixture_text("csv-flap.log");
+    let id = |name: &str| common::findings::scan(log.replace("lantern.v1.4.0", name)).finding()["id"].take();
+    assert_eq!(id("lantern.v2.0.1"), id("lantern.v1.4.0"));
+    assert_ne!(id("candle.v1.4.0"), id("lantern.v1.4.0"));
 }
 
 #[test]

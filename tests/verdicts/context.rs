@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Input, common, findings, has, only, time, widget};
+use crate::{Input, common, has, only, time, widget};
 
 fn writes(count: u32, period: f64) -> Input {
     Input::default()
@@ -20,7 +20,7 @@ fn in_bundle(log: &Input, installed: Option<f64>, gathered: f64) -> Vec<Value> {
     scratch.write("gather/cluster-scoped-resources/config.openshift.io/clusterversions/version.yaml", version);
     scratch.write("gather/timestamp", time(gathered).replace('T', " ").replace('Z', " +0000 UTC\n"));
     scratch.write("gather/namespaces/shop/pods/ca-1/ca/ca/logs/current.log", log.text());
-    findings(&scratch.run(&["-o", "json", "gather"]))
+    scratch.run(&["-o", "json", "gather"]).findings()
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn an_api_outage_is_nobody_s_loop() {
     };
     failing(r#"Get "https://172.30.0.1:443/apis/apps/v1": dial tcp 172.30.0.1:443: connect: connection refused"#)
         .is_clean();
-    failing("dial tcp 10.0.0.7:5432: connect: connection refused").finding();
+    has(&failing("dial tcp 10.0.0.7:5432: connect: connection refused").finding(), json!({ "severity": "high" }));
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn a_source_that_ended_long_before_the_rest_cannot_say_whether_it_goes_on() {
     let scratch = common::Scratch::new();
     scratch.write("old.log", writes(10, 60.0).text()).write("new.log", Input::default().lasting(20_000.0).text());
     has(
-        &only(findings(&scratch.run(&["-o", "json", "old.log", "new.log"]))),
+        &scratch.run(&["-o", "json", "old.log", "new.log"]).finding(),
         json!({ "severity": "medium", "ongoing": null }),
     );
 }
@@ -70,10 +70,10 @@ fn since_and_until_count_from_the_input() {
         .lasting(1000.0)
         .text();
     has(
-        &only(findings(&common::pipe(&["-o", "json", "--until", &time(299.0)], &log))),
+        &common::pipe(&["-o", "json", "--until", &time(299.0)], &log).finding(),
         json!({ "ongoing": true, "count": 300 }),
     );
-    assert!(findings(&common::pipe(&["-o", "json", "--since", "10m"], &log).exits(0)).is_empty());
+    assert!(common::pipe(&["-o", "json", "--since", "10m"], &log).exits(0).findings().is_empty());
 }
 
 #[test]

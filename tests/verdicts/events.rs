@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{common, findings, has, only, time};
+use crate::{common, has, only, time};
 
 const MESSAGE: &str = "Updated ConfigMap/trust -n shop:\ncause by changes in data.ca";
 
@@ -15,7 +15,7 @@ fn event(uid: u32, count: u32, first: f64, last: f64) -> Value {
 }
 
 fn scan(events: impl Iterator<Item = Value>) -> Vec<Value> {
-    findings(&common::pipe(&["-o", "json"], events.map(|event| format!("{event}\n")).collect::<String>()))
+    common::pipe(&["-o", "json"], events.map(|event| format!("{event}\n")).collect::<String>()).findings()
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn a_yaml_list_with_a_folded_message_reads_the_same() {
         &common::pipe(&["-o", "json"], item("Widget")).finding(),
         json!({ "cause": "not-found", "error": "Failed to sync: secrets \"tls\" not found" }),
     );
-    assert!(findings(&common::pipe(&["-o", "json"], item("Pod"))).is_empty());
+    assert!(common::pipe(&["-o", "json"], item("Pod")).findings().is_empty());
 }
 
 #[test]

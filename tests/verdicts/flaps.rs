@@ -72,15 +72,15 @@ fn cvo_logs_each_change_twice_and_it_counts_once() {
 }
 
 #[test]
-fn any_operator_s_transition_is_understood() {
-    let log = |states: &'static [&'static str]| {
-        Input::default().klog(30, 0.0, 4.0, move |index| {
-            let state = |step: u32| states[(step as usize) % states.len()];
+fn any_operator_s_phase_flaps_when_it_comes_back() {
+    let log = |state: fn(u32) -> String| {
+        Input::default().klog(30, 0.0, 4.0, |index| {
             format!("Database shop/orders phase changed from {} to {}", state(index), state(index + 1))
         })
     };
     has(
-        &log(&["Running", "Failed", "Starting"]).finding(),
+        &log(|step| ["Running", "Failed", "Starting"][step as usize % 3].to_owned()).finding(),
         json!({ "cycle": ["Failed", "Starting", "Running"], "count": 10, "count_unit": "turns" }),
     );
+    log(|step| format!("Stage{}", "x".repeat(step as usize))).is_clean();
 }

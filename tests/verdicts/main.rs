@@ -9,6 +9,7 @@ mod common;
 mod context;
 mod events;
 mod flaps;
+mod metadata;
 mod operators;
 mod own_rules;
 mod storms;
@@ -17,6 +18,7 @@ mod watches;
 mod wording;
 mod writes;
 
+use common::findings::{has, only, scan};
 use serde_json::Value;
 
 /// The time this many seconds after 2026-03-01T10:00:00Z.
@@ -60,7 +62,7 @@ impl Input {
     }
 
     fn findings(&self) -> Vec<Value> {
-        findings(&common::pipe(&["-o", "json"], self.text()))
+        scan(self.text()).findings()
     }
 
     #[track_caller]
@@ -77,32 +79,15 @@ impl Input {
 
     #[track_caller]
     fn is_clean(&self) {
-        let run = common::pipe(&["-o", "json"], self.text());
-        assert_eq!(findings(&run), Vec::<Value>::new());
+        let run = scan(self.text());
+        assert_eq!(run.findings(), Vec::<Value>::new());
         run.exits(0);
     }
 }
 
-fn findings(run: &common::Run) -> Vec<Value> {
-    run.json()["findings"].as_array().unwrap().clone()
-}
-
-#[track_caller]
-fn only(findings: Vec<Value>) -> Value {
-    let summaries: Vec<&Value> = findings.iter().map(|finding| &finding["summary"]).collect();
-    assert_eq!(findings.len(), 1, "{summaries:?}");
-    findings[0].clone()
-}
-
-/// Every key of `expected` has that value in `actual`, at any depth.
-#[track_caller]
-fn has(actual: &Value, expected: Value) {
-    for (key, value) in expected.as_object().unwrap() {
-        match value {
-            Value::Object(_) => has(&actual[key], value.clone()),
-            _ => assert_eq!(&actual[key], value, "{key} in {actual:#}"),
-        }
-    }
+/// The findings in a table as kubectl prints it.
+fn table(header: &str, rows: impl Iterator<Item = String>) -> Vec<Value> {
+    scan(rows.fold(format!("{header}\n"), |text, row| text + &row + "\n")).findings()
 }
 
 /// The keys that controller-runtime gives every line of one pass over a Widget.

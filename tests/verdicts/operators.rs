@@ -71,24 +71,29 @@ fn each_spelling_is_found_in_a_storm_and_quiet_when_polled() {
 
 #[test]
 fn paths_versions_and_prose_are_no_objects() {
+    let log = |message: &str| Input::default().klog(200, 0.0, 0.5, |_| message.to_owned());
+    has(&log("Syncing shop/cart").finding(), json!({ "object": { "name": "cart" } }));
     for message in [
         "Syncing /etc/kubernetes/manifests",
         "Refreshing discovery of apps/v1",
         "Processing reads and/or writes",
         "updating top APIRequest counts",
     ] {
-        let found = Input::default().klog(200, 0.0, 0.5, |_| message.to_owned()).findings();
+        let found = log(message).findings();
         assert!(found.iter().all(|finding| finding["object"]["name"] == "stdin"), "{message}");
     }
 }
 
 #[test]
 fn an_apply_s_outcomes_name_the_object_that_drifts() {
-    let outcomes = r#"{"ConfigMap/shop/prices":"unchanged","Deployment/shop/web":"configured"}"#;
-    let log = Input::default().repeat(12, 0.0, 300.0, |_, time| {
-        format!(r#"{{"level":"info","ts":"{time}","msg":"server-side apply completed","controller":"k","name":"apps","namespace":"flux","output":{outcomes}}}"#)
-    });
-    has(&log.finding(), json!({ "object": { "kind": "Deployment", "name": "web" }, "count": 12 }));
+    let log = |outcome: &str| {
+        let outcomes = json!({ "ConfigMap/shop/prices": "unchanged", "Deployment/shop/web": outcome });
+        Input::default().repeat(12, 0.0, 300.0, |_, time| {
+            format!(r#"{{"level":"info","ts":"{time}","msg":"server-side apply completed","controller":"k","name":"apps","namespace":"flux","output":{outcomes}}}"#)
+        })
+    };
+    has(&log("configured").finding(), json!({ "object": { "kind": "Deployment", "name": "web" }, "count": 12 }));
+    assert!(log("unchanged").findings().is_empty());
 }
 
 #[test]

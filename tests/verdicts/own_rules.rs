@@ -1,8 +1,8 @@
-//! Rules and thresholds from the config file, as `docs/own-operator.md` shows them.
+//! Rules from the config file, as `docs/own-operator.md` shows them.
 
 use serde_json::json;
 
-use crate::{Input, common, findings, has, only, widget};
+use crate::{Input, common, has, widget};
 
 fn scan(config: &str, log: &Input) -> common::Run {
     let scratch = common::Scratch::new();
@@ -20,7 +20,7 @@ fn a_rule_teaches_a_write() {
         .klog(6, 0.0, 120.0, |_| "pushed settings for bakery 'rye' (tenant shop)".to_owned())
         .lasting(600.0);
     log.is_clean();
-    let found = only(findings(&scan(&documented(), &log).exits(1)));
+    let found = scan(&documented(), &log).exits(1).finding();
     has(
         &found,
         json!({ "rule": "repeated-update", "object": { "kind": "Bakery", "namespace": "shop", "name": "rye" }, "count": 6 }),
@@ -33,7 +33,7 @@ fn a_rule_teaches_a_state_and_takes_the_object_from_the_keys() {
         format!(r#""oven is now {}" {}"#, ["hot", "cold"][pass as usize % 2], widget("rye", pass))
     });
     has(
-        &only(findings(&scan(&documented(), &log))),
+        &scan(&documented(), &log).finding(),
         json!({ "rule": "flapping-condition", "object": { "name": "rye" }, "count": 12 }),
     );
 }
@@ -66,26 +66,6 @@ fn a_rule_is_found_wherever_its_text_begins() {
 #[test]
 fn a_rule_silences_chatter() {
     let log = Input::default().klog(100, 0.0, 1.0, |_| "Updating in-memory index for shop/rye".to_owned());
-    log.finding();
+    scan("", &log).exits(1);
     scan(&documented(), &log).exits(0);
-}
-
-#[test]
-fn thresholds_move_the_line() {
-    let log = Input::default().klog(60, 0.0, 10.0, |pass| format!(r#""Reconciling" {}"#, widget("rye", pass)));
-    log.is_clean();
-    scan("[thresholds]\npasses_per_minute = 5", &log).exits(1);
-}
-
-#[test]
-fn built_in_rules_apply_without_a_config() {
-    let log = Input::default()
-        .klog(6, 0.0, 180.0, |_| "updating configmap shop/trust with the service signing CA bundle".to_owned());
-    has(&log.finding(), json!({ "controller": "service-ca", "object": { "kind": "ConfigMap", "name": "trust" } }));
-    for chatter in [
-        "add event to workqueue due to *v1.ConfigMap, Namespace=shop, Name=x (update)",
-        "updating PackageManifest based on CatalogSource changes: shop/x",
-    ] {
-        Input::default().klog(200, 0.0, 0.5, |_| chatter.to_owned()).is_clean();
-    }
 }

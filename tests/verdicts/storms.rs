@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Input, common, findings, has, only, widget};
+use crate::{Input, common, has, only, scan, widget};
 
 fn passes(count: u32, start: f64, period: f64) -> Input {
     Input::default().klog(count, start, period, |pass| format!(r#""Reconciling" {}"#, widget("cart", pass)))
@@ -87,7 +87,7 @@ fn a_storm_is_found_in_an_unsorted_export() {
     let shuffled = |period: f64| {
         let text = passes(200, 0.0, period).text();
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
-        findings(&common::pipe(&["-o", "json"], (0..200).map(|index| lines[index * 77 % 200]).collect::<String>()))
+        scan((0..200).map(|index| lines[index * 77 % 200]).collect::<String>()).findings()
     };
     has(&only(shuffled(2.0)), json!({ "rule": "requeue-storm", "severity": "high" }));
     assert!(shuffled(30.0).is_empty());
@@ -129,22 +129,31 @@ fn an_error_stuck_under_back_off_is_minor() {
 
 #[test]
 fn a_fresh_id_in_each_error_is_the_cause() {
-    let log = errors((0..60).map(f64::from), |pass| {
-        format!("denied, request id: 7c1e{pass:04x}-aaaa-4bbb-8ccc-0123456789ab")
-    });
-    has(&log.finding(), json!({ "cause": "volatile-message" }));
+    let log = |id: fn(usize) -> usize| {
+        errors((0..60).map(f64::from), |pass| {
+            format!("denied, request id: 7c1e{:04x}-aaaa-4bbb-8ccc-0123456789ab", id(pass))
+        })
+    };
+    has(&log(|pass| pass).finding(), json!({ "cause": "volatile-message" }));
+    has(&log(|_| 7).finding(), json!({ "cause": null }));
 }
 
 #[test]
 fn one_error_for_many_objects_is_no_loop() {
-    Input::default()
-        .klog(200, 0.0, 0.2, |index| format!(r#""Reconciler error" err="no" {}"#, widget(&format!("w{index}"), 0)))
-        .is_clean();
+    let log = |objects: u32| {
+        Input::default().klog(200, 0.0, 0.2, |index| {
+            format!(r#""Reconciler error" err="no" {}"#, widget(&format!("w{}", index % objects), index))
+        })
+    };
+    log(200).is_clean();
+    has(&log(1).finding(), json!({ "count": 200 }));
 }
 
 #[test]
 fn leader_election_is_no_loop() {
-    Input::default().klog(200, 0.0, 1.0, |_| "updating lease shop/shop-operator".to_owned()).is_clean();
+    let log = |kind: &str| Input::default().klog(200, 0.0, 1.0, |_| format!("updating {kind} shop/shop-operator"));
+    log("lease").is_clean();
+    has(&log("service").finding(), json!({ "rule": "repeated-update" }));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Input, common, findings, has, only, widget};
+use crate::{Input, common, has, only, scan, table, widget};
 
 #[test]
 fn the_same_step_again_means_that_something_undoes_it() {
@@ -56,15 +56,11 @@ fn what_a_pass_names_on_its_way_is_a_part_of_its_storm() {
     assert_eq!(mentions(500, 0.2).findings().len(), 2);
 }
 
-fn watch(header: &str, rows: impl Iterator<Item = String>) -> Vec<serde_json::Value> {
-    findings(&common::pipe(&["-o", "json"], rows.fold(format!("{header}\n"), |table, row| table + &row + "\n")))
-}
-
 #[test]
 fn a_pod_that_keeps_its_name_loops_when_its_lives_are_short() {
     let lives = |age: &'static str| {
         let rows = (0..9).flat_map(|_| [("Running", age), ("Terminating", age), ("Pending", "0s")]);
-        watch(
+        table(
             "NAME    READY   STATUS        RESTARTS   AGE",
             rows.map(|(status, age)| format!("db-0    1/1     {status:13} 0          {age}"))
                 .chain(["db-0    1/1     Running       0          9s".to_owned()]),
@@ -84,7 +80,7 @@ fn a_column_that_alternates_is_a_flap_unless_each_turn_brings_a_new_digest() {
                 ["True", "Unknown"][turn as usize % 2]
             )
         };
-        watch(&format!("NAME   {:84}READY", "IMAGE"), (0..30).map(row))
+        table(&format!("NAME   {:84}READY", "IMAGE"), (0..30).map(row))
     };
     has(&only(builds(|_| 0)), json!({ "rule": "flapping-condition" }));
     assert_eq!(builds(|build| build).len(), 0);
@@ -92,21 +88,21 @@ fn a_column_that_alternates_is_a_flap_unless_each_turn_brings_a_new_digest() {
 
 #[test]
 fn an_events_table_is_timed_by_its_ages() {
-    let table = |length: &str| {
+    let seen = |length: &str| {
         let age = format!("2s (x41 over {length})");
         let row = format!("{age:20}Normal   Updated   widget/cart   Settings were updated");
-        watch(&format!("{:20}TYPE     REASON    OBJECT        MESSAGE", "LAST SEEN"), [row].into_iter())
+        table(&format!("{:20}TYPE     REASON    OBJECT        MESSAGE", "LAST SEEN"), [row].into_iter())
     };
-    has(&only(table("82s")), json!({ "object": { "name": "cart" }, "period_seconds": 2.0 }));
-    assert_eq!(table("41d").len(), 0);
+    has(&only(seen("82s")), json!({ "object": { "name": "cart" }, "period_seconds": 2.0 }));
+    assert_eq!(seen("41d").len(), 0);
 }
 
 #[test]
 fn one_event_with_a_large_count_is_no_progress() {
     let row =
         |count: u32| format!("4s (x{count} over 22m)   Normal   Updated   widget/cart   Spec has drifted, updating");
-    let table = |count: u32| {
-        watch(
+    let seen = |count: u32| {
+        table(
             &format!(
                 "{:width$}TYPE     REASON    OBJECT        MESSAGE",
                 "LAST SEEN",
@@ -115,13 +111,13 @@ fn one_event_with_a_large_count_is_no_progress() {
             [row(count)].into_iter(),
         )
     };
-    has(&only(table(1184)), json!({ "count": 1184 }));
-    assert_eq!(table(2).len(), 0);
+    has(&only(seen(1184)), json!({ "count": 1184 }));
+    assert_eq!(seen(2).len(), 0);
 }
 
 #[test]
 fn members_that_come_and_go_with_the_size_of_their_set_are_no_loop() {
-    let table = |is_scaled: bool| {
+    let seen = |is_scaled: bool| {
         let rows = (0..30).flat_map(|turn: usize| {
             let member = format!("arena-blue-x{}{}kz", &"bcdfgh"[turn / 5..][..1], &"24567"[turn % 5..][..1]);
             let scaled = format!(
@@ -133,19 +129,19 @@ fn members_that_come_and_go_with_the_size_of_their_set_are_no_loop() {
                 ["Created", "Deleted"].map(|verb| format!("{verb}   fleet/shop   {verb} pod: {member}"));
             [Some(created), Some(deleted), is_scaled.then_some(scaled)]
         });
-        watch(
+        table(
             "LAST SEEN   TYPE     REASON    OBJECT       MESSAGE",
             rows.flatten().map(|row| format!("5m          Normal   {row}")),
         )
     };
-    has(&only(table(false)), json!({ "rule": "recreate-loop" }));
-    assert_eq!(table(true), Vec::<serde_json::Value>::new());
+    has(&only(seen(false)), json!({ "rule": "recreate-loop" }));
+    assert_eq!(seen(true), Vec::<serde_json::Value>::new());
 }
 
 #[test]
 fn a_row_that_comes_again_and_again_is_pointed_out_before_it_gates() {
     let revisions = |count: u32| {
-        watch(
+        table(
             "NAME   PORT(S)          AGE",
             (0..=count).map(|turn| format!("cart   80:{}/TCP     16m", 30000 + turn * 7)),
         )
@@ -167,16 +163,26 @@ fn an_object_that_was_quiet_among_very_many_keeps_its_count() {
 
 #[test]
 fn a_deployment_that_gets_one_replica_set_after_another_loops() {
-    let table = |sets: usize| {
+    let seen = |sets: usize| {
         let row = |pod: usize| {
             let set = format!("cart-5d8f7c6b{}{}", &"456789"[pod % sets / 6..][..1], &"456789"[pod % sets % 6..][..1]);
             format!("5m          Normal   SuccessfulCreate   replicaset/{set}   Created pod: {set}-x7k2p")
         };
-        watch(&format!("LAST SEEN   TYPE     REASON             {:29}MESSAGE", "OBJECT"), (0..30).map(row))
+        table(&format!("LAST SEEN   TYPE     REASON             {:29}MESSAGE", "OBJECT"), (0..30).map(row))
     };
     has(
-        &only(table(30)),
+        &only(seen(30)),
         json!({ "object": { "kind": "Deployment", "name": "cart" }, "count": 30, "severity": "medium" }),
     );
-    assert_eq!(table(5).len(), 0);
+    assert_eq!(seen(5).len(), 0);
+}
+
+#[test]
+fn a_loop_is_found_among_many_objects_that_appear_once() {
+    let once = |index: u32| {
+        format!("2025-03-04T10:00:01Z\tINFO\tReconciling\t{{\"namespace\": \"shop\", \"name\": \"order-{index}\"}}\n")
+    };
+    let [before, after] = [0..10_000, 10_000..20_000].map(|indexes| String::from_iter(indexes.map(once)));
+    let log = before + &common::findings::fixture_text("deleted-object.log") + &after;
+    has(&scan(log).exits(1).finding(), json!({ "object": { "name": "lantern.v1.4.0" } }));
 }

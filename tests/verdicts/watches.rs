@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Input, common, findings, has, only};
+use crate::{Input, common, has, only, table};
 
 /// A watch of one Widget, whose revisions hold what `content` gives.
 fn watch(count: u32, period: f64, content: impl Fn(u32, &str) -> Value) -> Input {
@@ -18,10 +18,6 @@ fn watch(count: u32, period: f64, content: impl Fn(u32, &str) -> Value) -> Input
         }
         json!({ "type": "MODIFIED", "object": object }).to_string()
     })
-}
-
-fn table(header: &str, rows: impl Iterator<Item = String>) -> Vec<Value> {
-    findings(&common::pipe(&["-o", "json"], rows.fold(format!("{header}\n"), |text, row| text + &row + "\n")))
 }
 
 #[test]
@@ -48,10 +44,8 @@ fn the_same_value_in_other_yaml_is_no_change() {
                 "---\napiVersion: a.io/v1\nkind: Widget\nmetadata:\n  name: cart\n  resourceVersion: \"{version}\"\n{spec}\n"
             )
         };
-        findings(&common::pipe(
-            &["-o", "json"],
-            (1..15).zip(spellings.iter().cycle()).map(revision).collect::<String>(),
-        ))
+        common::pipe(&["-o", "json"], (1..15).zip(spellings.iter().cycle()).map(revision).collect::<String>())
+            .findings()
     };
     let plain = "spec:\n  args:\n  - --to=a:1\n  - b: 'c d'\n    e: {}\n  note: it's \"x\"\n  size: 2";
     for other in [
@@ -128,14 +122,21 @@ fn flips_within_one_second_all_count() {
 
 #[test]
 fn a_new_uid_under_one_name_is_a_recreation() {
-    let reborn =
-        watch(10, 20.0, |index, time| json!({ "metadata": { "uid": index.to_string(), "creationTimestamp": time } }));
-    has(&reborn.finding(), json!({ "rule": "recreate-loop", "count": 9 }));
+    let born = |uid: fn(u32) -> u32| {
+        watch(10, 20.0, |index, _| {
+            let created = crate::time(f64::from(uid(index)) * 20.0);
+            json!({ "metadata": { "uid": uid(index).to_string(), "creationTimestamp": created } })
+        })
+    };
+    has(&born(|index| index).finding(), json!({ "rule": "recreate-loop", "count": 9 }));
+    born(|_| 0).is_clean();
 }
 
 #[test]
 fn leases_are_renewed_by_design() {
-    watch(80, 1.0, |_, time| json!({ "kind": "Lease", "spec": { "renewTime": time } })).is_clean();
+    let renewed = |kind: &str| watch(80, 1.0, |_, time| json!({ "kind": kind, "spec": { "renewTime": time } }));
+    renewed("Lease").is_clean();
+    has(&renewed("Widget").finding(), json!({ "cause": "timestamp-only" }));
 }
 
 #[test]
@@ -171,10 +172,9 @@ fn a_table_tells_a_fight_over_replicas_from_a_rollout() {
 
 #[test]
 fn a_table_of_rising_resource_versions_is_a_loop() {
-    has(
-        &only(table("NAME   RV", (0..40).map(|index| format!("cart   {}", 73_000 + index * 7)))),
-        json!({ "rule": "repeated-update", "count": 39 }),
-    );
+    let rising = |rows: u32| table("NAME   RV", (0..rows).map(|index| format!("cart   {}", 73_000 + index * 7)));
+    has(&only(rising(40)), json!({ "rule": "repeated-update", "count": 39 }));
+    assert!(rising(10).is_empty());
 }
 
 #[test]
@@ -192,7 +192,7 @@ fn copies_fold_into_their_original_and_separate_installs_do_not() {
         };
         let watch: String =
             (0..20).map(|index| revision(index, "shop", "Own") + &revision(index, "store", reason_elsewhere)).collect();
-        findings(&common::pipe(&["-o", "json"], watch))
+        common::pipe(&["-o", "json"], watch).findings()
     };
     let found = only(going_round("Copied"));
     assert_eq!((&found["object"]["namespace"], &found["related"][0]["namespace"]), (&json!("shop"), &json!("store")));
@@ -209,4 +209,23 @@ fn a_value_that_is_cut_in_the_evidence_is_marked() {
     };
     assert!(evidence(9).contains("cold the oven is … to the oven"), "{}", evidence(9));
     assert!(!evidence(1).contains('…'));
+}
+
+#[test]
+fn an_endpoint_list_loops_only_if_the_same_pods_come_back() {
+    let watch = |pod_of: fn(u32) -> u32| {
+        let revision = |second: u32| {
+            let manager = json!({ "manager": "kube-controller-manager", "time": common::logs::time(second) });
+            let metadata = json!({
+                "name": "web", "namespace": "shop", "uid": "u1", "resourceVersion": second.to_string(),
+                "managedFields": [manager],
+            });
+            let pod = json!({ "hostname": "x".repeat(pod_of(second) as usize), "ready": second % 3 == 1, "going": second % 3 == 2 });
+            let slice = json!({ "apiVersion": "discovery.k8s.io/v1", "kind": "EndpointSlice", "metadata": metadata, "endpoints": [pod] });
+            format!("{slice}\n")
+        };
+        common::pipe(&[], String::from_iter((3..200).map(revision)))
+    };
+    watch(|second| second / 3).exits(0);
+    watch(|_| 1).exits(1);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Input, common, findings, has, logged_event, only, widget};
+use crate::{Input, common, has, logged_event, scan, widget};
 
 fn diff(old: &str, new: &str) -> String {
     format!(
@@ -89,8 +89,9 @@ fn cvo_needs_two_reconciling_cycles_in_a_row() {
 
 #[test]
 fn cvo_creates_what_something_keeps_deleting() {
-    let create = |_| Some("Service shop/metrics not found, creating".to_owned());
-    has(&cvo(&["Reconciling"; 3], create).finding(), json!({ "rule": "recreate-loop", "count": 3 }));
+    let create = || "Service shop/metrics not found, creating".to_owned();
+    has(&cvo(&["Reconciling"; 3], |_| Some(create())).finding(), json!({ "rule": "recreate-loop", "count": 3 }));
+    cvo(&["Reconciling"; 3], |cycle| (cycle == 2).then(create)).is_clean();
 }
 
 #[test]
@@ -135,9 +136,9 @@ fn two_programs_that_log_writes_to_one_object_are_fighting() {
         let text = Input::default().klog(10, start, 60.0, |_| diff("1", "2")).text();
         text.lines().map(|line| format!("[pod/{pod}-7d9f8c6b5d-x2kqn/manager] {line}\n")).collect::<String>()
     };
-    let found = only(findings(&common::pipe(&["-o", "json"], side("blue", 0.0) + &side("green", 30.0))));
+    let found = scan(side("blue", 0.0) + &side("green", 30.0)).finding();
     has(&found, json!({ "rule": "controller-fight", "writers": ["blue", "green"], "count": 10 }));
-    has(&only(findings(&common::pipe(&["-o", "json"], side("blue", 0.0)))), json!({ "rule": "repeated-update" }));
+    has(&scan(side("blue", 0.0)).finding(), json!({ "rule": "repeated-update" }));
 }
 
 #[test]
@@ -221,4 +222,28 @@ fn cvo_deletes_what_something_keeps_creating() {
     let delete = || r#"Delete requested for service "shop/old"."#.to_owned();
     has(&cvo(&["Reconciling"; 6], |_| Some(delete())).finding(), json!({ "rule": "recreate-loop", "count": 6 }));
     cvo(&["Reconciling"; 6], |cycle| (cycle == 5).then(delete)).is_clean();
+}
+
+#[test]
+fn olm_reading_a_bundle_s_manifests_is_no_write() {
+    let log = |message: &str| {
+        Input::default().repeat(600, 0.0, 1.0, |_, time| {
+            format!(r#"time="{time}" level=info msg="{message}, Kind=Role" configmap=shop/d6eb key=a.yaml"#)
+        })
+    };
+    assert!(log("added to bundle").findings().is_empty());
+    has(&log("added to configmap").finding(), json!({ "count": 600 }));
+}
+
+#[test]
+fn openshift_s_repairs_are_writes_and_its_chatter_is_not() {
+    let log = Input::default()
+        .klog(6, 0.0, 180.0, |_| "updating configmap shop/trust with the service signing CA bundle".to_owned());
+    has(&log.finding(), json!({ "controller": "service-ca", "object": { "kind": "ConfigMap", "name": "trust" } }));
+    for chatter in [
+        "add event to workqueue due to *v1.ConfigMap, Namespace=shop, Name=x (update)",
+        "updating PackageManifest based on CatalogSource changes: shop/x",
+    ] {
+        Input::default().klog(200, 0.0, 0.5, |_| chatter.to_owned()).is_clean();
+    }
 }

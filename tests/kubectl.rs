@@ -49,8 +49,7 @@ fn a_fight_shows_in_a_real_watch_and_a_real_audit_log() {
     }
     assert!(live.line_with(r#""event":"started""#).contains("contested"));
     drop(watcher);
-    let watched = live.close().exits(1);
-    assert_only_the_fight(&serde_json::from_str(watched.stdout.lines().last().unwrap()).unwrap());
+    assert_only_the_fight(&live.close().exits(1).last_json());
 
     // A copy, because the server goes on writing.
     cluster.scratch.write("copy.log", cluster.scratch.read("audit.log"));

@@ -3,17 +3,18 @@
 mod common;
 
 use common::envelopes::Envelope;
-use common::findings::{HEALTHY, LOOPING, assert_all_give, fixture_text, scan};
-use common::loggers::{self, Logger, START, ZapTime};
+use common::findings::{HEALTHY, fixture_text, scan};
+use common::loggers::{Logger, START, ZapTime};
 use common::{Scratch, api, names};
 
 fn inputs() -> Vec<(&'static str, String)> {
-    let stern = ("stern", Envelope::Stern.wrap(&loggers::lines(&loggers::looping(START), &[Logger::KlogStructured])));
+    let stern = ("stern", Envelope::Stern.looping(START, &[Logger::KlogStructured]));
     api::looping_inputs().into_iter().chain(HEALTHY.map(|name| (name, fixture_text(name)))).chain([stern]).collect()
 }
 
 #[track_caller]
 fn assert_harmless<T: AsRef<[u8]>>(inputs: Vec<(&str, String)>, change: impl Fn(&str) -> T) {
+    assert!(!inputs.is_empty());
     let differs = |(_, input): &(&str, String)| scan(change(input)).outcome() != scan(input).outcome();
     assert_eq!(inputs.into_iter().filter(differs).map(|(name, _)| name).collect::<Vec<_>>(), [""; 0]);
 }
@@ -61,7 +62,7 @@ fn no_break_spaces() {
 
 #[test]
 fn tabs_turned_into_spaces() {
-    let zap = Envelope::Bare.wrap(&loggers::lines(&loggers::looping(START), &[Logger::ZapConsole(ZapTime::Rfc3339)]));
+    let zap = Envelope::Bare.looping(START, &[Logger::ZapConsole(ZapTime::Rfc3339)]);
     let lower_case = zap.replace("\tERROR", "\terror").replace("\tINFO", "\tinfo");
     let with_tabs = [inputs(), vec![("zap", zap), ("zap in lower case", lower_case)]].concat();
     for spaces in [" ", "    "] {
@@ -250,22 +251,6 @@ fn a_first_and_last_record_cut_off() {
         assert_eq!(names(&cut.json()["findings"]), names(&whole.json()["findings"]), "{name}");
         assert_eq!(cut.damaged(), [""; 0], "{name}");
     }
-}
-
-#[test]
-fn the_same_file_twice_and_files_in_any_order() {
-    let scratch = Scratch::new();
-    for name in LOOPING {
-        scratch.write(name, fixture_text(name));
-    }
-    let report = |paths: &[&str]| (format!("{paths:?}"), scratch.run(&[&["-o", "json"], paths].concat()).json());
-    let reversed: Vec<&str> = LOOPING.into_iter().rev().collect();
-    let twice = [&LOOPING[..], &["./csv-flap.log", "registry-pod.yaml"]].concat();
-    assert_all_give(&report(&LOOPING).1, [report(&reversed), report(&twice)]);
-
-    scratch.write("copy.log", fixture_text("csv-flap.log"));
-    let with_copy = scratch.run(&["-o", "json", "csv-flap.log", "copy.log"]);
-    assert_eq!(with_copy.loops(), scan(fixture_text("csv-flap.log")).loops());
 }
 
 #[test]
