@@ -34,7 +34,7 @@ pub fn parse(block: &Block, is_first: bool, layout: Layout, recognizer: &Recogni
     let (lanes, lines) = match layout.format {
         Format::Lines { stern_columns } => read_lines(&text, stern_columns, recognizer),
         format => {
-            let mut batch = Batch::default();
+            let mut batch = recognizer.batch();
             recognizer.documents(&text, format, is_first, block.is_last, &mut batch);
             (vec![Lane { writer: WriterKey::default(), ends: Assembler::in_mid_stream(), batch }], count_lines(&text))
         }
@@ -76,7 +76,7 @@ impl Exported {
 
     pub fn parse(self, recognizer: &Recognizer) -> Parsed {
         let Exported { unwrapped, mut parsed } = self;
-        let new_lane = |writer| Lane { writer, ends: Assembler::in_mid_stream(), batch: Batch::default() };
+        let new_lane = |writer| Lane { writer, ends: Assembler::in_mid_stream(), batch: recognizer.batch() };
         for (writer, lines) in unwrapped.writers {
             let mut lane = new_lane(writer);
             lines.into_iter().for_each(|line| lane.ends.push(line, &mut |raw| recognizer.record(raw, &mut lane.batch)));
@@ -92,8 +92,8 @@ impl Exported {
 }
 
 fn read_lines(text: &str, stern_columns: usize, recognizer: &Recognizer) -> (Vec<Lane>, u64) {
-    let new_lane = || (Assembler::in_mid_stream(), Batch::default());
-    let mut plain = (Assembler::in_mid_stream(), Batch::for_block(text.len()));
+    let new_lane = || (Assembler::in_mid_stream(), recognizer.batch());
+    let mut plain = new_lane();
     let mut named: IndexMap<Writer<'_>, (Assembler<'_>, Batch), RandomState> = IndexMap::default();
     let (mut number, mut latest) = (0, 0);
     let mut noted_second = None;
@@ -123,10 +123,12 @@ fn read_lines(text: &str, stern_columns: usize, recognizer: &Recognizer) -> (Vec
         };
         assembler.push(line, &mut |raw| recognizer.record(raw, batch));
     }
-    let all = std::iter::once((Writer::default(), plain)).chain(named);
-    let used = all.filter(|(_, (ends, _))| !ends.is_untouched());
-    (
-        used.map(|(writer, (ends, batch))| Lane { writer: writer.to_key(), ends: ends.into_owned(), batch }).collect(),
-        number,
-    )
+    let mut lanes = Vec::with_capacity(named.len() + 1);
+    for (writer, (ends, batch)) in std::iter::once((Writer::default(), plain)).chain(named) {
+        match ends.is_untouched() {
+            true => recognizer.recycle(batch),
+            false => lanes.push(Lane { writer: writer.to_key(), ends: ends.into_owned(), batch }),
+        }
+    }
+    (lanes, number)
 }

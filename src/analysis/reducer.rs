@@ -215,7 +215,8 @@ impl Lane {
         if let Some(heard) = heard {
             self.clock.stamp(&mut batch, heard);
         }
-        self.ledger.absorb(batch, lines_before, request.purpose());
+        self.ledger.absorb(&mut batch, lines_before, request.purpose());
+        recognizer.recycle(batch);
         if request.follow && self.ledger.tracks.len() > LIVE_TRACKS {
             self.ledger.forget_stalest();
         }

@@ -37,7 +37,7 @@ enum Work {
 
 pub fn start(mut request: Request) -> (Arc<Shared>, Receiver<()>) {
     let mut feeds = std::mem::take(&mut request.feeds);
-    let recognizer = Recognizer::new(request.rules.clone(), request.tally, request.traffic);
+
     // A pipe holds its thread until it ends, which it may never do.
     let pipes = request.paths.iter().filter(|path| input::is_pipe(path)).count();
     let needed = feeds.len() + pipes + usize::from(pipes < request.paths.len());
@@ -48,7 +48,7 @@ pub fn start(mut request: Request) -> (Arc<Shared>, Receiver<()>) {
     for started in 0..threads {
         let mut worker = Worker {
             shared: shared.clone(),
-            recognizer: recognizer.clone(),
+            recognizer: Recognizer::new(shared.request.rules.clone(), shared.request.tally, shared.request.traffic),
             jobs: Some(jobs.clone()),
             queued: queued.clone(),
         };

@@ -18,7 +18,7 @@ pub struct Dormant {
 
 impl Dormant {
     /// No row of the policy is met by so many events of this shape.
-    pub fn most_events(shape: &Shape) -> u64 {
+    pub fn most_events<T>(shape: &Shape<T>) -> u64 {
         if shape.strength >= Strength::Asserted { FEW / 2 } else { FEW }
     }
 

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::dormant::Dormant;
 use super::track::Track;
 use crate::model::{Lag, Origin, SECOND, Sample, hash};
-use crate::recognize::{Action, Batch, Facts, Recent, Shape};
+use crate::recognize::{Action, Batch, Facts, Recent};
 
 /// Kinds of line about nothing with a name that are kept, outside `hotloop count`.
 const NAMELESS_TRACKS: usize = 500;
@@ -61,7 +61,7 @@ impl Ledger {
     }
 
     /// Takes the next batch, whose line numbers start after `lines_before`.
-    pub fn absorb(&mut self, mut batch: Batch, lines_before: u64, purpose: Purpose) {
+    pub fn absorb(&mut self, batch: &mut Batch, lines_before: u64, purpose: Purpose) {
         self.facts.extend(std::mem::take(&mut batch.facts), lines_before);
         if self.tracks.len() >= self.crowded_at && purpose == (Purpose::Verdict { lists_quiet: false }) {
             self.rest_quietest();
@@ -71,13 +71,13 @@ impl Ledger {
             batch.shapes.iter().map(|shape| self.tracks.get_index_of(&shape.track)).collect();
         // Cycles aside, a tally needs times only for a window, or to find where the files of a container overlap.
         let needs_times = purpose != Purpose::Tally { has_window: false } || self.origin.container.is_some();
-        let (is_superseded, is_large) = (superseded(&batch), self.tracks.len() > QUOTED_TRACKS);
+        let (is_superseded, is_large) = (superseded(batch), self.tracks.len() > QUOTED_TRACKS);
         for (entry, is_superseded) in batch.entries.iter().zip(is_superseded) {
             let shape = &batch.shapes[entry.shape];
             let line = u32::try_from(lines_before + u64::from(entry.sample.line)).unwrap_or(u32::MAX).max(1);
             let sample = Sample { line, ..entry.sample };
             let known = indexes[entry.shape].or_else(|| self.tracks.get_index_of(&shape.track));
-            let Some(index) = known.or_else(|| self.open_track(shape, sample, purpose)) else { continue };
+            let Some(index) = known.or_else(|| self.open_track(batch, entry.shape, sample, purpose)) else { continue };
             indexes[entry.shape] = Some(index);
             let track = &mut self.tracks[index];
             // A controller works on an object once at a time, so the lines of one pass are next to each other.
@@ -89,7 +89,7 @@ impl Ledger {
             }
             let is_early = is_large && track.count() + u64::from(sample.repeats) <= Dormant::most_events(shape);
             let is_quoted = !is_early && matches!(purpose, Purpose::Verdict { .. });
-            track.push(shape, sample, is_superseded, || is_quoted.then(|| batch.texts(entry)));
+            track.push(batch, entry.shape, sample, is_superseded, || is_quoted.then(|| batch.texts(entry)));
         }
     }
 
@@ -139,8 +139,8 @@ impl Ledger {
     }
 
     /// The index of a new track for this event, if it is worth one.
-    fn open_track(&mut self, shape: &Shape, sample: Sample, purpose: Purpose) -> Option<usize> {
-        let mut track = Track::default();
+    fn open_track(&mut self, batch: &Batch, index: usize, sample: Sample, purpose: Purpose) -> Option<usize> {
+        let (shape, mut track) = (&batch.shapes[index], Track::default());
         let is_mark = matches!(shape.action, Action::Cycle(_) | Action::Outage);
         for earlier in self.dormant.take(shape.track) {
             track.timeline.push(earlier, shape.action);
@@ -151,12 +151,12 @@ impl Ledger {
             let is_one_of_many = shape.action.is_weak()
                 && track.count() == 0
                 && (sample.repeats, shape.lag) == (1, Lag::None)
-                && !self.tracked.insert(hash((shape.identity, shape.controller(), shape.action)));
+                && !self.tracked.insert(hash((shape.identity, batch.shape(index).controller(), shape.action)));
             if is_one_of_many {
                 let before = self.lone_lines.replace(shape.track, sample);
                 let is_back =
                     |before: &Sample| shape.action != Action::Mention || before.at.abs_diff(sample.at) <= SOON;
-                track.push(shape, before.filter(is_back)?, false, || None);
+                track.push(batch, index, before.filter(is_back)?, false, || None);
             }
             if !shape.is_about_object() {
                 self.nameless_tracks += 1;

@@ -2,7 +2,7 @@
 
 use super::timeline::Timeline;
 use crate::model::{Lag, SECOND, Sample};
-use crate::recognize::{Action, Shape, Texts};
+use crate::recognize::{Action, Batch, Shape, Texts};
 
 const VARIANTS: usize = 12;
 /// An object that makes progress has a new variant each time, and nobody asks for the old ones.
@@ -79,21 +79,26 @@ impl Track {
         self.timeline.recent.last().map_or(0, |sample| sample.line)
     }
 
-    /// `texts` gives the event's texts, if they are to be quoted.
+    /// The event has the batch's shape at `index`. `texts` gives its texts, if they are to be quoted.
     #[inline]
     pub fn push<'a>(
         &mut self,
-        shape: &Shape,
+        batch: &Batch,
+        index: usize,
         sample: Sample,
         is_superseded: bool,
         texts: impl FnOnce() -> Option<Texts<'a>>,
     ) {
+        let shape = &batch.shapes[index];
         let is_weak = shape.action.is_weak();
         let is_brisk = || self.timeline.recent.last().is_some_and(|before| before.at.abs_diff(sample.at) <= BRISK);
         let is_due = !is_weak || sample.repeats > 1 || (self.count() % QUOTE_EVERY == QUOTE_EVERY / 2 && is_brisk());
         self.timeline.push(sample, shape.action);
         self.lag = self.lag.max(shape.lag);
-        let variant = self.variant(shape);
+        let variant = match self.variants.iter().position(|variant| variant.shape.variant == shape.variant) {
+            Some(known) => &mut self.variants[known],
+            None => self.add_variant(&batch.shape(index)),
+        };
         if is_due
             && (is_weak || !is_superseded || variant.count == 0 || variant.quotes.is_empty())
             && let Some(texts) = texts()
@@ -103,10 +108,7 @@ impl Track {
         (variant.count, variant.last_line) = (variant.count + u64::from(sample.repeats), sample.line);
     }
 
-    fn variant(&mut self, shape: &Shape) -> &mut Variant {
-        if let Some(known) = self.variants.iter().position(|variant| variant.shape.variant == shape.variant) {
-            return &mut self.variants[known];
-        }
+    fn add_variant(&mut self, shape: &Shape<&str>) -> &mut Variant {
         let is_progress = self.count() > VARIANTS as u64
             && self.variants.iter().all(|variant| variant.count == 1)
             && matches!(shape.action, Action::Change(_) | Action::Progress { .. });
@@ -116,12 +118,7 @@ impl Track {
         }
         if self.variants.len() < if is_progress { VARIANTS_IN_PROGRESS } else { VARIANTS } {
             self.variants.reserve_exact(1);
-            return self.variants.push_mut(Variant {
-                shape: shape.clone(),
-                count: 0,
-                last_line: 0,
-                quotes: Vec::new(),
-            });
+            return self.variants.push_mut(Variant { shape: shape.kept(), count: 0, last_line: 0, quotes: Vec::new() });
         }
         let rarity = |index: &usize| (self.variants[*index].count, self.variants[*index].last_line);
         let rarest = (0..self.variants.len()).min_by_key(rarity).unwrap_or_default();

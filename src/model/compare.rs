@@ -5,9 +5,12 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use foldhash::quality::FixedState;
 
 /// A hash that is the same in every run of one build. It is never stored.
-#[inline]
+#[inline(always)]
+#[expect(clippy::manual_hash_one, reason = "`hash_one` is not inlined, and then takes twice the steps")]
 pub fn hash(value: impl Hash) -> u64 {
-    FixedState::default().hash_one(value)
+    let mut hasher = FixedState::default().build_hasher();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 /// Adds a text to a hash, in half the steps that [`hash`] takes for the pair.

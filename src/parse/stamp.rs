@@ -85,19 +85,22 @@ pub fn offset_of(stamp: &str) -> i64 {
 }
 
 /// `10:00:00.12`, as microseconds since midnight.
-#[inline]
+#[inline(always)]
 pub fn clock(text: &[u8]) -> Option<(i64, usize)> {
     let fixed: &[u8; 8] = text.first_chunk().filter(|fixed| fixed[2] == b':' && fixed[5] == b':')?;
     let seconds = pair(fixed, 0)? * 3600 + pair(fixed, 3)? * 60 + pair(fixed, 6)?;
     let mut micros = i64::from(seconds) * SECOND;
     let mut length = 8;
     if let [b'.' | b',', fraction @ ..] = &text[8..] {
-        length += 1;
-        for (byte, worth) in fraction.iter().zip([100_000, 10_000, 1000, 100, 10, 1, 0, 0, 0]) {
-            let digit @ 0..=9 = byte.wrapping_sub(b'0') else { break };
-            micros += i64::from(digit) * worth;
-            length += 1;
-        }
+        let digits =
+            |from: usize| fraction[from..].iter().take(9 - from).take_while(|byte| byte.is_ascii_digit()).count();
+        let number = |digits: &[u8]| digits.iter().fold(0, |number, digit| number * 10 + i64::from(digit - b'0'));
+        // With its length known, the usual case needs no loop.
+        let (value, count) = match fraction.first_chunk::<6>() {
+            Some(six) if six.iter().all(u8::is_ascii_digit) => (number(six), 6 + digits(6)),
+            _ => (number(&fraction[..digits(0)]) * 10_i64.pow(6 - digits(0) as u32), digits(0)),
+        };
+        (micros, length) = (micros + value, length + 1 + count);
     }
     Some((micros, length))
 }
@@ -117,7 +120,7 @@ fn zone(text: &[u8]) -> (i64, usize) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn pair(text: &[u8], at: usize) -> Option<u32> {
     let (tens, units) = (text.get(at)?.wrapping_sub(b'0'), text.get(at + 1)?.wrapping_sub(b'0'));
     (tens < 10 && units < 10).then(|| u32::from(tens) * 10 + u32::from(units))

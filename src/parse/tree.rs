@@ -51,11 +51,19 @@ impl Tree {
         Node { tree: self, index: place }
     }
 
+    pub fn clear(&mut self) {
+        self.cells.clear();
+        self.text.clear();
+    }
+
+    pub fn room(&self) -> usize {
+        self.text.capacity()
+    }
+
     /// Becomes a copy of a value, in the memory that it has if that is enough.
     pub fn set(&mut self, node: Node<'_>) {
         let (cells, bytes) = node.size();
-        self.cells.clear();
-        self.text.clear();
+        self.clear();
         self.cells.reserve_exact(cells);
         self.text.reserve_exact(bytes);
         self.append(node);

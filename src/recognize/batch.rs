@@ -2,12 +2,12 @@
 
 use foldhash::HashMap;
 
-use super::shape::Action;
+use super::shape::{Action, Keys, Start};
 use super::traffic::Traffic;
 use super::{Document, Facts, Shape, Texts};
 use crate::input::Shelved;
-use crate::model::{Act, Effect, Event, Place, Role, Sample, hash};
-use crate::normalize::message;
+use crate::model::{Act, Effect, Event, Place, Role, Sample, hash, hash_on};
+use crate::normalize::{kind, message};
 use crate::parse::clip;
 use crate::parse::tree::Tree;
 
@@ -24,7 +24,7 @@ pub struct Entry {
 #[derive(Debug, Default)]
 pub struct Batch {
     pub facts: Facts,
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<Shape<Start>>,
     pub entries: Vec<Entry>,
     /// Each with its line.
     pub documents: Vec<(u64, Document)>,
@@ -34,22 +34,26 @@ pub struct Batch {
     /// The objects of a listing, unread.
     pub listed: Vec<Shelved>,
     shape_index: HashMap<u64, usize>,
+    /// Those of the shapes and the entries.
     texts: String,
 }
 
 impl Batch {
-    /// Room for the events of a block of this size, to save copying them as they grow.
-    pub fn for_block(bytes: usize) -> Batch {
-        let (shapes, entries) = (Vec::with_capacity(bytes / 1024), Vec::with_capacity(bytes / 256));
-        Batch { texts: String::with_capacity(bytes), shapes, entries, ..Batch::default() }
+    /// Empty, with the memory that it has.
+    pub fn cleared(self) -> Batch {
+        let Batch { mut shapes, mut entries, mut documents, mut objects, mut shape_index, mut texts, .. } = self;
+        shapes.clear();
+        entries.clear();
+        documents.clear();
+        objects.clear();
+        shape_index.clear();
+        texts.clear();
+        Batch { shapes, entries, documents, objects, shape_index, texts, ..Batch::default() }
     }
 
-    /// Room for so many more events, each of a shape of its own.
-    pub fn reserve(&mut self, events: usize) {
-        self.shapes.reserve(events);
-        self.shape_index.reserve(events);
-        self.entries.reserve(events);
-        self.texts.reserve(events * 256);
+    /// How many bytes of text it has room for.
+    pub fn room(&self) -> usize {
+        self.texts.capacity() + self.objects.room()
     }
 
     pub fn push(&mut self, mut event: Event<'_>) {
@@ -58,9 +62,11 @@ impl Batch {
             event = Event { act: Act::Outage, at: Place { text: "", ..event.at }, ..Event::default() };
         }
         let sample = sample_of(&event);
-        let (spelling, deed) = (hash(event.subject), deed_of(&event));
-        let shape = *self.shape_index.entry(spelling ^ deed ^ u64::from(sample.variant)).or_insert_with(|| {
-            self.shapes.push(Shape::new(&event, spelling, deed, sample.variant));
+        let subject = kind::canonical(event.subject);
+        let identity = hash(subject);
+        let keys = Keys { identity, track: track_of(&event, identity), variant: sample.variant };
+        let shape = *self.shape_index.entry(keys.track ^ u64::from(keys.variant)).or_insert_with(|| {
+            self.shapes.push(Shape::new(&event, subject, keys, &mut self.texts));
             self.shapes.len() - 1
         });
         let start = self.texts.len() as u32;
@@ -86,7 +92,7 @@ impl Batch {
     ) {
         let known = &other.shapes[entry.shape];
         let shape = *self.shape_index.entry(known.track ^ u64::from(known.variant)).or_insert_with(|| {
-            self.shapes.push(known.clone());
+            self.shapes.push(known.with(&other.texts).copy_to(&mut self.texts));
             self.shapes.len() - 1
         });
         if let (Action::Pass { has_id: true }, Some(id)) = (known.action, pass_id) {
@@ -101,6 +107,17 @@ impl Batch {
         self.entries.push(Entry { shape, sample, start, ends: entry.ends.map(|end| end - line_end + rest) });
     }
 
+    #[inline]
+    pub fn shape(&self, index: usize) -> Shape<&str> {
+        self.shapes[index].with(&self.texts)
+    }
+
+    /// Gives its index.
+    pub(super) fn add_shape(&mut self, shape: &Shape) -> usize {
+        self.shapes.push(shape.copy_to(&mut self.texts));
+        self.shapes.len() - 1
+    }
+
     /// All that was kept of the record.
     pub(super) fn line(&self, entry: &Entry) -> &str {
         &self.texts[entry.start as usize..entry.ends[0] as usize]
@@ -111,9 +128,9 @@ impl Batch {
     }
 }
 
-/// A hash of all that the events of one subject are counted apart by.
+/// A hash of all that events are counted apart by.
 #[inline(always)]
-fn deed_of(event: &Event<'_>) -> u64 {
+fn track_of(event: &Event<'_>, identity: u64) -> u64 {
     let apart = match &event.act {
         // Without the content, only the writer tells one habit from another.
         Act::Write { effect: Effect::Unknown { .. }, .. } => event.writer,
@@ -123,7 +140,8 @@ fn deed_of(event: &Event<'_>) -> u64 {
         Act::Transition(step) => step.topic,
         _ => "",
     };
-    hash((Action::of(&event.act), event.strength as u8, event.template, apart, event.controller))
+    let deed = hash((identity, event.template, Action::of(&event.act), event.strength as u8));
+    hash_on(hash_on(deed, apart), event.controller)
 }
 
 #[inline(always)]

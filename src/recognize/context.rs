@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use foldhash::HashMap;
 
 use super::shape::Action;
-use super::{Batch, Shape};
+use super::{Batch, Shape, Start};
 use crate::model::{SECOND, Sample, Strength};
 
 /// A line belongs to a pass if it comes this soon after the pass's last.
@@ -37,39 +37,41 @@ pub struct Context {
 
 impl Context {
     pub fn apply(&mut self, batch: &mut Batch) {
-        let Batch { shapes, entries, .. } = batch;
         for (pass, shape) in self.open.iter_mut().flatten().zip(self.carried.drain(..)) {
-            pass.shape = shapes.len();
-            shapes.push(shape);
+            pass.shape = batch.add_shape(&shape);
         }
-        let mut placed = HashMap::default();
+        let (mut entries, mut placed) = (std::mem::take(&mut batch.entries), HashMap::default());
         entries.retain_mut(|entry| {
-            let shape = &shapes[entry.shape];
+            let shape = &batch.shapes[entry.shape];
             if shape.is_about_object() {
                 if self.is_said_again(shape, entry.sample) {
                     return false;
                 }
-                entry.shape = self.follow(shapes, entry.shape, entry.sample);
+                entry.shape = self.follow(batch, entry.shape, entry.sample);
             } else if let Some(pass) = self.take_step(shape, entry.sample) {
                 let nameless = entry.shape;
-                entry.shape = *placed.entry((nameless, shapes[pass].track)).or_insert_with(|| {
-                    shapes.push(shapes[nameless].within(&shapes[pass]));
-                    shapes.len() - 1
-                });
+                entry.shape = *placed
+                    .entry((nameless, batch.shapes[pass].track))
+                    .or_insert_with(|| batch.add_shape(&batch.shape(nameless).within(&batch.shape(pass))));
             }
             true
         });
-        self.carried.extend(self.open.iter().flatten().map(|pass| shapes[pass.shape].clone()));
+        batch.entries = entries;
+        self.carried.extend(self.open.iter().flatten().map(|pass| batch.shape(pass.shape).kept()));
     }
 
     /// Notes the start or end of a pass. Gives the shape to count the event under, which is the pass's own for a
     /// further line of it, however that line spells the object.
     #[inline]
-    fn follow(&mut self, shapes: &[Shape], index: usize, sample: Sample) -> usize {
-        let shape = &shapes[index];
+    fn follow(&mut self, batch: &Batch, index: usize, sample: Sample) -> usize {
+        let (shapes, shape) = (&batch.shapes, &batch.shapes[index]);
+        let has_same_name = |pass: &Pass| {
+            shapes[pass.shape].identity == shape.identity
+                || batch.shape(pass.shape).subject().name == batch.shape(index).subject().name
+        };
         match (shape.action, &mut self.open) {
             (Action::Pass { has_id: true }, [Some(pass), _])
-                if pass.latest.token == sample.token && shapes[pass.shape].subject().name == shape.subject().name =>
+                if pass.latest.token == sample.token && has_same_name(pass) =>
             {
                 pass.latest = sample;
                 return pass.shape;
@@ -102,7 +104,7 @@ impl Context {
 
     /// A pass that prints the same line for each of several things has not gone round again.
     #[inline]
-    fn is_said_again(&mut self, shape: &Shape, sample: Sample) -> bool {
+    fn is_said_again(&mut self, shape: &Shape<Start>, sample: Sample) -> bool {
         let is_its_line =
             |pass: &&mut Pass| !pass.is_a_change && pass.latest.token != 0 && pass.latest.line == sample.line;
         let Some(pass) = self.open[0].as_mut().filter(|_| shape.action.alters()).filter(is_its_line) else {
@@ -117,7 +119,7 @@ impl Context {
     }
 
     /// The shape of the pass that a line about nothing is a step of.
-    fn take_step(&mut self, shape: &Shape, sample: Sample) -> Option<usize> {
+    fn take_step(&mut self, shape: &Shape<Start>, sample: Sample) -> Option<usize> {
         let is_step = shape.action.alters()
             || (shape.action.is_pass() && shape.strength > Strength::Hinted)
             || matches!(shape.action, Action::Error | Action::Transition(_));

@@ -48,7 +48,7 @@ pub fn interpret(recognizer: &Recognizer, event: &KubeEvent<'_>, batch: &mut Bat
                 | Action::Delete(Naming::Generated)
                 | Action::Progress { has_value: false }
         );
-        if !is_alike && (shape.strength > Strength::Asserted || shape.owner().is_some() || !shape.action.alters()) {
+        if !is_alike && (shape.strength > Strength::Asserted || shape.has_owner() || !shape.action.alters()) {
             entry.sample.repeats = 1;
         }
     }

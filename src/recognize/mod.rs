@@ -39,11 +39,12 @@ pub use objects::Objects;
 pub use recent::Recent;
 pub use request::MUTATED_BY;
 pub use sequence::Sequence;
-pub use shape::{Action, Shape};
+pub use shape::{Action, Shape, Start};
 pub use snapshot::Snapshot;
 pub use texts::Texts;
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use self::replay::Replays;
 use self::rules::Rules;
@@ -54,10 +55,16 @@ use crate::parse::assemble::Raw;
 use crate::parse::{Format, Record, first_line};
 use crate::programs;
 
-#[derive(Clone)]
+const SPARE_BATCHES: usize = 4;
+/// A smaller batch is as quickly made anew, and a larger one grew for one huge record.
+const SPARE_BYTES: Range<usize> = 16 << 10..4 << 20;
+
+/// Each thread has its own.
 pub struct Recognizer {
     rules: Rules,
     replays: RefCell<Replays>,
+    /// Batches go round, since a fresh one must grow and costs page faults.
+    spare_batches: RefCell<Vec<Batch>>,
     /// Keep every line, for `hotloop count`, and not only those that could show a loop.
     keeps_everything: bool,
     /// Count every write, for `hotloop top`.
@@ -66,7 +73,19 @@ pub struct Recognizer {
 
 impl Recognizer {
     pub fn new(rules: Vec<MessageRule>, keeps_everything: bool, counts_traffic: bool) -> Recognizer {
-        Recognizer { rules: Rules::new(rules), replays: RefCell::default(), keeps_everything, counts_traffic }
+        let (replays, spare_batches) = Default::default();
+        Recognizer { rules: Rules::new(rules), replays, spare_batches, keeps_everything, counts_traffic }
+    }
+
+    pub fn batch(&self) -> Batch {
+        self.spare_batches.borrow_mut().pop().unwrap_or_default()
+    }
+
+    pub fn recycle(&self, batch: Batch) {
+        let mut spare = self.spare_batches.borrow_mut();
+        if spare.len() < SPARE_BATCHES && SPARE_BYTES.contains(&batch.room()) {
+            spare.push(batch.cleared());
+        }
     }
 
     #[inline]

@@ -42,13 +42,6 @@ pub struct Replays {
     seen: Memo<()>,
 }
 
-/// Each thread learns for itself.
-impl Clone for Replays {
-    fn clone(&self) -> Replays {
-        Replays::default()
-    }
-}
-
 impl Replays {
     /// Counts the record and adds its events, if one like it is known.
     #[inline]

@@ -31,9 +31,8 @@ impl Sequence {
     /// Turns the batch's documents into events in the same batch.
     pub fn advance(&mut self, recognizer: &Recognizer, batch: &mut Batch) {
         self.context.apply(batch);
-        batch.reserve(batch.documents.len());
-        let objects = std::mem::take(&mut batch.objects);
-        for (line, document) in std::mem::take(&mut batch.documents) {
+        let (objects, mut documents) = (std::mem::take(&mut batch.objects), std::mem::take(&mut batch.documents));
+        for (line, document) in documents.drain(..) {
             match document {
                 Document::Revision(place, revision) => {
                     if !self.has_revisions
@@ -49,5 +48,6 @@ impl Sequence {
                 Document::Table(text) => self.table.take(recognizer, &text, batch),
             }
         }
+        (batch.objects, batch.documents) = (objects, documents);
     }
 }

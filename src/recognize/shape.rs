@@ -1,4 +1,4 @@
-//! What the events of one variant have in common, in one allocation. See [`Event`] for the meaning of each part.
+//! What the events of one variant have in common. See [`Event`] for the meaning of each part.
 
 use crate::model::{Act, Cause, Cycle, Effect, Event, Excuse, Lag, Mood, Naming, Part, Role, Strength, Subject, hash};
 use crate::normalize::kind;
@@ -96,8 +96,9 @@ impl Action {
     }
 }
 
+/// `T` holds its texts, end to end. In a batch it is a [`Start`], so that only a shape that is kept costs an allocation.
 #[derive(Clone, Debug)]
-pub struct Shape {
+pub struct Shape<T = String> {
     /// A hash of the subject.
     pub identity: u64,
     /// A hash of everything that events are counted apart by.
@@ -112,15 +113,28 @@ pub struct Shape {
     /// Its subject is that of the pass that it fell in.
     pub is_placed: bool,
     pub cause: Option<Cause>,
-    texts: String,
+    texts: T,
     ends: [u32; TEXTS],
     /// One bit for each text that the input does not tell.
     unknown: u16,
 }
 
-impl Shape {
-    /// `spelling` is the identity of the subject as the record spells it, and `deed` a hash of what was done to it.
-    pub fn new(event: &Event<'_>, spelling: u64, deed: u64, variant: u32) -> Shape {
+/// The hashes that tell a shape from others, as [`Shape`] describes them.
+#[derive(Clone, Copy)]
+pub struct Keys {
+    pub identity: u64,
+    pub track: u64,
+    pub variant: u32,
+}
+
+/// Where a shape's texts begin in a buffer that it shares.
+#[derive(Clone, Copy, Debug)]
+pub struct Start(u32);
+
+impl Shape<Start> {
+    /// `subject` is the event's in its canonical spelling.
+    #[inline(always)]
+    pub fn new(event: &Event<'_>, subject: Subject<'_>, keys: Keys, buffer: &mut String) -> Shape<Start> {
         let (mut topic, mut fields, mut label, mut cause) = ("", "", event.label, None);
         let (mut mood, mut is_hearsay) = (Mood::Unknown, false);
         match &event.act {
@@ -133,15 +147,14 @@ impl Shape {
             Act::Error { text, cause: known, .. } => (label, cause) = (text, known.clone()),
             _ => {}
         }
-        let subject = kind::canonical(event.subject);
         // Whatever is said of a Lease is leader election.
         let action = if subject.is_kind("Lease") { Action::Excused(Excuse::Lock) } else { Action::of(&event.act) };
-        let identity = if subject == event.subject { spelling } else { hash(subject) };
+        let Keys { identity, track, variant } = keys;
         let words = [topic, event.controller, event.writer, fields, clip(label, LABEL_BYTES)];
-        let (texts, ends, unknown) = pack(subject, event.owner.map(kind::canonical), words);
+        let (texts, ends, unknown) = pack(subject, event.owner.map(kind::canonical), words, buffer);
         Shape {
             identity,
-            track: hash((identity, deed)),
+            track,
             template: event.template,
             variant,
             action,
@@ -157,19 +170,86 @@ impl Shape {
         }
     }
 
-    /// The same, as a step of a pass over another subject.
-    pub fn within(&self, pass: &Shape) -> Shape {
-        let words = [self.topic(), pass.controller(), self.writer(), self.fields(), self.label()];
-        let (texts, ends, unknown) = pack(pass.subject(), None, words);
-        let (identity, track) = (pass.identity, hash((pass.identity, self.track)));
-        Shape { identity, track, is_placed: true, cause: self.cause.clone(), texts, ends, unknown, ..*self }
+    #[inline]
+    pub fn with<'a>(&self, buffer: &'a str) -> Shape<&'a str> {
+        self.holding(&buffer[self.texts.0 as usize..][..self.ends[LABEL] as usize])
+    }
+}
+
+impl<T> Shape<T> {
+    pub fn is_about_object(&self) -> bool {
+        self.ends[SUBJECT + 3] > self.ends[SUBJECT + 2]
     }
 
+    pub fn has_owner(&self) -> bool {
+        self.unknown >> (OWNER + 3) & 1 == 0
+    }
+
+    #[inline(always)]
+    fn holding<U>(&self, texts: U) -> Shape<U> {
+        let Shape {
+            identity,
+            track,
+            template,
+            variant,
+            action,
+            strength,
+            lag,
+            mood,
+            is_hearsay,
+            is_placed,
+            ends,
+            unknown,
+            ..
+        } = *self;
+        let cause = self.cause.clone();
+        Shape {
+            identity,
+            track,
+            template,
+            variant,
+            action,
+            strength,
+            lag,
+            mood,
+            is_hearsay,
+            is_placed,
+            cause,
+            texts,
+            ends,
+            unknown,
+        }
+    }
+}
+
+impl Shape {
     /// Becomes a copy, in the memory that it has.
-    pub fn set(&mut self, other: &Shape) {
+    pub fn set(&mut self, other: &Shape<&str>) {
         let mut texts = std::mem::take(&mut self.texts);
-        texts.clone_from(&other.texts);
-        *self = Shape { texts, cause: other.cause.clone(), ..*other };
+        other.texts.clone_into(&mut texts);
+        *self = other.holding(texts);
+    }
+}
+
+impl<T: AsRef<str>> Shape<T> {
+    pub fn kept(&self) -> Shape {
+        self.holding(self.texts.as_ref().to_owned())
+    }
+
+    #[inline]
+    pub fn copy_to(&self, buffer: &mut String) -> Shape<Start> {
+        let start = Start(buffer.len() as u32);
+        buffer.push_str(self.texts.as_ref());
+        self.holding(start)
+    }
+
+    /// The same, as a step of a pass over another subject.
+    pub fn within(&self, pass: &Shape<T>) -> Shape {
+        let (words, mut texts) =
+            ([self.topic(), pass.controller(), self.writer(), self.fields(), self.label()], String::new());
+        let (_, ends, unknown) = pack(pass.subject(), None, words, &mut texts);
+        let (identity, track) = (pass.identity, hash((pass.identity, self.track)));
+        Shape { identity, track, is_placed: true, ends, unknown, ..self.holding(texts) }
     }
 
     pub fn subject(&self) -> Subject<'_> {
@@ -211,10 +291,6 @@ impl Shape {
         mark_if_clipped(self.label(), LABEL_BYTES)
     }
 
-    pub fn is_about_object(&self) -> bool {
-        self.ends[SUBJECT + 3] > self.ends[SUBJECT + 2]
-    }
-
     fn subject_at(&self, first: usize) -> Option<Subject<'_>> {
         let part = |offset: usize| (self.unknown >> (first + offset) & 1 == 0).then(|| self.text(first + offset));
         Some(Subject { name: part(3)?, group: part(0), kind: part(1), namespace: part(2) })
@@ -223,12 +299,17 @@ impl Shape {
     #[inline]
     fn text(&self, place: usize) -> &str {
         let start = place.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.texts[start as usize..self.ends[place] as usize]
+        &self.texts.as_ref()[start as usize..self.ends[place] as usize]
     }
 }
 
 #[inline(always)]
-fn pack(subject: Subject<'_>, owner: Option<Subject<'_>>, words: [&str; 5]) -> (String, [u32; TEXTS], u16) {
+fn pack(
+    subject: Subject<'_>,
+    owner: Option<Subject<'_>>,
+    words: [&str; 5],
+    texts: &mut String,
+) -> (Start, [u32; TEXTS], u16) {
     let [topic, controller, writer, fields, label] = words.map(Some);
     let parts: [Option<&str>; TEXTS] = [
         subject.group,
@@ -245,15 +326,14 @@ fn pack(subject: Subject<'_>, owner: Option<Subject<'_>>, words: [&str; 5]) -> (
         fields,
         label,
     ];
-    let mut texts = String::with_capacity(parts.iter().flatten().map(|part| part.len()).sum());
-    let (mut ends, mut unknown) = ([0; TEXTS], 0);
+    let (start, mut ends, mut unknown) = (texts.len(), [0; TEXTS], 0);
     for (place, part) in parts.into_iter().enumerate() {
         match part {
             None => unknown |= 1 << place,
             Some("") => {}
             Some(text) => texts.push_str(text),
         }
-        ends[place] = texts.len() as u32;
+        ends[place] = (texts.len() - start) as u32;
     }
-    (texts, ends, unknown)
+    (Start(start as u32), ends, unknown)
 }

@@ -51,12 +51,14 @@ impl<'a> Texts<'a> {
     /// Gives where each ends.
     #[inline(always)]
     pub fn append_to(self, buffer: &mut String) -> [u32; Texts::COUNT] {
-        self.all().map(|text| {
+        let mut ends = [0; Texts::COUNT];
+        for (end, text) in ends.iter_mut().zip(self.all()) {
             if !text.is_empty() {
                 buffer.push_str(text);
             }
-            buffer.len() as u32
-        })
+            *end = buffer.len() as u32;
+        }
+        ends
     }
 
     /// The record, marked where it was cut.

@@ -176,8 +176,7 @@ impl<'a> Keys<'a> {
 
     /// The controller's name, from its own key or else from the logger's name.
     pub fn controller(&self, logger: &'a str) -> &'a str {
-        let in_logger =
-            || logger.rsplit(['.', '/']).next().filter(|_| logger.contains("ontroller")).unwrap_or_default();
+        let in_logger = || logger.cut("ontroller").and_then(|_| logger.rsplit(['.', '/']).next()).unwrap_or_default();
         if self.controller.is_empty() { in_logger() } else { self.controller }
     }
 

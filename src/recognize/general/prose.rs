@@ -15,7 +15,7 @@ use crate::parse::{clip, find_any};
 const MOST_BYTES: usize = 256;
 
 thread_local! {
-    static READINGS: RefCell<[Memo<Reading>; 2]> = const { RefCell::new([Memo::new(), Memo::new()]) };
+    static READINGS: RefCell<Memo<Reading>> = const { RefCell::new(Memo::new()) };
 }
 
 /// A part of the line.
@@ -55,13 +55,9 @@ impl<'a> Prose<'a> {
             .iter_mut()
             .zip(start.bytes())
             .for_each(|(copy, byte)| *copy = if byte.is_ascii_digit() { b'0' } else { byte });
-        let reading = READINGS.with_borrow_mut(|[by_line, by_form]| {
-            by_line.get(hash(&*zeroed), || {
-                let has_ids = blank_ids(zeroed);
-                let read = || Reading::of(str::from_utf8(zeroed).unwrap_or_default());
-                if has_ids { by_form.get(hash(&*zeroed), read) } else { read() }
-            })
-        });
+        blank_ids(zeroed);
+        let read = || Reading::of(str::from_utf8(zeroed).unwrap_or_default());
+        let reading = READINGS.with_borrow_mut(|readings| readings.get(hash(&*zeroed), read));
         Prose { line, reading }
     }
 
@@ -138,11 +134,10 @@ impl<'a> Prose<'a> {
     }
 }
 
-/// Spells all hexadecimal words of one length alike, and says whether there were any. A long one keeps a letter, so as
-/// not to pass for a number.
-fn blank_ids(line: &mut [u8]) -> bool {
+/// Spells all hexadecimal words of one length alike. A long one keeps a letter, so as not to pass for a number.
+fn blank_ids(line: &mut [u8]) {
     let is_hex = |byte: &u8| matches!(byte, b'0' | b'a'..=b'f');
-    let (mut at, mut has_ids) = (0, false);
+    let mut at = 0;
     while let Some(digit) = find_any(line, at, [b'0']) {
         let start = digit - line[..digit].iter().rev().take_while(|byte| is_hex(byte)).count();
         at = digit + line[digit..].iter().take_while(|byte| is_hex(byte)).count();
@@ -151,14 +146,11 @@ fn blank_ids(line: &mut [u8]) -> bool {
         let word = &mut line[start..at];
         if is_whole && word.len() >= 4 && word.iter().any(|byte| *byte != b'0') {
             word.fill(b'0');
-            (word[0], has_ids) = (if word.len() > 4 { b'a' } else { b'0' }, true);
-        }
-    }
-    has_ids
-}
+            word[0] = if word.len() > 4 { b'a' } else { b'0' }; } } }
 
 impl Reading {
-    fn of(line: &str) -> Reading {
+    #[inline(never)]
+fn of(line: &str) -> Reading {
         let words = word::split(line);
         let verb = verb::read(&words);
         let mention = mention::read(&words, verb.at.map(usize::from));

@@ -47,18 +47,21 @@ pub fn parse(text: &str) -> Option<Subject<'_>> {
 
 /// `Deployment` in `*v1.Deployment` and in `apps/v1, Kind=Deployment`.
 pub fn type_name(text: &str) -> &str {
-    text.rsplit(['.', '=', '*', '&']).next().unwrap_or(text)
+    &text[text.bytes().rposition(|byte| matches!(byte, b'.' | b'=' | b'*' | b'&')).map_or(0, |mark| mark + 1)..]
 }
 
 pub fn is_name(text: &str) -> bool {
-    const IN_NAME: ByteSet = byte_set(&[b"az", b"09", b"-.", b"::"]);
+    const IN_NAME: ByteSet = byte_set(&[b"az", b"09", b"-."]);
+    let is_in_name = |byte: u8| IN_NAME[usize::from(byte)];
+    // A role may have colons, and so may a place in a file or an address.
+    let has_parts =
+        |rest: &str| rest.bytes().all(|byte| byte == b':' || is_in_name(byte)) && rest[1..].parse::<u16>().is_err();
     let is_amount =
         || text.starts_with(|c: char| c.is_ascii_digit()) && text.bytes().filter(u8::is_ascii_lowercase).count() < 3;
     (1..=253).contains(&text.len())
         && text.as_bytes()[0].is_ascii_alphanumeric()
-        && text.bytes().all(|byte| IN_NAME[usize::from(byte)])
+        && text.bytes().position(|byte| !is_in_name(byte)).is_none_or(|other| has_parts(&text[other..]))
         && !is_amount()
-        && text.cut_at(b':').is_none_or(|(_, line_or_port)| line_or_port.parse::<u16>().is_err())
 }
 
 /// A name that no English word, version or file could be taken for, where nothing else says that it is one.
@@ -69,30 +72,30 @@ pub fn is_plainly_a_name(text: &str) -> bool {
     ];
     const ENGLISH_ENDS: [&str; 7] = ["wide", "side", "scoped", "based", "level", "specific", "managed"];
     const FILES: [&str; 9] = ["go", "yaml", "yml", "json", "conf", "cfg", "crt", "key", "pem"];
-    let mut parts = text.split(['-', '.']);
-    let (first, last) = (parts.next().unwrap_or_default(), parts.next_back());
-    let is_english = parts.next().is_none()
-        && (ENGLISH_STARTS.contains(&first) || last.is_some_and(|last| ENGLISH_ENDS.contains(&last)));
-    is_name(text)
-        && first.len() > 1
+    let is_mark = |byte: u8| matches!(byte, b'-' | b'.');
+    let Some((start, end)) = text.bytes().position(is_mark).zip(text.bytes().rposition(is_mark)) else { return false };
+    let (first, last) = (&text[..start], &text[end + 1..]);
+    let is_english = || start == end && (ENGLISH_STARTS.contains(&first) || ENGLISH_ENDS.contains(&last));
+    first.len() > 1
+        && is_name(text)
         && !text.contains(':')
-        && !is_english
+        && !is_english()
         && !is_version(text)
-        && last.is_some_and(|last| !FILES.contains(&last))
+        && !FILES.contains(&last)
 }
 
 /// `v1.2.3` or `1.2.3-rc.1`.
 pub fn is_version(text: &str) -> bool {
     let mut parts = text.strip_prefix('v').unwrap_or(text).split(['.', '-', '+']);
-    text.matches('.').count() != 3 && parts.by_ref().take(3).filter(|part| part.parse::<u32>().is_ok()).count() == 3
+    (0..3).all(|_| parts.next().is_some_and(|part| part.parse::<u32>().is_ok())) && text.matches('.').count() != 3
 }
 
 /// A commit, a digest, or an image with its tag, in a line whose digits are all zero.
 pub fn is_revision(text: &str) -> bool {
-    let (start, end) = text.rsplit_once(':').unwrap_or(("", text));
+    let (start, end) = text.cut_at(b':').and_then(|_| text.rsplit_once(':')).unwrap_or(("", text));
     let is_hex = end.len() >= 7 && end.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let is_image = start.contains('/') && !start.contains("//") && is_version(end);
-    (is_hex && (end.len() == 40 || start.ends_with("sha0") || start.ends_with("sha000"))) || is_image
+    let is_image = || start.contains('/') && !start.contains("//") && is_version(end);
+    (is_hex && (end.len() == 40 || start.ends_with("sha0") || start.ends_with("sha000"))) || is_image()
 }
 
 fn is_api_version(text: &str) -> bool {
