@@ -1,6 +1,9 @@
 //! Masks secrets and control characters. Every text that came from the input passes through here before any output.
 
 use std::borrow::Cow;
+use std::fmt::Display;
+
+use serde::de::DeserializeOwned;
 
 use crate::model::{Coverage, Explanation, Finding, Object, Report, TallyRow};
 use crate::normalize::secret::{self, MASK};
@@ -11,6 +14,36 @@ pub fn mask(report: &mut Report, values: Values) {
     report.findings.iter_mut().for_each(|finding| mask_finding(finding, values));
     mask_coverage(&mut report.coverage);
     [&mut report.cluster.id, &mut report.cluster.version].into_iter().flatten().for_each(name);
+}
+
+/// What a stored finding needs on top of [`mask_finding`]. Its values are no longer sealed, and it may have been made
+/// with them shown or by a release that hid less, so whatever can hold a field's value goes.
+pub fn mask_stored(finding: &mut Finding, values: Values) {
+    mask_open_name(&mut finding.rule);
+    finding.cause.iter_mut().for_each(mask_open_name);
+    if values == Values::Shown {
+        return;
+    }
+    let is_of_records = |witness: &String| witness.starts_with("log:") || witness == "events";
+    let quotes_objects = !finding.witnesses.iter().all(is_of_records);
+    if quotes_objects {
+        finding.evidence.iter_mut().for_each(|evidence| evidence.text = MASK.to_owned());
+    }
+    if quotes_objects || !finding.fields.is_empty() {
+        finding.samples.clear();
+    }
+    for change in &mut finding.changes {
+        change.truncate(change.find(": ").unwrap_or(change.len()));
+    }
+}
+
+/// A later release may add rules and causes, so theirs can be any text.
+fn mask_open_name<T: Display + DeserializeOwned>(name: &mut T) {
+    let mut text = name.to_string();
+    sentence(&mut text);
+    if let Ok(masked) = serde_json::from_value(text.into()) {
+        *name = masked;
+    }
 }
 
 pub(super) fn mask_tally(rows: &mut [TallyRow], coverage: &mut Coverage, threads: usize) {
@@ -60,13 +93,15 @@ pub fn mask_finding(finding: &mut Finding, values: Values) {
     let lists =
         [&mut finding.fields, &mut finding.cycle, &mut finding.writers, &mut finding.inferences].into_iter().flatten();
     let release = [&mut finding.controller_image, &mut finding.controller_version].into_iter().flatten();
-    lists.chain(release).chain([&mut finding.summary, &mut finding.behavior]).for_each(sentence);
+    lists
+        .chain(release)
+        .chain(&mut finding.allowed)
+        .chain([&mut finding.summary, &mut finding.behavior])
+        .for_each(sentence);
 
     std::iter::once(&mut finding.object).chain(&mut finding.related).for_each(mask_object);
     let optional =
-        [&mut finding.controller, &mut finding.pod, &mut finding.allowed, &mut finding.basis, &mut finding.group]
-            .into_iter()
-            .flatten();
+        [&mut finding.controller, &mut finding.pod, &mut finding.basis, &mut finding.group].into_iter().flatten();
     let sources = finding.evidence.iter_mut().map(|evidence| &mut evidence.source);
     let names = optional.chain(sources).chain(&mut finding.witnesses);
     names.chain([&mut finding.id, &mut finding.count_unit]).for_each(name);

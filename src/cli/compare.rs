@@ -9,13 +9,14 @@ use clap::Args;
 use super::options::{Judging, ListFormat};
 use super::status::{FailOn, Status};
 use super::{console, reading};
+use crate::analysis::mask;
 use crate::config::Config;
 use crate::gate::allow::judged;
 use crate::gate::compare::compare;
 use crate::gate::stored;
 use crate::input::is_stdin;
 use crate::model::Report;
-use crate::{analysis, report};
+use crate::report;
 
 #[derive(Args)]
 #[command(after_help = "Exit status:
@@ -68,7 +69,9 @@ fn read_side(path: &Path, options: &Options, config: &Config) -> Result<Report> 
         path.display()
     );
     report.coverage.hide(options.judging.filters.filter().remove_others(&mut report.findings));
-    analysis::mask(&mut report, options.judging.values());
+    let values = options.judging.values();
+    report.findings.iter_mut().for_each(|finding| mask::mask_stored(finding, values));
+    mask::mask(&mut report, values);
     Ok(report)
 }
 

@@ -33,13 +33,10 @@ impl Ranking {
     pub fn mask(&mut self) {
         self.notes.iter_mut().for_each(mask::sentence);
         for ranked in &mut self.loops {
+            mask::mask_stored(&mut ranked.worst, Values::Hidden);
             mask::mask_finding(&mut ranked.worst, Values::Hidden);
-            ranked
-                .versions
-                .iter_mut()
-                .filter_map(|share| share.version.as_mut())
-                .chain(&mut ranked.reports)
-                .for_each(mask::sentence);
+            let versions = ranked.versions.iter_mut().flat_map(|share| &mut share.version);
+            versions.chain(&mut ranked.reports).for_each(mask::sentence);
         }
     }
 }

@@ -5,10 +5,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
 use super::watched::{Reach, Views};
+use crate::analysis::mask;
 use crate::input::decoded;
 use crate::model::{Cluster, Finding, Object, Report, SCHEMA, SourceStatus, Time};
 
@@ -46,7 +47,12 @@ pub fn parse_report(text: &[u8]) -> Result<Report> {
 
 fn parse<'a, T: Deserialize<'a>>(text: &'a [u8], schema_of: impl Fn(&T) -> u32) -> Result<T> {
     let text = simdutf8::basic::from_utf8(text).context("the report is not UTF-8")?;
-    let report = serde_json::from_str(text).context("the report is damaged")?;
+    let report = serde_json::from_str(text).map_err(|error| {
+        // It quotes the value that it could not read.
+        let mut cause = error.to_string();
+        mask::sentence(&mut cause);
+        anyhow!("the report is damaged: {cause}")
+    })?;
     let schema = schema_of(&report);
     ensure!(schema == SCHEMA, "the report has schema {schema}, and this hotloop reads schema {SCHEMA}");
     Ok(report)
