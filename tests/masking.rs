@@ -151,6 +151,31 @@ fn credentials_that_a_name_or_a_command_marks() {
 }
 
 #[test]
+fn a_passphrase_is_hidden_to_its_end_whatever_its_words() {
+    let forms = [
+        "password=open the @",
+        "password=gone with the @",
+        "passphrase=singing in a @ is fun",
+        "passphrase: the quick brown @",
+        "password: open @: connection refused",
+        "password=correct horse @: connection refused",
+        "password=one two three four five six seven eight nine ten @",
+        "host=db password=the wrong @ dbname=shop",
+        "Server=db;Password=do not tell @;Encrypt=true",
+        "{User:app Password:over the @ Port:1}",
+        "password=two of @ (attempt 3)",
+    ];
+    let errors = forms.map(|form| format!("failed: {}", form.replace('@', CANARY)));
+    for logger in [Logger::KlogStructured, Logger::ZapJson(ZapTime::Seconds)] {
+        let output = every_output(&failing_with(&errors, logger));
+        assert_hidden(&output);
+        for kept in ["dbname=shop", ";Encrypt=true", "Port:1", ": connection refused", "(attempt 3)"] {
+            assert!(output.contains(&format!("<redacted>{kept}")) || output.contains(&format!("<redacted> {kept}")));
+        }
+    }
+}
+
+#[test]
 fn a_plain_word_after_the_secret_flag_of_a_login() {
     let errors = [
         "run login --client-id shop --secret hunter2",
@@ -206,7 +231,8 @@ fn the_cause_after_a_secret_stays() {
         ("login with password=@ failed: connection refused", "failed: connection refused"),
         ("password=@ rejected by the server", "<redacted> rejected by the server"),
         ("password=@ 401 Unauthorized", "<redacted> 401 Unauthorized"),
-        ("password=@ upstream dns: timeout", "<redacted> upstream dns: timeout"),
+        ("password=two of @: lookup db: timeout", "<redacted>: lookup db: timeout"),
+        ("password=over the @ refused by the server", "<redacted> refused by the server"),
         ("password=two @ host=db: access denied", "<redacted> host=db: access denied"),
         ("run PGPASSWORD=@ psql -h db", "<redacted> psql -h db"),
         ("run migrate --password @ up", "<redacted> up"),
@@ -230,6 +256,11 @@ fn ordinary_errors_are_left_alone() {
         "failed to retrieve credentials: NoCredentialProviders: no valid providers",
         "failed to get password: secret \"db-creds\" not found",
         "failed to get password: context deadline exceeded",
+        "failed to get password: the server has asked for the client to provide credentials",
+        "failed to get password: open /etc/db/password: no such file or directory",
+        "failed to get password: get secret: forbidden",
+        "failed to get password: key does not exist",
+        "failed to get password: operation timed out",
         "cannot get secret \"db-password\": secrets \"db-password\" not found",
         "key \"password\" not found",
         "cannot refresh token: oauth2: server response missing access_token",
@@ -391,4 +422,65 @@ fn control_characters_never_reach_the_terminal() {
 
     let run = Scratch::new().run(&["absent\x1b[2J.log"]).exits(2).prints("absent");
     assert!(!(run.stdout + &run.stderr).contains(is_unsafe));
+}
+
+/// Every format of both commands that read a stored report.
+fn from_stored(report: &str) -> String {
+    let script = "for format in table json markdown; do
+            hotloop compare -o $format a.json a.json || test $? -le 2
+            hotloop fleet -o $format a.json || test $? = 2
+        done";
+    let Run { stdout, stderr, .. } = Scratch::new().write("a.json", report).shell(script).exits(0);
+    stdout + &stderr
+}
+
+#[test]
+fn values_that_a_stored_report_shows_are_hidden_until_they_are_asked_for() {
+    let revisions = api::revisions("Thing", "spec", ["a", "b"].map(|end| json!({ "motd": format!("{CANARY}{end}") })));
+    let row = |step: usize| format!("tug    {}   {CANARY}{}   5m\n", ["True ", "False"][step % 2], step % 2);
+    let table = format!("NAME   READY   JOIN-CODE    AGE\n{}", (0..60).map(row).collect::<String>());
+    let diff = |step: u32| {
+        format!(
+            "I0304 10:{:02}:{:02}.000000       1 a.go:1] Updating ConfigMap shop/tug due to diff:   &v1.ConfigMap{{\n  \
+             \tData: map[string]string{{\n- \t\t\"motd\": \"{CANARY}\",\n+ \t\t\"motd\": \"b\",\n  \t}},\n  }}\n",
+            step / 60,
+            step % 60
+        )
+    };
+    for input in
+        [api::to_json(&revisions), api::audit("things", &revisions).concat(), table, (0..300).map(diff).collect()]
+    {
+        let report = pipe(&["-o", "json", "--show-values"], input).prints(CANARY).stdout;
+        let output = from_stored(&report);
+        assert!(output.contains("1 remaining") && output.contains("1 loop in 1 report"), "{output}");
+        assert_hidden(&output);
+        let asking = ["compare", "-o", "json", "--show-values", "a.json", "a.json"];
+        Scratch::new().write("a.json", report).run(&asking).prints(CANARY);
+    }
+}
+
+#[test]
+fn no_text_of_a_stored_report_drives_the_terminal_or_gives_a_password() {
+    let report: Value = serde_json::from_str(include_str!("stored/report-1.json")).unwrap();
+    let (controls, password) = ("a\x1b[2J\u{9b}\u{202e}", format!("password={CANARY}"));
+    let names = ["id", "controller", "pod", "count_unit", "basis", "group"];
+    let texts = ["rule", "cause", "summary", "behavior", "error", "allowed", "controller_image", "controller_version"];
+    let lists = ["fields", "cycle", "writers", "samples", "changes", "inferences"];
+    let with = |entries: Vec<(&str, Value)>| {
+        let mut report = report.clone();
+        entries.into_iter().for_each(|(key, value)| report["findings"][0][key] = value);
+        from_stored(&report.to_string())
+    };
+    let both = format!("{controls} {password}");
+    let entries = [
+        &names.map(|key| (key, json!(controls)))[..],
+        &texts.map(|key| (key, json!(both))),
+        &lists.map(|key| (key, json!([both]))),
+    ];
+    for (output, sign) in
+        [(with(entries.concat()), "3 remaining"), (with(vec![("severity", json!(both))]), "is damaged")]
+    {
+        assert!(output.contains(sign) && !output.contains(['\x1b', '\u{9b}', '\u{202e}']), "{output:?}");
+        assert_hidden(&output);
+    }
 }

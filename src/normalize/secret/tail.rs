@@ -1,22 +1,15 @@
 //! Where a password without quotes ends, since it may hold spaces, quotes and backslashes.
 
-use super::cause::{is_cause_opener, is_status};
+use super::cause::is_fault;
 use super::{is_in_name, span, word};
 
-/// A longer run of words is a sentence.
-const MOST_WORDS: usize = 6;
-/// Words that carry a sentence on, beside those that open a cause and those that end in `ed` or `ing`.
-const PROSE: &str = "a an and are as at bad because but by did for from has in incorrect into mismatch of on or \
-    retry since so then to via was were when while will with without wrong";
+/// Before the next key, a longer run of words that tells of a fault is a sentence.
+const MOST_WORDS: usize = 8;
 
 /// The length of the password that `text` begins with.
 pub fn length(text: &str, may_hold_spaces: bool) -> usize {
     let first = unbroken(text);
-    if may_hold_spaces && !is_closed(&text[..first]) {
-        first + further_words(&text[first..]).unwrap_or(0)
-    } else {
-        first
-    }
+    if may_hold_spaces && !is_closed(&text[..first]) { first + further_words(&text[first..]) } else { first }
 }
 
 /// Up to a space. A quote or a backslash ends the string around the password only if no letter follows it.
@@ -36,40 +29,34 @@ fn unbroken(text: &str) -> usize {
     }
 }
 
-/// The length of the words up to the next key or the end of the text. None if they read as what went wrong.
-fn further_words(text: &str) -> Option<usize> {
-    let mut end = 0;
-    for _ in 0..=MOST_WORDS {
-        let Some(rest) = text[end..].strip_prefix(' ') else { return Some(end) };
-        let next = word(rest);
-        let (name, after_name) = next.split_at(span(next, is_in_name));
-        if next.starts_with(['-', '(', '[', '{', '<', '\''])
-            || after_name == ":"
-            || (next.is_empty() && rest.starts_with(['"', '\\']))
-        {
-            return None;
+/// The length of the words up to the next key. With no key near, they end where the text says what went wrong.
+fn further_words(text: &str) -> usize {
+    let (mut end, mut words, mut fault) = (0, 0, None);
+    while let Some(rest) = text[end..].strip_prefix(' ') {
+        let next = &rest[..unbroken(rest)];
+        let after_name = &next[span(next, is_in_name)..];
+        if next.starts_with('-') && next.contains(char::is_alphabetic) {
+            // A flag makes it a command, in which a space ends the password.
+            return 0;
         }
-        if next.is_empty() || after_name.starts_with(['=', ':']) {
-            return Some(end);
+        if after_name.starts_with(['=', ':']) && after_name != ":" {
+            return end;
         }
-        if is_prose(name) {
-            return None;
+        fault = fault.or(is_fault(next).then_some(end));
+        if next.is_empty() || next.starts_with(['(', '[', '{', '<', '\'']) || (fault.is_some() && words >= MOST_WORDS) {
+            break;
         }
-        end += 1 + next.find([';', '&']).unwrap_or(next.len());
+        if let Some(length) = next.find([';', '&']).filter(|length| *length + 1 < next.len()) {
+            return end + 1 + length;
+        }
+        (end, words) = (end + 1 + next.trim_end_matches([':', ';']).len(), words + 1);
         if is_closed(next) {
-            return Some(end);
+            break;
         }
     }
-    None
+    fault.unwrap_or(end)
 }
 
 fn is_closed(word: &str) -> bool {
     word.ends_with([':', ',', '.', ')', ']', '}', '\'']) || word.contains([';', '&'])
-}
-
-fn is_prose(word: &str) -> bool {
-    is_cause_opener(word)
-        || is_status(word)
-        || PROSE.split(' ').any(|prose| word.eq_ignore_ascii_case(prose))
-        || (word.len() > 4 && (word.ends_with("ed") || word.ends_with("ing")))
 }
