@@ -205,3 +205,51 @@ fn an_error_is_kept_even_if_no_record_came_before_it() {
     let files = vec![file("cut.gz", &blank_lines[..blank_lines.len() - 4]), file("good.log", fixture_text(HEALTHY))];
     assert_eq!(scan(tar(&files)).exits(2).damaged(), ["stdin/cut.gz"]);
 }
+
+/// A record each minute, the text after its time made by `rest`.
+fn each_minute(rest: impl Fn(usize) -> String) -> String {
+    (0..40).map(|minute| format!("2026-03-01T10:{minute:02}:00Z{}\n", rest(minute))).collect()
+}
+
+#[test]
+fn wrapping_that_tears_no_quote_is_damage_too() {
+    let steps = [
+        "looking at the mirrors of the northern warehouse",
+        "finished with all shelves, racks and pallets today",
+        "waiting until every conveyor has settled down",
+        "counting parcels that were left behind overnight",
+        "asking whether replacements arrived on schedule",
+        "sweeping floors between aisles three through nine",
+        "putting seventeen refrigerated containers aside now",
+    ];
+    let prose = each_minute(|minute| format!(" INFO Reconciling Widget shop/w{minute}: {}", steps[minute % 7]));
+    let nested = each_minute(|minute| {
+        let object = format!(r#"{{"name":"widget-of-the-largest-customer-{minute}","namespace":"shop"}}"#);
+        format!("\tINFO\tWidgetController\tReconciling the widget\t{{\"version\": \"1.2.3\", \"widget\": {object}}}")
+    });
+    for log in [prose, nested] {
+        scan(&log).exits(0);
+        let run = Scratch::new().write("log", log).shell("fmt -s -w 72 log | hotloop -o json");
+        assert_eq!(run.exits(2).prints("wrapped between words").damaged(), ["stdin"]);
+    }
+}
+
+#[test]
+fn varied_output_after_records_of_few_widths_is_no_sign_of_wrapping() {
+    let output = ["pulling", "unpacking", "checking", "linking", "starting", "ready"];
+    scan(each_minute(|minute| format!(" INFO Reconciling Widget shop/w{minute}\n{} it", output[minute % 6]))).exits(0);
+}
+
+#[test]
+fn lines_with_tabs_that_a_terminal_broke_are_joined_for_certain() {
+    let log = each_minute(|minute| {
+        let id = format!("{:032x}", (minute as u128 + 1) * 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced);
+        let keys = format!(r#"{{"reconcileID": "{id}", "namespace": "shop", "name": "w{minute}"}}"#);
+        format!("\tINFO\t{}\tReconciling Widget\t{keys}", ["queue", "queue-manager"][minute % 2])
+    });
+    // A line without tabs has more characters than any that fills the window.
+    let log = format!("2026-03-01T09:59:00Z INFO {}long\n{log}", "so ".repeat(34));
+    let scratch = Scratch::new();
+    let whole = scratch.write("log", log).run(&["count", "--all", "log"]).prints("shop/w39").stdout;
+    assert_eq!(scratch.shell("fold -w 140 log | hotloop count --all").exits(0).stdout, whole);
+}
