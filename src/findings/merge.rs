@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::draft::{Draft, unique};
 use super::namesakes::Namesakes;
 use crate::detect::Ruling;
-use crate::model::{Activity, Cause, Cost, Object, Part, Rule, Severity, SourceType, Subject, Time};
+use crate::model::{Activity, Cause, Cost, MINUTE, Object, Part, Rule, Severity, SourceType, Subject, Time};
 use crate::normalize::kind;
 use crate::recognize::Action;
 
@@ -159,6 +159,13 @@ fn take_repeats(lead: &mut Draft, other: &Draft) {
     let is_same_log = is_same_log(lead, other);
     let (ours, theirs) = (&mut lead.ruling, &other.ruling);
     let Some((a, b)) = ours.extent.zip(theirs.extent) else { return };
+    // Events fall silent after a burst, so a source that saw far more of the loop gives its size.
+    let outlasts = b.1.0 - a.1.0 > (a.1.0 - a.0.0).max(MINUTE) && b.0 <= a.1 && theirs.count > ours.count * 2;
+    if lead.source_type == SourceType::Events && other.source_type != SourceType::Events && outlasts {
+        *ours = Ruling { ongoing: ours.ongoing, ..theirs.clone() };
+        lead.unit = other.unit;
+        return;
+    }
     let is_apart = a.1 < b.0 || b.1 < a.0;
     if (&lead.rule, lead.unit) != (&other.rule, other.unit) || !(is_apart || is_same_log) {
         return;
