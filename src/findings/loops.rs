@@ -7,6 +7,7 @@ use super::namesakes::Namesakes;
 use super::{blame, doubt, fold, merge, party, rival, support, turnover};
 use crate::detect::{self, Court, Miss, Policy, Windows};
 use crate::history::History;
+use crate::input::Shelved;
 use crate::model::{Excuse, Object, Severity, SourceType};
 use crate::recognize::Objects;
 use crate::spread;
@@ -18,9 +19,9 @@ pub struct Judged {
     pub excused: HashSet<(Excuse, Object)>,
 }
 
-pub fn find(
+pub fn find<'s>(
     histories: &[History<'_>],
-    objects: &Objects<'_>,
+    shelved: impl Iterator<Item = &'s Shelved>,
     policy: &Policy,
     windows: &Windows,
     threads: usize,
@@ -41,7 +42,25 @@ pub fn find(
     if drafts.iter().any(|draft| !draft.is_nameless && draft.ruling.severity == Severity::High) {
         drafts.retain(|draft| !(draft.is_nameless && draft.action.is_pass()));
     }
-    // The source that knows who wrote decides.
+    remove_handiwork(&mut drafts, &excused);
+    if drafts.is_empty() {
+        return Judged { drafts, excused };
+    }
+
+    let objects = &Objects::new(shelved);
+    let namesakes = Namesakes::of(&drafts, histories, threads);
+    let mut drafts = merge::by_object(drafts, &namesakes);
+    drafts.iter_mut().for_each(|draft| blame::assign(draft, &namesakes));
+    drafts.iter_mut().for_each(|draft| support::add(draft, objects));
+    rival::find(&mut drafts, &namesakes, objects);
+    let mut drafts = fold::side_effects(drafts);
+    party::add_releases(&mut drafts, objects);
+    fold::add_copies(&mut drafts, &namesakes);
+    Judged { drafts, excused }
+}
+
+/// Takes out what people did by hand. The source that knows who wrote decides.
+fn remove_handiwork(drafts: &mut Vec<Draft>, excused: &HashSet<(Excuse, Object)>) {
     let by_hand: HashSet<_> = excused
         .iter()
         .filter(|(excuse, _)| *excuse == Excuse::ByHand)
@@ -59,16 +78,6 @@ pub fn find(
             })
     };
     drafts.retain(|draft| !is_overruled(&draft.object));
-
-    let namesakes = Namesakes::of(&drafts, histories, threads);
-    let mut drafts = merge::by_object(drafts, &namesakes);
-    drafts.iter_mut().for_each(|draft| blame::assign(draft, &namesakes));
-    drafts.iter_mut().for_each(|draft| support::add(draft, objects));
-    rival::find(&mut drafts, &namesakes, objects);
-    let mut drafts = fold::side_effects(drafts);
-    party::add_releases(&mut drafts, objects);
-    fold::add_copies(&mut drafts, &namesakes);
-    Judged { drafts, excused }
 }
 
 fn judge<'a>(history: &'a History<'a>, policy: &'a Policy, windows: &Windows, threads: usize) -> Judged {

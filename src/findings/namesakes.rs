@@ -17,17 +17,14 @@ pub struct Namesakes<'a>(HashMap<String, HashMap<Option<&'a str>, Vec<Sighting<'
 impl<'a> Namesakes<'a> {
     pub fn of(drafts: &[Draft], histories: &'a [History<'a>], threads: usize) -> Namesakes<'a> {
         let mut all = Namesakes(drafts.iter().map(|draft| (draft.object.name.clone(), HashMap::default())).collect());
-        if !drafts.is_empty() {
-            let in_history = |history: &&'a History<'a>| {
-                let tracks = history.tracks().filter(|track| all.0.contains_key(track.shape().subject().name));
-                Vec::from_iter(tracks.map(|track| (*history, track)))
-            };
-            for sighting in spread::map(&Vec::from_iter(histories), threads, in_history).concat() {
-                let subject = sighting.1.shape().subject();
-                all.0
-                    .get_mut(subject.name)
-                    .into_iter()
-                    .for_each(|spaces| spaces.entry(subject.namespace).or_default().push(sighting));
+        let in_history = |history: &&'a History<'a>| {
+            let tracks = history.tracks().filter(|track| all.0.contains_key(track.shape().subject().name));
+            Vec::from_iter(tracks.map(|track| (*history, track)))
+        };
+        for sighting in spread::map(&Vec::from_iter(histories), threads, in_history).concat() {
+            let subject = sighting.1.shape().subject();
+            if let Some(spaces) = all.0.get_mut(subject.name) {
+                spaces.entry(subject.namespace).or_default().push(sighting);
             }
         }
         all

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use globset::GlobMatcher;
 
-use super::filter::Filter;
-use super::filter::NO_SUCH_OBJECT;
+use super::filter::{Filter, NO_SUCH_OBJECT};
 use super::loops::{self, Judged};
 use super::{coverage, describe, frame, tally, why};
 use crate::config::thresholds::Thresholds;
@@ -16,7 +15,6 @@ use crate::input::{Shelf, Shelved};
 use crate::model::{
     Cluster, Coverage, Explanation, Report, SCHEMA, Severity, TallyRow, Time, Verdict, Window, WindowKind,
 };
-use crate::recognize::Objects;
 
 pub struct Reporter<'a> {
     /// Sorted by name.
@@ -99,14 +97,9 @@ impl Reporter<'_> {
                 groups.len() == 1
                     || groups.iter().all(|other| other.nearness(&file.source) <= group.nearness(&file.source))
             };
-            let objects = Objects::new(self.shelf.objects.iter().filter(is_of_it));
-            take(
-                group,
-                &histories,
-                &policy,
-                &windows,
-                loops::find(&histories, &objects, &policy, &windows, self.threads),
-            );
+            let shelved = self.shelf.objects.iter().filter(is_of_it);
+            let judged = loops::find(&histories, shelved, &policy, &windows, self.threads);
+            take(group, &histories, &policy, &windows, judged);
         }
         groups.into_iter().map(|group| group.cluster).collect()
     }
