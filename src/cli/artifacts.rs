@@ -21,10 +21,10 @@ impl ArtifactDir {
         fs::create_dir_all(&dir.0).and_then(|()| dir.draft("")).with_context(|| dir.failure())?;
         for name in OWN_ARTIFACTS {
             ensure!(!dir.0.join(name).is_dir(), "{}: {name} is a folder", dir.failure());
-            let removed = fs::remove_file(dir.0.join(name));
-            removed
-                .or_else(|error| if error.kind() == NotFound { Ok(()) } else { Err(error) })
-                .with_context(|| dir.failure())?;
+            match fs::remove_file(dir.0.join(name)) {
+                Err(error) if error.kind() == NotFound => {}
+                removed => removed.with_context(|| dir.failure())?,
+            }
         }
         Ok(dir)
     }

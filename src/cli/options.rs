@@ -33,6 +33,13 @@ pub enum ListFormat {
     Markdown,
 }
 
+/// The formats of the commands that give no verdict.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum PlainFormat {
+    Table,
+    Json,
+}
+
 #[derive(Args)]
 pub struct Inputs {
     /// Logs, audit logs, watch output, Events, folders or archives; none or `-` is standard input
@@ -137,8 +144,7 @@ impl LoopFilters {
     }
 
     pub fn is_set(&self) -> bool {
-        let ObjectFilters { namespace, kind, name, controller } = &self.objects;
-        !(namespace.is_empty() && kind.is_empty() && name.is_empty() && controller.is_empty() && self.rule.is_empty())
+        self.filter().picks_objects() || !self.objects.controller.is_empty() || !self.rule.is_empty()
     }
 }
 
@@ -203,7 +209,11 @@ pub fn parse_globs(text: &str) -> Result<Globs, globset::Error> {
         depth += i32::from(character == '{') - i32::from(character == '}');
         character == ',' && depth == 0
     });
-    globs.map(|glob| Ok(Glob::new(glob)?.compile_matcher())).collect()
+    globs.map(parse_glob).collect()
+}
+
+pub fn parse_glob(text: &str) -> Result<GlobMatcher, globset::Error> {
+    Ok(Glob::new(text)?.compile_matcher())
 }
 
 pub fn from_one_to(most: u64) -> RangedU64ValueParser<usize> {

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use clap::{Args, ValueEnum};
+use clap::Args;
 
-use super::options::{Inputs, Settings, from_one_to};
+use super::options::{Inputs, PlainFormat, Settings, from_one_to};
 use super::status::Status;
 use super::{console, reading};
 use crate::analysis::{Filter, Request};
@@ -24,7 +24,7 @@ pub struct Options {
     inputs: Inputs,
     /// The format of the ranking
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
-    output: Format,
+    output: PlainFormat,
     /// List the first N rows [default: 20 in a table, and all in JSON]
     #[arg(long, value_name = "N", value_parser = from_one_to(u32::MAX.into()))]
     top: Option<usize>,
@@ -38,23 +38,17 @@ pub struct Options {
     settings: Settings,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    Table,
-    Json,
-}
-
 pub fn run(options: Options) -> Result<Status> {
     let config = options.settings.config()?;
     let request = options.settings.request(options.inputs.or_stdin()?, Filter::default(), &config);
     let analysis = reading::to_end(Request { traffic: true, ..request });
-    let is_short = options.output == Format::Table && !options.all;
+    let is_short = options.output == PlainFormat::Table && !options.all;
     let most_rows = options.top.unwrap_or(if is_short { TABLE_ROWS } else { usize::MAX });
     let selection = Selection { most_rows, keeps_routine: options.all, interval: options.interval };
     let mut ranking = top::rank(analysis.take_traffic(), analysis.report(), &selection);
     reading::mark_interruption(&mut ranking.coverage);
 
-    if options.output == Format::Json {
+    if options.output == PlainFormat::Json {
         console::print(&report::json::render(&ranking))?;
         console::say_each(&ranking.coverage.blockers);
     } else {

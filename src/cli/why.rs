@@ -1,11 +1,11 @@
 //! `hotloop why NAME`: the evidence about an object, and why it was or was not flagged.
 
 use anyhow::{Result, bail};
-use clap::{Args, ValueEnum};
-use globset::{Glob, GlobMatcher};
+use clap::Args;
+use globset::GlobMatcher;
 use serde::Serialize;
 
-use super::options::{Inputs, ObjectFilters, Settings, Window};
+use super::options::{Inputs, ObjectFilters, PlainFormat, Settings, Window, parse_glob};
 use super::status::Status;
 use super::{console, reading};
 use crate::analysis::Request;
@@ -15,13 +15,13 @@ use crate::report;
 #[derive(Args)]
 pub struct Options {
     /// The object's name or namespace/name; a glob
-    #[arg(value_name = "NAME", value_parser = matcher)]
+    #[arg(value_name = "NAME", value_parser = parse_glob)]
     object: GlobMatcher,
     #[command(flatten)]
     inputs: Inputs,
     /// The format of the answer
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
-    output: Format,
+    output: PlainFormat,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -30,20 +30,10 @@ pub struct Options {
     window: Window,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Table,
-    Json,
-}
-
 #[derive(Serialize)]
 struct Answer<'a> {
     schema: u32,
     objects: &'a [Explanation],
-}
-
-fn matcher(text: &str) -> Result<GlobMatcher, globset::Error> {
-    Ok(Glob::new(text)?.compile_matcher())
 }
 
 pub fn run(options: Options) -> Result<Status> {
@@ -52,8 +42,8 @@ pub fn run(options: Options) -> Result<Status> {
     let (objects, mut coverage) = reading::to_end(Request { explains: true, ..request }).why(&options.object);
     reading::mark_interruption(&mut coverage);
     console::print(&match options.output {
-        Format::Table => report::why::render(&objects, &coverage.sources),
-        Format::Json => report::json::render(&Answer { schema: SCHEMA, objects: &objects }),
+        PlainFormat::Table => report::why::render(&objects, &coverage.sources),
+        PlainFormat::Json => report::json::render(&Answer { schema: SCHEMA, objects: &objects }),
     })?;
     console::say_each(&coverage.blockers);
     if objects.is_empty() {

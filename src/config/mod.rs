@@ -60,9 +60,7 @@ impl Config {
             .map_err(|error| mistake(line_at(error.span().unwrap_or_default().start), error.message()))?;
         let rules = file.rule.into_iter().map(|entry| {
             let line = line_at(entry.span().start);
-            let mut rule = MessageRule::try_from(entry.into_inner()).map_err(|message| mistake(line, &message))?;
-            rule.line = line;
-            Ok(rule)
+            MessageRule::new(entry.into_inner(), line).map_err(|message| mistake(line, &message))
         });
         let allowances = file.allow.into_iter().map(|entry| {
             let line = line_at(entry.span().start);

@@ -1,4 +1,4 @@
-//! `[[rule]]` entries: messages that users, and the built-in list, teach the recogniser.
+//! `[[rule]]` entries: messages that a user teaches the recogniser.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
@@ -11,8 +11,7 @@ use serde::Deserialize;
 pub const CAPTURES: [&str; 4] = ["kind", "namespace", "name", "state"];
 
 /// A checked rule.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "RuleEntry")]
+#[derive(Clone, Debug)]
 pub struct MessageRule {
     pub pattern: Regex,
     pub action: RuleAction,
@@ -34,6 +33,21 @@ pub enum Use {
 }
 
 impl MessageRule {
+    pub fn new(entry: RuleEntry, line: usize) -> Result<MessageRule, String> {
+        let RuleEntry { pattern, action, kind, namespace, controller } = entry;
+        let pattern = Regex::new(&pattern).map_err(|error| error.to_string())?;
+        if let Some(unknown) = pattern.capture_names().flatten().find(|name| !CAPTURES.contains(name)) {
+            return Err(format!("unknown capture `{unknown}`, expected one of {}", CAPTURES.join(", ")));
+        }
+        if action == RuleAction::State && !pattern.capture_names().any(|name| name == Some("state")) {
+            return Err("the action `state` needs a capture `(?<state>...)`".to_owned());
+        }
+        if pattern.is_match("") {
+            return Err("the pattern matches every line".to_owned());
+        }
+        Ok(MessageRule { pattern, action, kind, namespace, controller, line, best_use: Arc::default() })
+    }
+
     #[inline]
     pub fn note(&self, reached: Use) {
         // Writing on every line would make the threads wait for each other.
@@ -77,23 +91,4 @@ pub enum RuleAction {
     Error,
     /// The line is chatter.
     Ignore,
-}
-
-impl TryFrom<RuleEntry> for MessageRule {
-    type Error = String;
-
-    fn try_from(entry: RuleEntry) -> Result<MessageRule, String> {
-        let RuleEntry { pattern, action, kind, namespace, controller } = entry;
-        let pattern = Regex::new(&pattern).map_err(|error| error.to_string())?;
-        if let Some(unknown) = pattern.capture_names().flatten().find(|name| !CAPTURES.contains(name)) {
-            return Err(format!("unknown capture `{unknown}`, expected one of {}", CAPTURES.join(", ")));
-        }
-        if action == RuleAction::State && !pattern.capture_names().any(|name| name == Some("state")) {
-            return Err("the action `state` needs a capture `(?<state>...)`".to_owned());
-        }
-        if pattern.is_match("") {
-            return Err("the pattern matches every line".to_owned());
-        }
-        Ok(MessageRule { pattern, action, kind, namespace, controller, line: 0, best_use: Arc::default() })
-    }
 }

@@ -7,7 +7,6 @@ use foldhash::{HashMap, HashSet};
 use super::decision::{Miss, Ruling};
 use super::episodes::Trial;
 use super::neighbours::Neighbours;
-
 use super::policy::{Policy, Row};
 use super::windows::Windows;
 use crate::history::{History, Series, Track};
@@ -91,7 +90,7 @@ impl<'c, 'a> Case<'c, 'a> {
     }
 
     /// The source has sent all that it will for now about this subject.
-    pub fn is_throttled(&self) -> bool {
+    fn is_throttled(&self) -> bool {
         self.all.iter().filter(|series| series.lag > Lag::None).map(Series::count).sum::<u64>() >= EVENT_BURST
     }
 

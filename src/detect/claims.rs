@@ -94,12 +94,8 @@ fn nameless<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Result<Ruling, Miss
     if series.shape.strength < Strength::Asserted {
         let is_telling =
             series.shape.action.written().is_none_or(|part| part == Part::Spec) && case.court.history.is_named();
-        return strongest([
-            storm,
-            trial
-                .test_without_band(if is_telling { policy.churn } else { policy.write_storm }, &again)
-                .map(Ruling::minor),
-        ]);
+        let row = if is_telling { policy.churn } else { policy.write_storm };
+        return strongest([storm, trial.test_without_band(row, &again).map(Ruling::minor)]);
     }
     let slow = trial.test_without_band(policy.flap, &again);
     strongest([storm, slow.map(|ruling| if is_regular(&again) { ruling } else { ruling.minor() })])

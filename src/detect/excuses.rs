@@ -39,8 +39,9 @@ pub fn is_doubtful(found: &Loop<'_>, case: &Case<'_, '_>) -> bool {
         || ((is_poll || is_under_way) && waits * 4 >= found.ruling.count * 3 && is_slower(1.5))
 }
 
-/// A machine that hands out the same work again may be stuck, though each piece of it is finished. Runners are pods.
-pub fn is_weak(excuse: Excuse, found: &Loop<'_>, case: &Case<'_, '_>) -> bool {
+/// The excuse leaves a minor loop: a machine that hands out the same work again may be stuck, though each piece of it
+/// is finished. Pods are exempt, since CI runners come and go like that.
+pub fn is_partial(excuse: Excuse, found: &Loop<'_>, case: &Case<'_, '_>) -> bool {
     let is_seen = found.main().shape.action == Action::Create(Naming::Generated)
         && found.main().shape.strength == Strength::Proven
         && !case.subject.is_a_pod();

@@ -51,7 +51,7 @@ pub fn decide<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Vec<Decision<'a>>
         return vec![Err(Miss::Excused(excuse))];
     }
     let unless_excused = |found: Loop<'a>| match excuses::of_subject(case).or_else(|| excuses::of_loop(&found, case)) {
-        Some(excuse) if !excuses::is_weak(excuse, &found, case) => Err(Miss::Excused(excuse)),
+        Some(excuse) if !excuses::is_partial(excuse, &found, case) => Err(Miss::Excused(excuse)),
         None if !excuses::is_doubtful(&found, case) => Ok(found),
         _ => Ok(Loop { ruling: found.ruling.clone().minor(), ..found }),
     };

@@ -75,7 +75,7 @@ impl Policy {
             stuck:       row("stuck",       storm,         MINUTE,      LONG,      NEVER,     NEVER),
             hopeless:    row("hopeless",    proven,        20 * MINUTE, A_MOMENT,  NEVER,     proven),
             never_idle:  row("never-idle",  flips * 2,     LONG,        SUSTAINED, NEVER,     NEVER),
-                }
+        }
     }
 
     /// Fewer passes than this are in no row's band.

@@ -4,8 +4,7 @@ use super::draft::{Draft, account_of};
 use super::namesakes::{Namesakes, Sighting};
 use crate::model::{Cause, Mood, Role, Rule};
 use crate::programs::kube_controller_manager;
-use crate::recognize::Action;
-use crate::recognize::MUTATED_BY;
+use crate::recognize::{Action, MUTATED_BY};
 
 pub fn assign(draft: &mut Draft, namesakes: &Namesakes<'_>) {
     spare_kubernetes(draft);

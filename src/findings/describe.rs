@@ -15,17 +15,8 @@ pub fn findings(mut drafts: Vec<Draft>) -> Vec<Finding> {
         let rates = draft.cost.map_or([None; 2], |cost| [cost.requests_per_minute, cost.stored_per_minute]);
         let cost = rates.into_iter().flatten().sum::<f64>() as u64;
         let has_cause = draft.cause.as_ref().is_some_and(|cause| *cause != Cause::CONFLICT);
-        (
-            Reverse((
-                draft.ruling.severity,
-                has_mechanism && has_cause,
-                has_mechanism,
-                has_cause,
-                cost,
-                draft.ruling.count,
-            )),
-            draft.object.clone(),
-        )
+        let insight = (has_mechanism && has_cause, has_mechanism, has_cause);
+        (Reverse((draft.ruling.severity, insight, cost, draft.ruling.count)), draft.object.clone())
     });
     drafts.into_iter().map(finding).collect()
 }

@@ -42,8 +42,8 @@ pub struct Draft {
     pub complaint: Option<String>,
     /// The admission webhooks that change each request.
     pub webhook: Option<String>,
-    /// Says that the generation shows twice as many writes as the loop does.
-    pub twice: Option<String>,
+    /// A clause which says that the generation shows twice as many writes as the loop does.
+    pub unseen_writes: Option<String>,
     /// The rule is only the most likely one.
     pub is_inferred: bool,
     pub samples: Vec<String>,
@@ -99,13 +99,13 @@ impl Draft {
             cycle: found.cycle.iter().map(|state| (*state).to_owned()).collect(),
             fields: unique(common.iter().flat_map(|(_, variant)| variant.shape.fields().lines())),
             error: found.error.map(str::to_owned),
-            reason: some(texts.reason).filter(|_| !texts.reason.starts_with(MUTATED_BY)),
+            reason: some(texts.reason).filter(|_| webhook.is_none()),
             webhook: webhook
                 .filter(|_| main.quotes.iter().all(|quote| quote.texts().reason == texts.reason))
                 .map(str::to_owned),
             keeper: None,
             complaint: None,
-            twice: None,
+            unseen_writes: None,
             is_inferred: false,
             image: None,
             version: None,
@@ -145,11 +145,9 @@ impl Draft {
     /// another party deletes or changes back needs no webhook to explain it.
     pub fn undoing_webhook(&self) -> Option<&str> {
         let is_alone = self.writers.len() < 2 && self.rule != Rule::CONTROLLER_FIGHT;
-        self.webhook.as_deref().filter(|_| is_alone && self.action.alters() && !self.is_of_pods())
-    }
-
-    fn is_of_pods(&self) -> bool {
-        self.object.is_kind("Pod") || matches!(self.action, Action::Create(Naming::Generated | Naming::Rolled))
+        let is_of_pods =
+            self.object.is_kind("Pod") || matches!(self.action, Action::Create(Naming::Generated | Naming::Rolled));
+        self.webhook.as_deref().filter(|_| is_alone && self.action.alters() && !is_of_pods)
     }
 
     pub fn rewrites_spec(&self) -> bool {
@@ -201,8 +199,12 @@ fn evidence(variants: &[(&str, &Variant)]) -> Vec<Evidence> {
         // Slow passes are not quoted as they come.
         evidence.extend(variant.quotes.is_empty().then(|| quote(variant.last_line, variant.shape.marked_label())));
     }
-    evidence.sort_by(|a, b| (&a.source, a.line).cmp(&(&b.source, b.line)));
+    sort_by_place(&mut evidence);
     evidence
+}
+
+pub fn sort_by_place(evidence: &mut [Evidence]) {
+    evidence.sort_by(|a, b| (&a.source, a.line).cmp(&(&b.source, b.line)));
 }
 
 fn samples(variant: &Variant) -> Vec<String> {

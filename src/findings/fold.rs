@@ -5,15 +5,14 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::draft::Draft;
+use super::kin::{MOST_CHILDREN, explains, follows, keeps_step, weight};
+use super::merge;
 use super::namesakes::Namesakes;
-use super::{kin, merge};
-use crate::model::{Excuse, Naming, Object, Rule, Severity, SourceType, hash};
+use crate::model::{Excuse, Naming, Object, Rule, Severity, hash};
 use crate::normalize::{message, name};
 use crate::programs::olm::{self, CSV};
 use crate::recognize::Action;
 
-/// An owner that rewrites more children than this is itself the story.
-const MOST_CHILDREN: usize = 3;
 /// A name such as `cluster` can be shared by very many objects, and only so many are tried as a cause.
 const MOST_CANDIDATES: usize = 64;
 const LONGEST_CHAIN: usize = 8;
@@ -60,8 +59,6 @@ impl<'d> Index<'d> {
 
     fn culprit_of(&self, at: usize, drafts: &'d [Draft]) -> Option<usize> {
         let (effect, object) = (&drafts[at], &drafts[at].object);
-        let some =
-            |found: Option<&'_ Vec<usize>>| Vec::from_iter(found.into_iter().flatten().take(MOST_CANDIDATES).copied());
         let names = [
             object.name.as_str(),
             name::without_random_suffix(&object.name),
@@ -73,17 +70,16 @@ impl<'d> Index<'d> {
             .into_iter()
             .chain([&effect.owner, &effect.keeper].into_iter().flatten().map(|owner| owner.name.as_str()));
         let namesakes = names.flat_map(|name| {
-            [some(self.by_name.get(name)), some(self.by_place.get(&(name, object.namespace.as_deref())))]
+            [first_few(self.by_name.get(name)), first_few(self.by_place.get(&(name, object.namespace.as_deref())))]
         });
-        let children = some(self.by_owner.get(object).filter(|children| children.len() <= MOST_CHILDREN));
-        let children = children.into_iter().chain(some(self.by_keeper.get(object.name.as_str())));
+        let children = first_few(self.by_owner.get(object).filter(|children| children.len() <= MOST_CHILDREN));
+        let children = children.chain(first_few(self.by_keeper.get(object.name.as_str())));
         let explain = |other: &usize| {
             explains(&drafts[*other], effect, self.by_owner.get(&drafts[*other].object).map_or(0, Vec::len))
         };
-        let in_step = some(self.by_prefix.get(&(object.name.as_str(), object.namespace.as_deref())))
-            .into_iter()
-            .filter(|other| keeps_step(&drafts[*other], effect) || kin::follows(effect, &drafts[*other]));
-        let installs = olm::touched_as(object).flat_map(|name| some(self.by_touch.get(name)));
+        let in_step = first_few(self.by_prefix.get(&(object.name.as_str(), object.namespace.as_deref())))
+            .filter(|other| keeps_step(&drafts[*other], effect) || follows(effect, &drafts[*other]));
+        let installs = olm::touched_as(object).flat_map(|name| first_few(self.by_touch.get(name)));
         let fellow = shared_failure(effect).and_then(|failure| self.by_failure.get(&failure).copied());
         let candidates =
             namesakes.flatten().chain(children).filter(explain).chain(in_step).chain(installs).chain(fellow);
@@ -92,6 +88,10 @@ impl<'d> Index<'d> {
             .filter(|other| *other != at && weight(&drafts[*other]).0 >= weight(effect).0)
             .max_by_key(|other| weight(&drafts[*other]))
     }
+}
+
+fn first_few(found: Option<&Vec<usize>>) -> impl Iterator<Item = usize> {
+    found.into_iter().flatten().take(MOST_CANDIDATES).copied()
 }
 
 pub fn side_effects(drafts: Vec<Draft>) -> Vec<Draft> {
@@ -111,18 +111,6 @@ pub fn side_effects(drafts: Vec<Draft>) -> Vec<Draft> {
     kept.into_iter().flatten().collect()
 }
 
-fn weight(draft: &Draft) -> (Severity, bool, u64, &Object) {
-    (draft.ruling.severity.min(Severity::Medium), draft.object.kind.is_some(), draft.ruling.count, &draft.object)
-}
-
-fn explains(culprit: &Draft, effect: &Draft, children_of_culprit: usize) -> bool {
-    is_copy(culprit, effect)
-        || (culprit.object.kind.is_some() && effect.is_generated_by(&culprit.object))
-        || is_owned(culprit, effect, children_of_culprit)
-        || is_namesake(culprit, effect)
-        || kin::follows(effect, culprit)
-}
-
 /// Objects that one controller retries under back-off, all for one reason, are one matter.
 fn shared_failure(draft: &Draft) -> Option<u64> {
     let error = draft
@@ -130,47 +118,6 @@ fn shared_failure(draft: &Draft) -> Option<u64> {
         .as_deref()
         .filter(|_| draft.is_storm() && draft.ruling.severity == Severity::Low && draft.cause.is_none())?;
     Some(hash((&draft.program, &draft.controller, &draft.object.kind, message::gist(error.rsplit(": ").next()?))))
-}
-
-/// A table or an audit log does not mark OLM's copies, but they are rewritten a little less often than the original.
-fn is_copy(culprit: &Draft, effect: &Draft) -> bool {
-    let is_csv = |draft: &Draft| draft.object.is_kind(CSV) && draft.object.name == effect.object.name;
-    let rule = |draft: &Draft| Reverse(draft.rule.precedence());
-    is_csv(culprit)
-        && is_csv(effect)
-        && matches!(effect.source_type, SourceType::Audit | SourceType::Watch)
-        && effect.error.is_none()
-        && (rule(culprit), weight(culprit)) > (rule(effect), weight(effect))
-}
-
-/// An owner that is only reconciled follows its child's loop. Otherwise the children follow the owner's.
-fn is_owned(culprit: &Draft, effect: &Draft, children_of_culprit: usize) -> bool {
-    let follows_child = effect.is_storm() && effect.cause.is_none() && culprit.owner.as_ref() == Some(&effect.object);
-    follows_child
-        || (effect.owner.as_ref() == Some(&culprit.object)
-            && (!culprit.is_storm() || children_of_culprit > MOST_CHILDREN))
-}
-
-/// An object that is only reconciled, at the pace at which one that is named after it is changed, is its owner.
-fn keeps_step(culprit: &Draft, effect: &Draft) -> bool {
-    let is_in_step = |(changed, reconciled): (f64, f64)| (0.4..=1.25).contains(&(reconciled / changed));
-    effect.is_storm()
-        && !culprit.is_storm()
-        && effect.error.is_none()
-        && culprit.ruling.period.zip(effect.ruling.period).is_some_and(is_in_step)
-}
-
-/// The same object without its kind, perhaps with a suffix such as Helm's `.v1`, or one that an operator keeps beside
-/// it under the same name.
-fn is_namesake(culprit: &Draft, effect: &Draft) -> bool {
-    let (cause, object) = (&culprit.object, &effect.object);
-    // At cluster scope, many unrelated objects are called `cluster`.
-    let is_companion = effect.is_storm() && !culprit.is_storm() && object.namespace.as_deref() != Some("");
-    let is_version = object.name.strip_prefix(&cause.name).is_some_and(|suffix| suffix.starts_with('.'));
-    (cause.name == object.name || (is_version && object.kind.is_none() && culprit.ruling.count == effect.ruling.count))
-        && cause.may_share_namespace(object)
-        && cause.kind.is_some()
-        && (object.kind.is_none() || is_companion)
 }
 
 /// Lists the copies that a watch showed being rewritten under their original's loop.

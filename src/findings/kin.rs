@@ -1,16 +1,74 @@
-//! Tells when the loop of an object only follows that of its owner, its child or a namesake.
-//!
-//! Unrelated loops often share a timer, and related objects may each have a loop of their own. So it takes both: the
-//! two belong together, and they start and stop together.
+//! Tells when the loop of an object only follows that of its owner, its child, its original or a namesake.
+
+use std::cmp::Reverse;
 
 use super::draft::Draft;
-use crate::model::{Cause, Naming, Object, Part, Rule, Strength};
+use crate::model::{Cause, Naming, Object, Part, Rule, Severity, SourceType, Strength};
 use crate::normalize::kind;
+use crate::programs::olm::CSV;
 use crate::recognize::Action;
 
+/// An owner that rewrites more children than this is itself the story.
+pub const MOST_CHILDREN: usize = 3;
 /// The first turns of a loop set the others off within this many seconds.
 const SETTLING: f64 = 15.0;
 
+/// Of two drafts that may each be the cause, the heavier is.
+pub fn weight(draft: &Draft) -> (Severity, bool, u64, &Object) {
+    (draft.ruling.severity.min(Severity::Medium), draft.object.kind.is_some(), draft.ruling.count, &draft.object)
+}
+
+pub fn explains(culprit: &Draft, effect: &Draft, children_of_culprit: usize) -> bool {
+    is_copy(culprit, effect)
+        || (culprit.object.kind.is_some() && effect.is_generated_by(&culprit.object))
+        || is_owned(culprit, effect, children_of_culprit)
+        || is_namesake(culprit, effect)
+        || follows(effect, culprit)
+}
+
+/// A table or an audit log does not mark OLM's copies, but they are rewritten a little less often than the original.
+fn is_copy(culprit: &Draft, effect: &Draft) -> bool {
+    let is_csv = |draft: &Draft| draft.object.is_kind(CSV) && draft.object.name == effect.object.name;
+    let rule = |draft: &Draft| Reverse(draft.rule.precedence());
+    is_csv(culprit)
+        && is_csv(effect)
+        && matches!(effect.source_type, SourceType::Audit | SourceType::Watch)
+        && effect.error.is_none()
+        && (rule(culprit), weight(culprit)) > (rule(effect), weight(effect))
+}
+
+/// An owner that is only reconciled follows its child's loop. Otherwise the children follow the owner's.
+fn is_owned(culprit: &Draft, effect: &Draft, children_of_culprit: usize) -> bool {
+    let follows_child = effect.is_storm() && effect.cause.is_none() && culprit.owner.as_ref() == Some(&effect.object);
+    follows_child
+        || (effect.owner.as_ref() == Some(&culprit.object)
+            && (!culprit.is_storm() || children_of_culprit > MOST_CHILDREN))
+}
+
+/// An object that is only reconciled, at the pace at which one that is named after it is changed, is its owner.
+pub fn keeps_step(culprit: &Draft, effect: &Draft) -> bool {
+    let is_in_step = |(changed, reconciled): (f64, f64)| (0.4..=1.25).contains(&(reconciled / changed));
+    effect.is_storm()
+        && !culprit.is_storm()
+        && effect.error.is_none()
+        && culprit.ruling.period.zip(effect.ruling.period).is_some_and(is_in_step)
+}
+
+/// The same object without its kind, perhaps with a suffix such as Helm's `.v1`, or one that an operator keeps beside
+/// it under the same name.
+fn is_namesake(culprit: &Draft, effect: &Draft) -> bool {
+    let (cause, object) = (&culprit.object, &effect.object);
+    // At cluster scope, many unrelated objects are called `cluster`.
+    let is_companion = effect.is_storm() && !culprit.is_storm() && object.namespace.as_deref() != Some("");
+    let is_version = object.name.strip_prefix(&cause.name).is_some_and(|suffix| suffix.starts_with('.'));
+    (cause.name == object.name || (is_version && object.kind.is_none() && culprit.ruling.count == effect.ruling.count))
+        && cause.may_share_namespace(object)
+        && cause.kind.is_some()
+        && (object.kind.is_none() || is_companion)
+}
+
+/// Unrelated loops often share a timer, and related objects may each have a loop of their own. So it takes both: the
+/// two belong together, and they start and stop together.
 pub fn follows(effect: &Draft, culprit: &Draft) -> bool {
     let is_owned = is_kept_by(effect, &culprit.object) || is_kept_by(culprit, &effect.object);
     let (ours, theirs) = (&effect.object, &culprit.object);

@@ -4,59 +4,23 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use foldhash::HashSet;
-
-use super::draft::{Draft, unique};
+use super::draft::{Draft, sort_by_place, unique};
+use super::identity;
 use super::namesakes::Namesakes;
 use crate::detect::Ruling;
-use crate::model::{Activity, Cause, Cost, MINUTE, Object, Part, Rule, Severity, SourceType, Subject, Time};
-use crate::normalize::kind;
+use crate::model::{Activity, Cause, Cost, MINUTE, Object, Part, Rule, Severity, SourceType, Time};
 use crate::recognize::Action;
 
 const MOST_EVIDENCE: usize = 5;
 const MOST_FIELDS: usize = 24;
 
-pub fn by_object(drafts: Vec<Draft>, namesakes: &Namesakes<'_>) -> Vec<Draft> {
-    let looping: HashSet<Object> = drafts.iter().map(|draft| draft.object.clone()).collect();
+pub fn by_object(mut drafts: Vec<Draft>, namesakes: &Namesakes<'_>) -> Vec<Draft> {
+    identity::complete(&mut drafts, namesakes);
     let mut groups: BTreeMap<Object, Vec<Draft>> = BTreeMap::new();
-    for mut draft in drafts {
-        // Those that loop too say first what the unknown parts are.
-        if !is_whole(&draft.object) && !draft.is_nameless {
-            let seen: HashSet<Subject<'_>> =
-                namesakes.near(&draft.object).iter().map(|(_, track)| track.shape().subject()).collect();
-            let others: Vec<Object> = seen.into_iter().map(Subject::to_object).collect();
-            let fellows: Vec<Object> = others.iter().filter(|other| looping.contains(other)).cloned().collect();
-            draft.object = completed(&completed(&draft.object, &fellows), &others);
-        }
+    for draft in drafts {
         groups.entry(draft.object.clone()).or_default().push(draft);
     }
     groups.into_values().filter_map(combine).collect()
-}
-
-fn is_whole(object: &Object) -> bool {
-    object.group.is_some()
-        && object.namespace.is_some()
-        && object.kind.as_deref().is_some_and(|kind| !kind::is_hint(kind))
-}
-
-/// Fills in each unknown part on which all the objects that fit agree.
-fn completed(object: &Object, namesakes: &[Object]) -> Object {
-    let hint = object.kind.as_deref().filter(|kind| kind::is_hint(kind));
-    let known = Object { kind: object.kind.clone().filter(|_| hint.is_none()), ..object.clone() };
-    let fits_hint =
-        |other: &Object| hint.zip(other.kind.as_deref()).is_none_or(|(hint, kind)| kind::is_spelling_of(hint, kind));
-    let fitting: Vec<&Object> = namesakes.iter().filter(|other| known.scope_fits(other) && fits_hint(other)).collect();
-    let agreed = |part: fn(&Object) -> Option<&str>| {
-        let mut values = fitting.iter().filter_map(|other| part(other));
-        values.next().filter(|first| values.all(|value| value == *first)).map(str::to_owned)
-    };
-    let kind = known.kind.clone().or_else(|| agreed(|other| other.kind.as_deref().filter(|kind| !kind::is_hint(kind))));
-    Object {
-        group: known.group.or_else(|| kind.as_ref().and(agreed(|other| other.group.as_deref()))),
-        kind: kind.or(object.kind.clone()),
-        namespace: known.namespace.or_else(|| agreed(|other| other.namespace.as_deref())),
-        name: known.name,
-    }
 }
 
 /// The draft that tells the most leads, and the others fill its gaps.
@@ -107,7 +71,7 @@ pub fn combine(mut drafts: Vec<Draft>) -> Option<Draft> {
     lead.ruling.severity = worst;
     lead.fields.truncate(MOST_FIELDS);
     lead.evidence.truncate(MOST_EVIDENCE);
-    lead.evidence.sort_by(|a, b| (&a.source, a.line).cmp(&(&b.source, b.line)));
+    sort_by_place(&mut lead.evidence);
     lead.witnesses.sort();
     lead.witnesses.dedup();
     Some(lead)
@@ -245,14 +209,8 @@ fn take_circumstances(lead: &mut Draft, mut other: Draft) {
 
 /// The programs whose own logs show them writing the object over the same stretch of time.
 fn rival_programs(drafts: &[Draft]) -> Vec<String> {
-    let mut writers = drafts
-        .iter()
-        .filter(|draft| {
-            draft.rule == Rule::REPEATED_UPDATE
-                && draft.source_type == SourceType::Log
-                && draft.action.written() == Some(Part::Spec)
-        })
-        .peekable();
+    let mut writers =
+        drafts.iter().filter(|draft| draft.rewrites_spec() && draft.source_type == SourceType::Log).peekable();
     let extent = writers.peek().and_then(|first| first.ruling.extent);
     let overlapping: Vec<&Draft> = writers
         .filter(|draft| extent.zip(draft.ruling.extent).is_some_and(|(a, b)| a.0 <= b.1 && b.0 <= a.1))

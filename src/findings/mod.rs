@@ -10,6 +10,7 @@ mod draft;
 mod filter;
 mod fold;
 mod frame;
+mod identity;
 mod kin;
 mod loops;
 mod merge;

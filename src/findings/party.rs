@@ -3,8 +3,7 @@
 use foldhash::HashMap;
 
 use super::draft::Draft;
-use crate::model::Object;
-use crate::model::hash;
+use crate::model::{Object, hash};
 use crate::normalize::name::without_generated_suffix;
 use crate::recognize::{Objects, Snapshot};
 
@@ -55,12 +54,8 @@ pub fn pods_of_user<'o>(user: &str, objects: &'o Objects<'_>) -> Vec<Snapshot<'o
     of_one_workload(pods)
 }
 
-fn of_one_workload(mut pods: Vec<Snapshot<'_>>) -> Vec<Snapshot<'_>> {
-    if pods
-        .windows(2)
-        .any(|pair| (pair[0].subject.namespace, pair[0].workload()) != (pair[1].subject.namespace, pair[1].workload()))
-    {
-        pods.clear();
-    }
-    pods
+fn of_one_workload(pods: Vec<Snapshot<'_>>) -> Vec<Snapshot<'_>> {
+    let are_alike =
+        |[a, b]: &[Snapshot<'_>; 2]| (a.subject.namespace, a.workload()) == (b.subject.namespace, b.workload());
+    if pods.array_windows().all(are_alike) { pods } else { Vec::new() }
 }

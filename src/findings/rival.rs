@@ -33,19 +33,19 @@ pub fn find(drafts: &mut [Draft], namesakes: &Namesakes<'_>, objects: &Objects<'
         let rival = in_logs(draft, namesakes)
             .or_else(|| in_managers(draft, snapshot.as_ref()?))
             .or_else(|| in_request_counts(draft, snapshot.as_ref()?, share, objects));
-        name(draft, rival);
+        accuse(draft, rival);
     }
 }
 
-fn name(draft: &mut Draft, rival: Option<Rival>) {
+fn accuse(draft: &mut Draft, rival: Option<Rival>) {
     let repairer = draft.party().unwrap_or("its controller").to_owned();
     let owner = draft.keeper.as_ref().map(|owner| format!(" Its owner is {owner}.")).unwrap_or_default();
     let Some(Rival { name, pod, grounds }) = rival else {
         let unknown =
             |twice: &String| format!("Probably another writer undoes what {repairer} writes: {twice}.{owner}");
-        return draft.inferences.extend(draft.twice.as_ref().map(unknown));
+        return draft.inferences.extend(draft.unseen_writes.as_ref().map(unknown));
     };
-    let twice = draft.twice.as_ref().map(|twice| format!(", and {twice}")).unwrap_or_default();
+    let twice = draft.unseen_writes.as_ref().map(|twice| format!(", and {twice}")).unwrap_or_default();
     draft.inferences.push(format!("Probably {name} undoes what {repairer} repairs: {grounds}{twice}.{owner}"));
     (draft.rule, draft.cause, draft.is_inferred) = (Rule::CONTROLLER_FIGHT, None, true);
     draft.writers = vec![name.clone(), repairer];
@@ -102,7 +102,7 @@ fn in_managers(draft: &Draft, snapshot: &Snapshot<'_>) -> Option<Rival> {
     let other = others.next().filter(|_| others.next().is_none())?;
     let deed = match draft.fields.iter().find(|field| other.holds(field)) {
         Some(field) => format!("setting {field}"),
-        None => draft.twice.as_ref().map(|_| "changing this object".to_owned())?,
+        None => draft.unseen_writes.as_ref().map(|_| "changing this object".to_owned())?,
     };
     let grounds = format!("managedFields shows it {deed} in the loop's last turns");
     Some(Rival { name: other.name.to_owned(), pod: None, grounds })
@@ -111,7 +111,7 @@ fn in_managers(draft: &Draft, snapshot: &Snapshot<'_>) -> Option<Rival> {
 /// The generation shows as many other writes as repairs, and only one other user updates the resource that often.
 /// `share` is this loop's part of the repairer's updates.
 fn in_request_counts(draft: &Draft, snapshot: &Snapshot<'_>, share: f64, objects: &Objects<'_>) -> Option<Rival> {
-    draft.twice.as_ref()?;
+    draft.unseen_writes.as_ref()?;
     let ours = party::pods_of(draft, objects).first()?.user()?;
     let is_for_it = |name: &str| traffic::counts_resource_of(name, snapshot.subject);
     let mut updates: HashMap<String, f64> = HashMap::default();

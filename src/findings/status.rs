@@ -35,13 +35,14 @@ pub struct Standing {
 
 impl Reading<'_> {
     pub fn standing(&self) -> Standing {
-        let (facts, damage) = (self.facts, self.damage());
-        let status = self.status(damage.is_some());
+        let (facts, damage, unread) = (self.facts, self.damage(), self.unread());
+        let has_unread = unread.is_some();
+        let status = self.status(damage.is_some(), has_unread);
         let is_named = self.origin.named && *self.end != End::Absent;
         let is_listing = facts.source_type == SourceType::Snapshot
             || (facts.source_type == SourceType::Watch && facts.watch_sign == WatchSign::None);
-        let problem = damage.or_else(|| self.unread()).or_else(|| self.problem(status, is_named));
-        Standing { status, problem, is_named, has_unread: self.unread().is_some(), is_listing }
+        let problem = damage.or(unread).or_else(|| self.problem(status, is_named));
+        Standing { status, problem, is_named, has_unread, is_listing }
     }
 
     fn damage(&self) -> Option<String> {
@@ -70,7 +71,7 @@ impl Reading<'_> {
         })
     }
 
-    fn status(&self, is_damaged: bool) -> SourceStatus {
+    fn status(&self, is_damaged: bool, has_unread: bool) -> SourceStatus {
         let facts = self.facts;
         let is_understood =
             facts.understood > 0 || facts.program.is_some() || (self.has_objects && facts.records >= LEAST_RECORDS);
@@ -78,8 +79,8 @@ impl Reading<'_> {
             _ if is_damaged => SourceStatus::Damaged,
             End::Open => SourceStatus::Interrupted,
             End::Blank | End::Absent => SourceStatus::Empty,
-            _ if self.unread().is_some() && self.has_objects => SourceStatus::Damaged,
-            _ if self.unread().is_some() || !is_understood => SourceStatus::Unrecognized,
+            _ if has_unread && self.has_objects => SourceStatus::Damaged,
+            _ if has_unread || !is_understood => SourceStatus::Unrecognized,
             _ if self.is_enough() && self.extent.is_none_or(|(first, last)| first <= last) => SourceStatus::Read,
             _ => SourceStatus::TooShort,
         }

@@ -72,7 +72,7 @@ fn read_generation(draft: &mut Draft, snapshot: &Snapshot<'_>) -> Option<()> {
         };
         draft.inferences.push(format!("Probably {fate}: the generation is {generation} after {count} writes."));
     } else if seen * 4 >= age * 3 && is_twice {
-        draft.twice = Some(format!("its generation, {generation}, is about twice the {count} writes"));
+        draft.unseen_writes = Some(format!("its generation, {generation}, is about twice the {count} writes"));
     } else if is_as_old_as_object(generation, age, count, seen) && draft.ruling.ongoing == Some(true) {
         let fit = format!("{generation} generations since {created} fit the pace of these {count} writes");
         draft.inferences.push(format!("Probably it began long before the input does: {fit}."));

@@ -13,8 +13,9 @@ use crate::history::{History, Series};
 use crate::model::{Decision, Explanation, Object, Observation, SECOND};
 use crate::normalize::name;
 
+/// What all the histories say about one object.
 #[derive(Default)]
-struct Record {
+struct Dossier {
     evidence: Vec<Observation>,
     /// Each with the count of the series that it is about.
     misses: Vec<(u64, Miss)>,
@@ -31,50 +32,46 @@ pub fn explain<'a>(
         let key = format!("{}/{}", object.namespace.as_deref().unwrap_or_default(), object.name);
         !object.name.is_empty() && [&object.name, name::stem(object), &key].iter().any(|text| glob.is_match(text))
     };
-    let mut records: BTreeMap<Object, Record> = BTreeMap::new();
+    let mut dossiers: BTreeMap<Object, Dossier> = BTreeMap::new();
     for history in histories {
         let court = Court::new(history, policy, windows);
         let subjects = history.subjects(|track| matches(&track.shape().subject().to_object()));
         for case in subjects.iter().filter_map(|keys| Case::of_tracks(&court, keys)) {
-            let record = records.entry(without_hint(&case.subject.to_object())).or_default();
+            let dossier = dossiers.entry(without_hint(&case.subject.to_object())).or_default();
             for series in &case.all {
-                record.evidence.push(observation(series));
-                record.misses.extend(
-                    detect::decide(series, &case)
-                        .into_iter()
-                        .filter_map(Result::err)
-                        .map(|miss| (series.count(), miss)),
-                );
+                dossier.evidence.push(observation(series));
+                let misses = detect::decide(series, &case).into_iter().filter_map(Result::err);
+                dossier.misses.extend(misses.map(|miss| (series.count(), miss)));
             }
         }
     }
     for draft in drafts.iter().filter(|draft| matches(&draft.object)) {
-        records.entry(without_hint(&draft.object)).or_default();
+        dossiers.entry(without_hint(&draft.object)).or_default();
     }
-    let decide = |(object, mut record): (Object, Record)| {
-        record.evidence.sort_by_key(|observation| Reverse(observation.count));
-        let (decision, reason) = flagged(&object, drafts).unwrap_or_else(|| missed(&record.misses));
-        Explanation { object, decision, reason, evidence: record.evidence }
+    let decide = |(object, mut dossier): (Object, Dossier)| {
+        dossier.evidence.sort_by_key(|observation| Reverse(observation.count));
+        let (decision, reason) = flagged(&object, drafts).unwrap_or_else(|| missed(&dossier.misses));
+        Explanation { object, decision, reason, evidence: dossier.evidence }
     };
-    joined(records).into_iter().map(decide).collect()
+    joined(dossiers).into_iter().map(decide).collect()
 }
 
 /// An object whose kind or namespace is not given joins the one other that it can be.
-fn joined(records: BTreeMap<Object, Record>) -> Vec<(Object, Record)> {
+fn joined(dossiers: BTreeMap<Object, Dossier>) -> Vec<(Object, Dossier)> {
     let known =
         |object: &Object| [&object.kind, &object.namespace, &object.group].iter().filter(|part| part.is_some()).count();
-    let mut all = Vec::from_iter(records);
+    let mut all = Vec::from_iter(dossiers);
     all.sort_by(|(a, _), (b, _)| (&a.name, Reverse(known(a))).cmp(&(&b.name, Reverse(known(b)))));
-    let mut kept: Vec<(Object, Record)> = Vec::new();
-    for (object, record) in all {
+    let mut kept: Vec<(Object, Dossier)> = Vec::new();
+    for (object, dossier) in all {
         let namesakes = kept.iter_mut().rev().take_while(|(other, _)| other.name == object.name && known(&object) < 3);
         let mut fitting = namesakes.filter(|(other, _)| object.scope_fits(other));
         match (fitting.next(), fitting.next()) {
             (Some((_, only)), None) => {
-                only.evidence.extend(record.evidence);
-                only.misses.extend(record.misses);
+                only.evidence.extend(dossier.evidence);
+                only.misses.extend(dossier.misses);
             }
-            _ => kept.push((object, record)),
+            _ => kept.push((object, dossier)),
         }
     }
     kept

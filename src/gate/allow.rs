@@ -1,8 +1,8 @@
 //! Which findings the allow-list excuses.
 
-use super::group;
 use foldhash::HashSet;
 
+use super::group;
 use crate::config::allow::Allowance;
 use crate::config::allow_list::AllowList;
 use crate::config::pattern::Pattern;

@@ -8,6 +8,7 @@ use super::layout::without_colour;
 use super::story::Setting;
 use super::words::counted;
 use super::{overview, wide};
+use crate::gate::group::Bug;
 use crate::model::{Finding, Object, Report, Rule, Severity};
 use crate::normalize::name::{stem, telling_group};
 
@@ -54,7 +55,9 @@ pub fn render(report: &Report, options: Options<'_>) -> String {
     }
     let setting = Setting::of(report);
     for (name, findings) in &by_name {
-        for mut case in judge(name, findings, options, |finding| without_colour(&wide::tell(finding, setting))) {
+        for mut case in
+            judge(name, findings, options, |finding| without_colour(&wide::tell(&Bug::alone(finding), setting)))
+        {
             case.add_properties(findings[0].group.as_deref().map(|group| ("group", group)));
             cases.add_test_case(case);
         }

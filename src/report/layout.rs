@@ -7,7 +7,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use crate::model::Severity;
 
 /// The column at which prose wraps.
-pub const WIDTH: usize = 80;
+const WIDTH: usize = 80;
 /// Prose keeps this much room, however wide the columns before it are.
 const NARROWEST_PROSE: usize = 30;
 

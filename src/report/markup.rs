@@ -19,11 +19,8 @@ pub fn text(text: &str) -> String {
 }
 
 fn escape(word: &str) -> String {
-    let is_markup = |character: &char| "\\`*_[]<>&~$".contains(*character);
-    word.chars()
-        .flat_map(|character| [Some(character).filter(is_markup).map(|_| '\\'), Some(character)])
-        .flatten()
-        .collect()
+    let backslash = |character: char| "\\`*_[]<>&~$".contains(character).then_some('\\');
+    word.chars().flat_map(|character| backslash(character).into_iter().chain([character])).collect()
 }
 
 /// A code span on one line.

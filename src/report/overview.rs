@@ -26,10 +26,8 @@ pub fn headline(report: &Report) -> String {
     let allowed = part("allowed loop", |bug| bug.first.allowed.is_some());
     let only_low = loops.is_none() && allowed.is_none();
     let loops = loops.map(|loops| if report.verdict == Verdict::Clean { loops + " below --fail-on" } else { loops });
-    let counts = match &Vec::from_iter(
-        [loops, allowed, part("low-severity finding", |bug| is_low(bug))].into_iter().flatten(),
-    )[..]
-    {
+    let low = part("low-severity finding", |bug| is_low(bug));
+    let counts = match &Vec::from_iter([loops, allowed, low].into_iter().flatten())[..] {
         [first, rest @ ..] if !rest.is_empty() => format!("{first}, plus {}", rest.join(" and ")),
         parts => parts.concat(),
     };

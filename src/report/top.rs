@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 
-use super::layout;
+use super::{layout, words};
 use crate::top::Row;
 
 /// A row with no larger share of other writes is the loop's.
@@ -34,7 +34,7 @@ fn resource(row: &Row) -> Option<String> {
 
 fn loops(row: &Row) -> String {
     let Some(first) = row.loops.first() else { return "-".to_owned() };
-    let others = if row.loops.len() > 1 { format!(" and {} more", row.loops.len() - 1) } else { String::new() };
+    let others = words::and_more(row.loops.len() - 1);
     let object = &first.object;
     match row.in_loops.map(|writes| writes * 100 / row.count) {
         None => format!("probably {object}{others}"),

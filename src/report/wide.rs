@@ -7,23 +7,19 @@ use super::story::{self, Form, Setting, Story};
 use super::words;
 use super::{overview, table};
 use crate::gate::group::{self, Bug};
-use crate::model::{Finding, Report};
+use crate::model::Report;
 
 /// The column in which values start.
 const MARGIN: &str = "              ";
 
 pub fn render(report: &Report) -> String {
     let setting = Setting::of(report);
-    let stories: String = group::bugs(&report.findings).iter().map(|bug| tell_bug(bug, setting) + "\n").collect();
+    let stories: String = group::bugs(&report.findings).iter().map(|bug| tell(bug, setting) + "\n").collect();
     let background = table::list("Taken into account", &overview::background(report), usize::MAX);
     table::with_verdict(stories + &background + &table::caveats(report, usize::MAX), report, "")
 }
 
-pub(super) fn tell(finding: &Finding, setting: Setting) -> String {
-    tell_bug(&Bug::alone(finding), setting)
-}
-
-fn tell_bug(bug: &Bug, setting: Setting) -> String {
+pub(super) fn tell(bug: &Bug, setting: Setting) -> String {
     let (finding, story) = (bug.first, Story::of(bug, setting));
     let title = finding.object.to_string() + &words::and_more(bug.others.len());
     let mut out = paint(table::finding_style(finding).bold(), &title) + "\n";

@@ -46,7 +46,7 @@ pub fn measure(counted: &Counted) -> Measure {
 
 /// From the nearest folder above the source that has one.
 fn gather_time(source: &str, gather_times: &[(String, Time)]) -> Option<Time> {
-    let folders = gather_times.iter().map(|(path, time)| (&path[..path.rfind('/').map_or(0, |at| at + 1)], *time));
+    let folders = gather_times.iter().map(|(path, time)| (path.trim_end_matches(|c| c != '/'), *time));
     folders.filter(|(folder, _)| source.starts_with(folder)).max().map(|(_, time)| time)
 }
 

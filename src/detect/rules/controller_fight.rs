@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use crate::detect::case::Case;
 use crate::detect::decision::{Decision, Loop, Miss};
 use crate::detect::pace::merged;
-use crate::history::Series;
+use crate::history::{Series, Variant};
 use crate::model::{Novelty, Part, Rule, Sample, Strength};
 use crate::recognize::Action;
 
@@ -53,26 +53,9 @@ pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
     variants.sort_by_key(|(_, variant)| Reverse((variant.count, variant.last_line)));
     let parties = indexmap::IndexSet::<&str>::from_iter(variants.iter().map(|(_, variant)| variant.shape.writer()));
 
-    let is_contested = || {
-        let fields = |party: &str| {
-            Vec::from_iter(
-                variants
-                    .iter()
-                    .filter(|(_, variant)| variant.shape.writer() == party)
-                    .flat_map(|(_, variant)| variant.shape.fields().lines()),
-            )
-        };
-        let overlap = |a: &str, b: &str| a.starts_with(b) || b.starts_with(a);
-        let first = fields(parties[0]);
-        parties
-            .iter()
-            .skip(1)
-            .flat_map(|party| fields(party))
-            .any(|field| first.iter().any(|other| overlap(field, other)))
-    };
     // A rival is answered with a write or two. Many are the work that it asked for.
     let is_request = is_blind && all_writes > turns.len() * WRITES_PER_TURN;
-    if parties.len() < 2 || is_request || (is_status && !is_blind && !is_contested()) {
+    if parties.len() < 2 || is_request || (is_status && !is_blind && !is_contested(parties[0], &variants)) {
         return Err(Miss::Unconcerned);
     }
 
@@ -91,6 +74,15 @@ pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
     let ruling = by_writes.filter(|ruling| ruling.ongoing == by_turns.ongoing).unwrap_or(by_turns);
     let parties = Vec::from_iter(parties);
     Ok(Loop { variants, parties, cause: None, ..Loop::new(Rule::CONTROLLER_FIGHT, "writes", series, ruling) })
+}
+
+/// Another writer changes a field that this one does, or one above or below it.
+fn is_contested(writer: &str, variants: &[(&str, &Variant)]) -> bool {
+    let fields = |are_own: bool| {
+        let shapes = variants.iter().map(|(_, variant)| &variant.shape);
+        shapes.filter(move |shape| (shape.writer() == writer) == are_own).flat_map(|shape| shape.fields().lines())
+    };
+    fields(true).any(|own| fields(false).any(|other| own.starts_with(other) || other.starts_with(own)))
 }
 
 /// Writes fight only within the spec, or within the status.

@@ -15,27 +15,22 @@ const UNIT: &str = "passes";
 
 pub fn find<'a>(series: &Series<'a>, case: &Case<'_, 'a>) -> Decision<'a> {
     let (policy, trial) = (case.policy(), case.trial(series));
-    let (storm, busy) = match series.shape.action {
+    let shape = series.shape;
+    let storm = match shape.action {
         Action::Error => return errors(series, case),
+        action if action.is_pass() && !case.is_nameless() => case.test(policy.pass_storm, series),
         // Many objects may share a line that names none.
-        action if action.is_pass() && case.is_nameless() => {
-            let storm = || trial.test_without_band(policy.chatter, &series.recurring());
-            (
-                if series.shape.strength > Strength::Hinted { storm() } else { Err(Miss::Unconcerned) },
-                never_idle(series, case),
-            )
+        action if action.is_pass() && shape.strength > Strength::Hinted => {
+            trial.test_without_band(policy.chatter, &series.recurring())
         }
-        action if action.is_pass() => (case.test(policy.pass_storm, series), never_idle(series, case)),
-        Action::Mention if series.shape.strength == Strength::Reported => (
-            trial.test_without_band(Row { lasts: 2 * policy.write_storm.lasts, ..policy.write_storm }, &series.samples),
-            Err(Miss::Unconcerned),
-        ),
+        Action::Mention if shape.strength == Strength::Reported => {
+            trial.test_without_band(Row { lasts: 2 * policy.write_storm.lasts, ..policy.write_storm }, &series.samples)
+        }
         // Any repeated line about an object may be a request being served, so it takes more.
-        Action::Mention if !case.is_nameless() => {
-            (trial.test_without_band(policy.chatter, &series.samples), Err(Miss::Unconcerned))
-        }
-        _ => return Err(Miss::Unconcerned),
+        Action::Mention if !case.is_nameless() => trial.test_without_band(policy.chatter, &series.samples),
+        _ => Err(Miss::Unconcerned),
     };
+    let busy = never_idle(series, case);
     let is_never_idle = busy.is_ok();
     Ok(Loop { is_never_idle, ..Loop::new(Rule::REQUEUE_STORM, UNIT, series, strongest([storm, busy])?) })
 }

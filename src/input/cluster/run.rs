@@ -81,7 +81,8 @@ impl Run {
 
     pub async fn finish(self: Rc<Run>, remote: &Remote) -> Result<()> {
         let (opening, started) = (Instant::now(), self.scene.api.now());
-        while !remote.is_stopped() && opening.elapsed() < LONGEST_START && !self.all(Sight::is_settled) {
+        let is_open = || self.snapshot().iter().all(|collection| collection.sight.is_settled());
+        while !remote.is_stopped() && opening.elapsed() < LONGEST_START && !is_open() {
             sleep(TICK).await;
         }
         let scraper = spawn_local(self.clone().keep_scraping());
@@ -124,10 +125,6 @@ impl Run {
 
     fn snapshot(&self) -> Vec<Rc<Collection>> {
         self.collections.borrow().values().map(|(collection, _)| collection.clone()).collect()
-    }
-
-    fn all(&self, test: fn(&Sight) -> bool) -> bool {
-        self.collections.borrow().values().all(|(collection, _)| test(&collection.sight))
     }
 
     fn progress(&self, begun: Instant) -> Progress {
@@ -215,7 +212,7 @@ impl Run {
     fn manifest(&self, started: Time, ended: Time, length: Duration, was_cut_short: bool) -> Manifest {
         let collections = self.snapshot();
         let watched = watched(&collections);
-        let is_lost = !self.server.sees() || self.server.gap().is_some_and(|gap| gap > length / 2);
+        let is_lost = self.server.is_lost(length);
         let blocker = sight::blocker(&watched, length)
             .or_else(|| is_lost.then(|| format!("The API server stopped answering: {}.", self.server.cause())))
             .or_else(|| was_cut_short.then(|| format!("The run was interrupted after {}.", in_words(length))))

@@ -71,6 +71,11 @@ impl Sight {
         Some(self.blind_before.get() + now).filter(|gap| *gap > BLINK)
     }
 
+    /// It is blind now, or was for most of a run of this length.
+    pub fn is_lost(&self, length: Duration) -> bool {
+        !self.sees() || self.gap().is_some_and(|gap| gap > length / 2)
+    }
+
     fn is_forbidden(&self) -> bool {
         self.is_refused() && self.failure().is_some_and(|failure| failure.is(StatusCode::FORBIDDEN))
     }
@@ -90,8 +95,7 @@ pub fn blocker(watched: &[Watched<'_>], length: Duration) -> Option<String> {
         let advice = "If your rights are in one namespace, name it with -n.";
         return Some(format!("This user may not list and watch any namespaced resource. {advice}"));
     }
-    let is_blind = |sight: &Sight| !sight.sees() || sight.gap().is_some_and(|gap| gap > length / 2);
-    let blind: Vec<&Sight> = allowed.iter().map(|(_, sight)| *sight).filter(|sight| is_blind(sight)).collect();
+    let blind: Vec<&Sight> = allowed.iter().map(|(_, sight)| *sight).filter(|sight| sight.is_lost(length)).collect();
     (blind.len() * 2 > allowed.len())
         .then(|| format!("Most watches were down at the end, or for most of the time: {}.", blind[0].cause()))
 }

@@ -10,6 +10,7 @@ use crate::parse::clip;
 
 const SCHEMES: [&str; 8] = ["bearer", "basic", "token", "apikey", "api-key", "key", "negotiate", "ntlm"];
 const BLANKS: [&str; 8] = ["true", "false", "null", "nil", "<nil>", "none", "None", MASK];
+
 pub fn value(text: &str, at: usize) -> Option<Range<usize>> {
     let pair = Pair::at(text, at)?;
     let rest = &text[pair.start..];
