@@ -17,8 +17,7 @@ use crate::parse::envelope::WriterKey;
 use crate::recognize::traffic::Traffic;
 use crate::recognize::{Batch, Recognizer, Sequence};
 
-/// A live run forgets its stalest tracks, and its quietest writers, past these numbers.
-const LIVE_TRACKS: usize = 50_000;
+/// Past this many, a live run forgets the writers that have said too little to be judged.
 const LIVE_WRITERS: usize = 2_000;
 /// kubectl logs its failed tries before it gives up.
 const ERROR_LINES: u64 = 10;
@@ -131,8 +130,7 @@ impl Reducer {
             }
         }
         if request.follow && self.lanes.len() > LIVE_WRITERS {
-            self.lanes.sort_by(|_, a, _, b| b.ledger.lines.cmp(&a.ledger.lines));
-            self.lanes.truncate(LIVE_WRITERS / 2);
+            self.forget_quietest();
         }
         if self.has_too_many_writers() {
             self.fail(format!("it mixes the lines of more containers than the limit of {}", limits::WRITERS));
@@ -165,6 +163,13 @@ impl Reducer {
         let is_timed = self.origin.named || !self.has_ended;
         let silence = move |lane: &Lane| if is_timed { lane.clock.silence(now) } else { 0 };
         used.map(move |lane| Input { ledger: &lane.ledger, end: end.clone(), silence: silence(lane) })
+    }
+
+    /// The latest stay in any case, as they may have only begun.
+    fn forget_quietest(&mut self) {
+        let mut last_lines = Vec::from_iter(self.lanes.values().map(|lane| lane.ledger.lines));
+        let cutoff = *last_lines.select_nth_unstable(self.lanes.len() - LIVE_WRITERS / 2).1;
+        self.lanes.retain(|_, lane| lane.ledger.lines >= cutoff || lane.ledger.may_show_loop());
     }
 
     fn bad_end(&self) -> Option<End> {
@@ -217,8 +222,8 @@ impl Lane {
         }
         self.ledger.absorb(&mut batch, lines_before, request.purpose());
         recognizer.recycle(batch);
-        if request.follow && self.ledger.tracks.len() > LIVE_TRACKS {
-            self.ledger.forget_stalest();
+        if request.follow {
+            self.ledger.forget_quietest();
         }
     }
 }

@@ -147,7 +147,7 @@ impl Visitor for Worker {
         }
         let gather_time = stamp::dated(sample).filter(|_| input::is_gather_time(&origin.name));
         let kind_version = input::is_kind_version(&origin.name).then(|| clean(sample).trim().to_owned());
-        let layout = Layout::of(sample, &origin);
+        let layout = Layout::of(sample, &origin, !origin.named && input::is_snapshot(&origin.name));
         let mut export = layout.export.map(|frame| Export::new(frame, &layout.restore(clean(sample))));
         let unread = (layout.format == Format::Foreign).then(|| Layout::foreign_records(sample));
         let is_bulk_data = !origin.named && origin.container.is_none() && Layout::is_bulk_data(sample);

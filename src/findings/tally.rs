@@ -1,5 +1,7 @@
 //! `hotloop count`: every normalised event, with no verdict.
 
+use std::cell::LazyCell;
+
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
@@ -16,9 +18,12 @@ use crate::spread;
 type Keyed<'a> = ((usize, u64), Piece<'a>, Option<&'a str>);
 
 /// The rows of each track, by object. Several may read the same.
-pub fn rows(inputs: &[Input<'_>], frame: Frame, threads: usize) -> Vec<TallyRow> {
+pub fn rows<'a>(inputs: &[Input<'a>], frame: Frame, threads: usize) -> Vec<TallyRow> {
     let mut objects = tracks_by_object(inputs, frame);
-    objects.sort_unstable_keys();
+    // In the order in which they are printed, which makes the later sorts cheap.
+    let printed =
+        |object: &Option<Subject<'a>>| object.map(|it| (it.kind, it.namespace.unwrap_or_default(), it.name, it));
+    objects.sort_unstable_by(|a, _, b, _| printed(a).cmp(&printed(b)));
     let mut of_objects = Vec::from_iter(objects.into_iter().map(|(object, tracks)| (object, tracks, Vec::new())));
     spread::for_each(&mut of_objects, threads, |(object, tracks, rows)| {
         *rows = rows_of(*object, &mut std::mem::take(tracks), frame)
@@ -58,6 +63,7 @@ fn rows_of(object: Option<Subject<'_>>, tracks: &mut [Keyed<'_>], frame: Frame) 
             None => rows.push(pass),
         }
     }
+    rows.sort_by_key(|row| row.action);
     rows
 }
 
@@ -104,9 +110,11 @@ fn tracks_by_object<'a>(
     inputs: &[Input<'a>],
     frame: Frame,
 ) -> IndexMap<Option<Subject<'a>>, Vec<Keyed<'a>>, RandomState> {
-    let subjects = inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(|track| track.shape().subject());
-    let kinds: HashSet<(&str, &str)> =
-        subjects.filter_map(|subject| subject.group.zip(kind::without_hint(subject).kind)).collect();
+    let kinds: LazyCell<HashSet<(&str, &str)>, _> = LazyCell::new(|| {
+        let subjects =
+            inputs.iter().flat_map(|input| input.ledger.tracks.values()).map(|track| track.shape().subject());
+        subjects.filter_map(|subject| subject.group.zip(kind::without_hint(subject).kind)).collect()
+    });
     // An audit log gives a custom resource's plural, and another source may spell out its kind.
     let with_real_kind = |subject: Subject<'a>| match subject.kind {
         Some(hint) if kind::is_hint(hint) => {

@@ -1,19 +1,40 @@
-//! The events of tracks that had few and have long had none. A track that comes back takes them up again.
+//! The events of tracks that have too few to judge, without their texts. A track that gets more takes them up again.
 
-use std::collections::BTreeMap;
-
+use super::timeline::join_pass;
 use super::track::Track;
 use crate::model::{Sample, Strength};
-use crate::recognize::Shape;
+use crate::recognize::{Action, Shape};
 
 const FEW: u64 = 4;
+/// Short lists are searched as quickly as a hash table, and grow without moving all that is held.
+const LISTS: usize = 1 << 16;
 
-/// The time, line and variant of each event, by the key of its track with the event's place in the lowest bits. A
-/// tree grows without moving all that it holds.
 #[derive(Default)]
 pub struct Dormant {
-    events: BTreeMap<u64, (i64, u32, u32)>,
+    lists: Vec<Vec<Held>>,
     pub tracks: usize,
+}
+
+/// A [`Sample`] of one event, with the part of its track's key that its list does not tell.
+#[derive(Clone, Copy)]
+struct Held {
+    key: u32,
+    at: i64,
+    line: u32,
+    variant: u32,
+    token: u32,
+    tenths: u32,
+}
+
+impl Held {
+    fn of(key: u32, Sample { at, line, variant, token, tenths, .. }: Sample) -> Held {
+        Held { key, at, line, variant, token, tenths }
+    }
+
+    fn sample(self) -> Sample {
+        let Held { at, line, variant, token, tenths, .. } = self;
+        Sample { at, line, variant, token, tenths, repeats: 1, ..Sample::default() }
+    }
 }
 
 impl Dormant {
@@ -23,22 +44,47 @@ impl Dormant {
     }
 
     pub fn may_take(track: &Track) -> bool {
-        track.count() <= Dormant::most_events(track.shape()) && track.count() == track.timeline.recent.len() as u64
+        !track.may_show_loop() && track.count() == track.timeline.recent.len() as u64
     }
 
-    pub fn put(&mut self, key: u64, track: &Track) {
-        let events = track.timeline.recent.iter().map(|sample| (sample.at, sample.line, sample.variant));
-        self.events.extend(places(key).zip(events));
+    pub fn put(&mut self, track: &Track) {
+        let (list, key) = self.list(track.shape().track);
+        list.reserve_exact(track.timeline.recent.len());
+        list.extend(track.timeline.recent.iter().map(|sample| Held::of(key, *sample)));
         self.tracks += 1;
     }
 
-    pub fn take(&mut self, key: u64) -> impl Iterator<Item = Sample> {
-        let mut events = places(key).map_while(|place| self.events.remove(&place)).peekable();
-        self.tracks -= usize::from(events.peek().is_some());
-        events.map(|(at, line, variant)| Sample { at, line, variant, token: line, repeats: 1, ..Sample::default() })
+    /// Keeps one more event of a track. False if that is too many.
+    pub fn hold<T>(&mut self, shape: &Shape<T>, sample: Sample) -> bool {
+        let (list, key) = self.list(shape.track);
+        let count = list.iter().filter(|held| held.key == key).count() as u64;
+        if let Some(latest) = list.iter_mut().rfind(|held| held.key == key) {
+            let mut pass = latest.sample();
+            if shape.action == (Action::Pass { has_id: true }) && join_pass(&mut pass, &sample) {
+                *latest = Held::of(key, pass);
+                return true;
+            }
+        }
+        let has_room = count < Dormant::most_events(shape);
+        if has_room {
+            list.push(Held::of(key, sample));
+            self.tracks += usize::from(count == 0);
+        }
+        has_room
     }
-}
 
-fn places(key: u64) -> impl Iterator<Item = u64> {
-    (0..FEW).map(move |place| key - key % FEW + place)
+    pub fn take(&mut self, key: u64) -> Vec<Sample> {
+        if self.tracks == 0 {
+            return Vec::new();
+        }
+        let (list, key) = self.list(key);
+        let samples = Vec::from_iter(list.extract_if(.., |held| held.key == key).map(Held::sample));
+        self.tracks -= usize::from(!samples.is_empty());
+        samples
+    }
+
+    fn list(&mut self, key: u64) -> (&mut Vec<Held>, u32) {
+        self.lists.resize_with(LISTS, Vec::new);
+        (&mut self.lists[key as usize % LISTS], (key >> 32) as u32)
+    }
 }

@@ -18,8 +18,10 @@ const SOON: u64 = 30 * SECOND as u64;
 
 /// Past this many tracks, the quietest are kept only as their events.
 const AWAKE_TRACKS: usize = 150_000;
-/// Past this many, a track has no quotes until it has enough events to be judged.
-const QUOTED_TRACKS: usize = 10_000;
+/// A live run forgets the quietest past this many.
+const LIVE_TRACKS: usize = 50_000;
+/// Past this many, a track has no quotes until it has enough events to be judged, and passes have no track.
+const MANY_TRACKS: usize = 10_000;
 
 /// What a ledger must be able to answer.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +30,12 @@ pub enum Purpose {
     Tally { has_window: bool },
     /// With `lists_quiet`, an object that was seen once must still be known by name.
     Verdict { lists_quiet: bool },
+}
+
+impl Purpose {
+    fn spares_quiet(self) -> bool {
+        self == Purpose::Verdict { lists_quiet: false }
+    }
 }
 
 pub struct Ledger {
@@ -41,8 +49,8 @@ pub struct Ledger {
     /// Lines that have no track yet, by the key that it would have.
     lone_lines: Recent<Sample>,
     dormant: Dormant,
-    /// The number of tracks at which the quietest are next put to sleep.
-    crowded_at: usize,
+    /// How many tracks were left when the quietest were last taken out.
+    busy_tracks: usize,
 }
 
 impl Ledger {
@@ -56,14 +64,14 @@ impl Ledger {
             tracked: HashSet::default(),
             lone_lines: Recent::new(LINES_IN_MIND),
             dormant: Dormant::default(),
-            crowded_at: AWAKE_TRACKS,
+            busy_tracks: 0,
         }
     }
 
     /// Takes the next batch, whose line numbers start after `lines_before`.
     pub fn absorb(&mut self, batch: &mut Batch, lines_before: u64, purpose: Purpose) {
         self.facts.extend(std::mem::take(&mut batch.facts), lines_before);
-        if self.tracks.len() >= self.crowded_at && purpose == (Purpose::Verdict { lists_quiet: false }) {
+        if purpose.spares_quiet() && self.is_crowded(AWAKE_TRACKS) {
             self.rest_quietest();
         }
         // In a loop of their own, the lookups wait for memory side by side.
@@ -71,7 +79,7 @@ impl Ledger {
             batch.shapes.iter().map(|shape| self.tracks.get_index_of(&shape.track)).collect();
         // Cycles aside, a tally needs times only for a window, or to find where the files of a container overlap.
         let needs_times = purpose != Purpose::Tally { has_window: false } || self.origin.container.is_some();
-        let (is_superseded, is_large) = (superseded(batch), self.tracks.len() > QUOTED_TRACKS);
+        let (is_superseded, is_large) = (superseded(batch), self.tracks.len() > MANY_TRACKS);
         for (entry, is_superseded) in batch.entries.iter().zip(is_superseded) {
             let shape = &batch.shapes[entry.shape];
             let line = u32::try_from(lines_before + u64::from(entry.sample.line)).unwrap_or(u32::MAX).max(1);
@@ -106,12 +114,27 @@ impl Ledger {
         self.tracks.len() + self.dormant.tracks
     }
 
-    /// Drops the half of the tracks that were heard of longest ago, so that a live run does not grow for ever.
-    pub fn forget_stalest(&mut self) {
-        let cutoff = self.middle_line();
-        self.tracks.retain(|_, track| track.last_line() >= cutoff || track.count() >= 10);
-        self.nameless_tracks = self.tracks.values().filter(|track| !track.shape().is_about_object()).count();
+    pub fn may_show_loop(&self) -> bool {
+        self.tracks.values().any(Track::may_show_loop)
+    }
+
+    /// Of the half that were heard of longest ago, drops those that cannot be judged, so that a live run grows slowly.
+    pub fn forget_quietest(&mut self) {
+        if self.is_crowded(LIVE_TRACKS) {
+            let cutoff = self.middle_line();
+            self.retain(|_, track| track.last_line() >= cutoff || track.may_show_loop());
+            self.nameless_tracks = self.tracks.values().filter(|track| !track.shape().is_about_object()).count();
+        }
+    }
+
+    fn is_crowded(&self, room: usize) -> bool {
+        self.tracks.len() >= room.max(self.busy_tracks * 3 / 2)
+    }
+
+    fn retain(&mut self, mut stays: impl FnMut(&mut Dormant, &Track) -> bool) {
+        self.tracks.retain(|_, track| stays(&mut self.dormant, track));
         self.tracked.clear();
+        self.busy_tracks = self.tracks.len();
     }
 
     /// Of the half that were heard of longest ago, those about subjects with too few events to judge.
@@ -121,15 +144,13 @@ impl Ledger {
             |track: &Track| track.last_line() < cutoff && track.shape().is_about_object() && Dormant::may_take(track);
         let busy: HashSet<u64> =
             self.tracks.values().filter(|track| !is_quiet(track)).map(|track| track.shape().identity).collect();
-        self.tracks.retain(|key, track| {
+        self.retain(|dormant, track| {
             let stays = busy.contains(&track.shape().identity);
             if !stays {
-                self.dormant.put(*key, track);
+                dormant.put(track);
             }
             stays
         });
-        self.tracked.clear();
-        self.crowded_at = AWAKE_TRACKS.max(self.tracks.len() * 3 / 2);
     }
 
     /// Half of the tracks were last heard of before it.
@@ -142,6 +163,13 @@ impl Ledger {
     fn open_track(&mut self, batch: &Batch, index: usize, sample: Sample, purpose: Purpose) -> Option<usize> {
         let (shape, mut track) = (&batch.shapes[index], Track::default());
         let is_mark = matches!(shape.action, Action::Cycle(_) | Action::Outage);
+        let is_plain = (sample.repeats, shape.lag) == (1, Lag::None);
+        // Among so many objects, one more that is merely seen tells nothing.
+        let is_in_crowd =
+            self.tracks.len() > MANY_TRACKS && purpose.spares_quiet() && is_plain && shape.is_about_object();
+        if is_in_crowd && shape.action.is_pass() && self.dormant.hold(shape, sample) {
+            return None;
+        }
         for earlier in self.dormant.take(shape.track) {
             track.timeline.push(earlier, shape.action);
         }
@@ -150,8 +178,9 @@ impl Ledger {
             // the others matter only if they come back.
             let is_one_of_many = shape.action.is_weak()
                 && track.count() == 0
-                && (sample.repeats, shape.lag) == (1, Lag::None)
-                && !self.tracked.insert(hash((shape.identity, batch.shape(index).controller(), shape.action)));
+                && is_plain
+                && ((is_in_crowd && shape.action == Action::Mention)
+                    || !self.tracked.insert(hash((shape.identity, batch.shape(index).controller(), shape.action))));
             if is_one_of_many {
                 let before = self.lone_lines.replace(shape.track, sample);
                 let is_back =

@@ -1,13 +1,12 @@
 //! A track made ready to judge: its events from every file of one history, in order, each counted once.
 
-use std::cell::Cell;
 use std::cmp::Reverse;
 
 use super::clock::Clock;
 use super::stretch::Stretch;
 use super::timeline::{join_passes, mark_novelty, mark_steps};
 use super::track::{Track, Variant};
-use crate::model::{DAY, Lag, Novelty, SECOND, Sample, Time, count};
+use crate::model::{Lag, Novelty, SECOND, Sample, Time, count};
 use crate::recognize::{Action, Shape};
 
 /// Two servers finish one request within this time, by their own clocks.
@@ -114,16 +113,7 @@ impl<'a> Series<'a> {
 /// The events of one file, in order. With `is_shared`, those of other files or writers may fall among them.
 fn samples_of(piece: &Piece<'_>, has_clock: bool, is_shared: bool, bounds: [Time; 2]) -> Vec<Sample> {
     let timeline = &piece.track.timeline;
-    // Finding the year is slow, and moves all of a day alike.
-    let latest_day = Cell::new((i64::MIN, 0));
-    let resolve = |at: i64| {
-        (has_clock && at != Sample::NO_TIME).then(|| {
-            if latest_day.get().0 != at.div_euclid(DAY) {
-                latest_day.set((at.div_euclid(DAY), piece.clock.resolve(Time(at)).0 - at));
-            }
-            at + latest_day.get().1
-        })
-    };
+    let resolve = |at: i64| (has_clock && at != Sample::NO_TIME).then(|| piece.clock.resolve(Time(at)).0);
     let place = |sample: &Sample| if has_clock { resolve(sample.at) } else { Some(i64::from(sample.line)) };
     // What has no place on the axis came before all that has.
     let backlog = piece.clock.backlog.and_then(|began| resolve(began.0));

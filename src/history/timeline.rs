@@ -91,7 +91,7 @@ impl Timeline {
 
 /// Makes `pass` last until `next` ends, if both have one id.
 #[inline]
-fn join_pass(pass: &mut Sample, next: &Sample) -> bool {
+pub fn join_pass(pass: &mut Sample, next: &Sample) -> bool {
     let is_same = pass.token == next.token;
     if is_same && pass.time().zip(next.time()).is_some_and(|(start, now)| start.basis() == now.basis()) {
         let end = (next.at + next.length()).max(pass.at + pass.length());

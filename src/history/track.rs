@@ -1,5 +1,6 @@
 //! The bounded history of one thing done to one subject, in one source.
 
+use super::dormant::Dormant;
 use super::timeline::Timeline;
 use crate::model::{Lag, SECOND, Sample};
 use crate::recognize::{Action, Batch, Shape, Texts};
@@ -73,6 +74,10 @@ impl Track {
 
     pub fn count(&self) -> u64 {
         self.timeline.count
+    }
+
+    pub fn may_show_loop(&self) -> bool {
+        self.count() > Dormant::most_events(self.shape())
     }
 
     pub fn last_line(&self) -> u32 {

@@ -53,6 +53,11 @@ pub fn address_of(path: &str) -> Option<Address> {
     (resource != "secrets" && (resource, name) != ("pods", "")).then(|| Address::new(resource, namespace, name))
 }
 
+/// A file in which `oc adm inspect` saves objects.
+pub fn is_snapshot(path: &str) -> bool {
+    snapshot_at(path).is_some()
+}
+
 /// The resource, namespace and name.
 fn snapshot_at(path: &str) -> Option<[&str; 3]> {
     let is_group =

@@ -36,7 +36,8 @@ impl Hash for Subject<'_> {
 impl<'a> Subject<'a> {
     /// Reads `namespace/name`, `/name` (cluster-scoped) or `name` (scope unknown).
     pub fn from_key(kind: Option<&'a str>, key: &'a str) -> Subject<'a> {
-        let (namespace, name) = key.split_once('/').map_or((None, key), |(namespace, name)| (Some(namespace), name));
+        let (namespace, name) =
+            key.bytes().position(|byte| byte == b'/').map_or((None, key), |at| (Some(&key[..at]), &key[at + 1..]));
         Subject { group: None, kind, namespace, name }
     }
 

@@ -27,6 +27,8 @@ type Date = (i32, u32, u32);
 thread_local! {
     /// The latest date without a year and with one, and their days since the epoch. Few lines bring a new date.
     static LATEST_DATES: [Cell<(Date, i32)>; 2] = const { [const { Cell::new(((1970, 1, 1), 0)) }; 2] };
+    /// The days of the latest time that was given a year and of its limit, and how far that moved it.
+    static LATEST_SHIFT: Cell<Option<((i64, i64), i64)>> = const { Cell::new(None) };
 }
 
 /// How much a logger said about a time.
@@ -90,8 +92,15 @@ impl Time {
     /// The latest year that does not put this time after `limit`, give or take a time zone.
     pub fn in_year_up_to(self, limit: Time) -> Time {
         let limit = Time(limit.0 + 2 * DAY);
+        let days = (self.0.div_euclid(DAY), limit.0.div_euclid(DAY));
+        if let Some((_, shift)) = LATEST_SHIFT.get().filter(|(known, _)| *known == days) {
+            return Time(self.0 + shift);
+        }
         let newest = limit.civil().year();
-        (newest - 8..=newest).rev().filter_map(|year| self.in_year(year)).find(|time| *time <= limit).unwrap_or(limit)
+        let mut times = (newest - 8..=newest).rev().filter_map(|year| self.in_year(year));
+        let time = times.find(|time| time.0.div_euclid(DAY) <= days.1);
+        LATEST_SHIFT.set(time.map(|time| (days, time.0 - self.0)));
+        time.unwrap_or(limit)
     }
 
     /// As in HTTP's `Date` header.

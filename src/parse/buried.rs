@@ -85,7 +85,7 @@ pub fn count_marks(text: &str) -> u64 {
 pub fn is_klog(text: &str) -> bool {
     let [b'I' | b'W' | b'E' | b'F', rest @ ..] = text.as_bytes() else { return false };
     let gaps =
-        |head: &[u8]| head.iter().zip(&head[1..]).filter(|(byte, next)| **byte == b' ' && **next != b' ').count();
+        |head: &[u8]| head.iter().zip(&head[1..]).filter(|(byte, next)| (**byte == b' ') & (**next != b' ')).count();
     stamp::month_first(rest).is_some()
         && clip(text, 200).cut_at(b']').is_some_and(|(head, _)| gaps(head.as_bytes()) == 3)
 }

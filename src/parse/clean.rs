@@ -2,14 +2,17 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memchr3, memmem};
+use memchr::{memchr, memchr_iter, memchr3};
 
 const ESCAPE: u8 = 0x1b;
 const NO_BREAK_SPACE: &str = "\u{a0}";
 
 /// The block as text without colour codes, carriage returns, NULs and no-break spaces.
 pub fn clean(bytes: &[u8]) -> Cow<'_, str> {
-    let mut text = simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    clean_text(simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed))
+}
+
+pub fn clean_text(mut text: Cow<'_, str>) -> Cow<'_, str> {
     if memchr3(ESCAPE, b'\r', 0, text.as_bytes()).is_some() {
         let mut plain = String::with_capacity(text.len());
         for line in super::lines(&text) {
@@ -26,17 +29,10 @@ pub fn clean(bytes: &[u8]) -> Cow<'_, str> {
         text = Cow::Owned(plain);
     }
     // go-cmp picks these at random for its margins, and so do chat and mail programs.
-    let mut found = memmem::find_iter(text.as_bytes(), NO_BREAK_SPACE).peekable();
-    if found.peek().is_none() {
-        return text;
+    let mut starts = memchr_iter(NO_BREAK_SPACE.as_bytes()[0], text.as_bytes());
+    if starts.any(|at| text[at..].starts_with(NO_BREAK_SPACE)) {
+        text.replace(NO_BREAK_SPACE, " ").into()
+    } else {
+        text
     }
-    let mut plain = String::with_capacity(text.len());
-    let mut start = 0;
-    for at in found {
-        plain.push_str(&text[start..at]);
-        plain.push(' ');
-        start = at + NO_BREAK_SPACE.len();
-    }
-    plain.push_str(&text[start..]);
-    Cow::Owned(plain)
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
+use super::clean::clean_text;
 use super::fields::{self, Form};
 use super::{Text, json, stamp};
 use crate::model::{Container, Time, same};
@@ -162,7 +163,8 @@ fn journal(text: &str) -> Option<(Writer<'_>, Time, &str)> {
 fn wrapped_in_json(text: &str, number: u64) -> Option<(Writer<'_>, Line<'_>)> {
     let members = json::members(text);
     let raw = |key: &str| fields::find(&members, key).map(|field| field.raw);
-    let line = |time: Option<Time>, text| Line { number, time, is_partial: false, text: cleaned(text) };
+    // JSON's escapes hid any colour codes and carriage returns when the block was cleaned.
+    let line = |time: Option<Time>, text| Line { number, time, is_partial: false, text: clean_text(text) };
     let is_dockers = || members.iter().all(|field| matches!(field.key, "log" | "stream" | "time" | "attrs"));
     if let Some((log, stream)) = raw("log").zip(raw("stream")).filter(|_| is_dockers()) {
         let whole = log.strip_suffix("\\n").filter(|line| (line.len() - line.trim_end_matches('\\').len()) % 2 == 0);
@@ -186,12 +188,4 @@ fn wrapped_in_json(text: &str, number: u64) -> Option<(Writer<'_>, Line<'_>)> {
     let (time, inner) = timestamped(message.raw, true).map_or((None, message.raw), |(time, rest)| (Some(time), rest));
     let text = fields::Field { raw: inner, ..message }.text();
     Some((writer, line(time.or(raw("timestamp").and_then(stamp::whole)), text)))
-}
-
-/// JSON's escapes hid any colour codes and carriage returns when the block was cleaned.
-fn cleaned(text: Cow<'_, str>) -> Cow<'_, str> {
-    match super::clean(text.as_bytes()) {
-        Cow::Owned(plain) => Cow::Owned(plain),
-        Cow::Borrowed(_) => text,
-    }
 }

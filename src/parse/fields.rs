@@ -91,9 +91,16 @@ pub fn unescape(raw: &str) -> Cow<'_, str> {
 
 fn unescaped(raw: &str) -> String {
     let mut text = String::with_capacity(raw.len());
-    let mut rest = raw;
-    while let Some((before, after)) = rest.cut_at(b'\\') {
-        text.push_str(before);
+    let (mut rest, mut from) = (raw, 0);
+    while let Some(at) = find_any(rest.as_bytes(), from, [b'\\']) {
+        let after = &rest[at + 1..];
+        text.push_str(&rest[..at]);
+        // A quote, the commonest by far, stands for itself and is copied with what follows.
+        from = usize::from(after.starts_with('"'));
+        if from > 0 {
+            rest = after;
+            continue;
+        }
         let mut after = after.chars();
         let code = after.next().unwrap_or('\\');
         rest = after.as_str();

@@ -9,15 +9,21 @@ use super::tree::{Builder, Tree, Type};
 
 /// Calls `visit` with each member, up to the end of the object or the first error.
 #[inline]
-pub fn each_member<'a>(text: &'a str, mut visit: impl FnMut(Field<'a>)) {
+pub fn each_member<'a>(text: &'a str, visit: impl FnMut(Field<'a>)) {
+    object_end(text, visit);
+}
+
+/// The same, and where the object ends if it is whole and has members.
+#[inline]
+pub fn object_end<'a>(text: &'a str, mut visit: impl FnMut(Field<'a>)) -> Option<usize> {
     let bytes = text.as_bytes();
-    let Some(mut at) = after(bytes, 0, b'{') else { return };
-    while let Some(key_start) = after(bytes, at, b'"') {
-        let Some(key_end) = closing_quote(bytes, key_start) else { return };
-        let Some(value) = after(bytes, key_end + 1, b':') else { return };
-        let Some((raw, form, end)) = value_at(text, value) else { return };
+    let mut at = after(bytes, 0, b'{')?;
+    loop {
+        let key_start = after(bytes, at, b'"')?;
+        let key_end = closing_quote(bytes, key_start)?;
+        let (raw, form, end) = value_at(text, after(bytes, key_end + 1, b':')?)?;
         visit(Field { key: &text[key_start..key_end], raw, form });
-        let Some(next) = after(bytes, end, b',') else { return };
+        let Some(next) = after(bytes, end, b',') else { return after(bytes, end, b'}') };
         at = next;
     }
 }

@@ -31,7 +31,8 @@ pub struct Layout {
 
 impl Layout {
     /// A container's log is one whatever it opens with, which may be its configuration in YAML.
-    pub fn of(sample: &[u8], origin: &Origin) -> Layout {
+    /// What `is_gathered` was written by a tool into a bundle, and never pasted.
+    pub fn of(sample: &[u8], origin: &Origin, is_gathered: bool) -> Layout {
         let mut layout = Layout { format: PLAIN_LINES, paste: Paste::default(), export: None };
         if origin.container.is_some() {
             let glance = super::clean(&sample[..sample.len().min(GLANCE_BYTES)]);
@@ -41,6 +42,9 @@ impl Layout {
             return Layout { export: is_export.then_some(Frame::Lines), ..layout };
         }
         let text = super::clean(sample);
+        if is_gathered && text.starts_with("---\napiVersion: ") {
+            return Layout { format: Format::Yaml, ..layout };
+        }
         if is_foreign(&text) {
             return Layout { format: Format::Foreign, ..layout };
         }

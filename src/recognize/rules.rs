@@ -12,7 +12,6 @@ use crate::normalize::{error, family, state};
 use crate::parse::{Record, first_line};
 
 /// Each thread has a copy, since a shared expression makes threads wait for its scratch space.
-#[derive(Clone)]
 pub struct Rules {
     own: Vec<Matcher>,
     prefilter: Prefilter,
@@ -45,7 +44,6 @@ impl Rules {
 }
 
 /// A rule, with what would otherwise be allocated or looked up on every line.
-#[derive(Clone)]
 struct Matcher {
     rule: MessageRule,
     template: u64,
@@ -68,7 +66,8 @@ impl Matcher {
     fn captures<'a>(&self, message: &'a str) -> Option<[Option<&'a str>; CAPTURES.len()]> {
         let mut locations = self.locations.borrow_mut();
         self.rule.pattern.captures_read(&mut locations, message)?;
-        Some(self.groups.map(|group| locations.get(group?).map(|(start, end)| &message[start..end])))
+        let part = |place: usize| locations.get(self.groups[place]?).map(|(start, end)| &message[start..end]);
+        Some([part(0), part(1), part(2), part(3)])
     }
 }
 

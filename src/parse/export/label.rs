@@ -137,8 +137,8 @@ impl Label {
     }
 
     /// A namespace alone names no writer, and a container alone stands for its pod.
-    pub fn into_writer(self) -> WriterKey {
-        let mut writer = self.writer;
+    pub fn to_writer(&self) -> WriterKey {
+        let mut writer = self.writer.clone();
         if let Some(container) = writer.container.as_mut().filter(|container| container.pod.is_empty()) {
             container.pod.clone_from(&container.name);
         }
@@ -158,7 +158,8 @@ pub fn shipping_time(text: &str) -> Option<(Stamp, usize)> {
 
 /// `[Wed ]2026-03-04 10:00:00[ UTC]`
 fn with_weekday_and_zone(text: &str) -> Option<(Stamp, usize)> {
-    let weekday = ["Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "].iter().any(|day| text.starts_with(day));
+    let weekday = text.as_bytes().get(3) == Some(&b' ')
+        && ["Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "].iter().any(|day| text.starts_with(day));
     let start = if weekday { 4 } else { 0 };
     let (time, length) = stamp::dated(&text.as_bytes()[start..])?;
     let (stamp, rest) = text[start..].split_at(length);

@@ -69,13 +69,18 @@ impl Export {
         }
         let mut unwrapped =
             Unwrapped { writers: IndexMap::default(), lines: self.lines, flaw: self.unwrapper.flaw.take() };
-        for Entry { label, text, .. } in
-            self.order.take(std::mem::take(&mut self.unwrapper.entries), is_last || is_live)
-        {
-            let (number, stamp, is_partial) = (label.line, label.stamp, label.is_partial);
-            let writer = label.into_writer();
-            let time = stamp.and_then(|stamp| self.timings.entry(writer.clone()).or_default().time_of(&text, stamp));
-            unwrapped.writers.entry(writer).or_default().push(Line { number, time, is_partial, text: text.into() });
+        let room = Vec::with_capacity(self.unwrapper.entries.len());
+        let entries = std::mem::replace(&mut self.unwrapper.entries, room);
+        let mut entries = self.order.take(entries, is_last || is_live).into_iter().peekable();
+        while let Some(first) = entries.peek() {
+            // Most lines come from the writer of the one before.
+            let (named, writer) = (first.label.writer.clone(), first.label.to_writer());
+            let timing = self.timings.entry(writer.clone()).or_default();
+            let run = std::iter::from_fn(|| entries.next_if(|entry| entry.label.writer == named));
+            unwrapped.writers.entry(writer).or_default().extend(run.map(|Entry { label, text, .. }| {
+                let time = label.stamp.and_then(|stamp| timing.time_of(&text, stamp));
+                Line { number: label.line, time, is_partial: label.is_partial, text: text.into() }
+            }));
         }
         unwrapped
     }

@@ -28,6 +28,9 @@ pub struct Order {
 impl Order {
     /// The entries whose place is now certain, or all of them if the caller `cannot_wait`.
     pub fn take(&mut self, entries: Vec<Entry>, cannot_wait: bool) -> Vec<Entry> {
+        if self.direction == Some(Direction::InOrder) {
+            return entries;
+        }
         let mut ready = Vec::new();
         for entry in entries {
             if self.direction.is_none() && self.held.len() == TELLING_ENTRIES {

@@ -1,6 +1,6 @@
 //! One JSON object of an export: where its log line is, and what the rest says about that line.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::label::{Label, Role, role_of, shipping_time};
 use crate::parse::fields::{self, Field, Form};
@@ -32,21 +32,22 @@ impl<'a> Content<'a> {
 }
 
 pub struct Row<'a> {
-    raw: &'a str,
+    pub raw: &'a str,
     pub members: Vec<Field<'a>>,
 }
 
 impl<'a> Row<'a> {
-    pub fn new(raw: &'a str) -> Row<'a> {
-        let mut members = Vec::with_capacity(if raw.is_empty() { 0 } else { 16 });
-        json::each_member(raw, |field| {
+    /// The value that `text` begins with.
+    pub fn new(text: &'a str) -> Row<'a> {
+        let mut members = Vec::with_capacity(if text.is_empty() { 0 } else { 16 });
+        let end = json::object_end(text, |field| {
             // Elasticsearch's `fields` puts each value in a list.
             let alone =
                 field.raw.strip_prefix('[').filter(|_| field.form == Form::Nested).and_then(fields::split_quoted);
             let alone = alone.filter(|(_, rest)| *rest == "]");
             members.push(alone.map_or(field, |(raw, _)| Field { raw, form: Form::Quoted, ..field }));
         });
-        Row { raw, members }
+        Row { raw: &text[..end.unwrap_or_else(|| fields::nested_end(text.as_bytes(), 0))], members }
     }
 
     pub fn get(&self, key: &str) -> Option<Field<'a>> {
@@ -82,7 +83,7 @@ impl<'a> Row<'a> {
     fn record_within(&self, line_keys: &HashSet<String>, levels: usize) -> Option<Content<'a>> {
         let is_audit =
             self.has_any(&["auditID", "AuditId"]) || (self.has_any(&["stage"]) && self.has_any(&["objectRef"]));
-        if is_audit || self.child("protoPayload").raw("serviceName") == "k8s.io" {
+        if is_audit || (self.has_any(&["protoPayload"]) && self.child("protoPayload").raw("serviceName") == "k8s.io") {
             return Some(Content::Audit(self.raw));
         }
         if self.is_api_object() {
@@ -152,9 +153,8 @@ impl<'a> Row<'a> {
             let value = || field.text();
             match role_of(parent, field.key) {
                 _ if field.raw == "null" || std::ptr::eq(field.raw, content) => {}
-                Some(Role::Time) if !*has_time && shipping_time(field.raw).is_some() => {
-                    label.set(Role::Time, field.raw);
-                    *has_time = true;
+                Some(Role::Time) if !*has_time && let Some((stamp, _)) = shipping_time(field.raw) => {
+                    (label.stamp, *has_time) = (Some(stamp), true)
                 }
                 Some(Role::Time) => {}
                 Some(Role::Stream) if field.key.contains("Stream") => label.set_stand_in(&value()),

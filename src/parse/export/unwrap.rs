@@ -1,13 +1,13 @@
 //! Peels prefixes and JSON wrappers off lines, in any nesting, and learns the unknown ones as it goes.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::audit;
 use super::label::{Label, shipping_time};
 use super::prefix::Prefixes;
 use super::row::{Content, Row, json_of, object};
-use crate::parse::clean::clean;
-use crate::parse::fields::{self, Field, Form};
+use crate::parse::clean::{clean, clean_text};
+use crate::parse::fields::{Field, Form};
 use crate::parse::{Text, buried, json, stamp};
 
 /// Prefixes, wrappers and lists inside each other.
@@ -123,28 +123,28 @@ impl Unwrapper {
     fn values(&mut self, line: &str, label: &Label, layer: usize) -> bool {
         let mut rest = line;
         while opens_json(rest) {
-            let (value, after) = rest.split_at(fields::nested_end(rest.as_bytes(), 0));
-            if !self.nested(value, label, layer) {
+            let value = Row::new(rest);
+            let after = &rest[value.raw.len()..];
+            if !self.nested(&value, label, layer) {
                 if rest.len() == line.len() {
                     return false;
                 }
-                self.push(value.to_owned(), label.clone(), Found::Plain);
+                self.push(value.raw.to_owned(), label.clone(), Found::Plain);
             }
             rest = after.trim_start_matches([' ', ',']);
         }
         true
     }
 
-    fn nested(&mut self, value: &str, label: &Label, layer: usize) -> bool {
-        match value.as_bytes().first() {
+    fn nested(&mut self, value: &Row<'_>, label: &Label, layer: usize) -> bool {
+        match value.raw.as_bytes().first() {
             _ if layer >= LAYERS => false,
-            Some(b'[') => self.list(value, &[], label, layer),
+            Some(b'[') => self.list(value.raw, &[], label, layer),
             _ => self.row(value, label, layer) || self.lists_in(value, label, layer),
         }
     }
 
-    fn row(&mut self, raw: &str, outer: &Label, layer: usize) -> bool {
-        let row = Row::new(raw);
+    fn row(&mut self, row: &Row<'_>, outer: &Label, layer: usize) -> bool {
         // Splunk sends its results so far, and then all of them again.
         if row.raw("preview") == "true" && row.get("result").is_some() {
             return true;
@@ -160,7 +160,7 @@ impl Unwrapper {
                 } else if !(has_time || label.has_pod() || self.line_keys.contains(field.key)) {
                     return false;
                 }
-                self.text(&row, field, label, layer);
+                self.text(row, field, label, layer);
             }
             Content::Record(raw) => self.push(Row::new(raw).without_shippers_keys(), label, Found::Record),
             Content::Audit(raw) => {
@@ -179,12 +179,12 @@ impl Unwrapper {
     }
 
     fn text(&mut self, row: &Row<'_>, field: Field<'_>, mut label: Label, layer: usize) {
-        let bytes = match field.form {
-            Form::Nested => serde_json::from_str(field.raw).unwrap_or_default(),
-            _ => field.text().into_owned().into_bytes(),
+        let text = match field.form {
+            Form::Nested => clean(&serde_json::from_str::<Vec<u8>>(field.raw).unwrap_or_default()).into_owned().into(),
+            _ => field.text(),
         };
-        let text = clean(&bytes);
-        label.is_partial |= field.key == "log" && bytes.len() == PIECE_BYTES && !text.ends_with('\n');
+        label.is_partial |= field.key == "log" && text.len() == PIECE_BYTES && !text.ends_with('\n');
+        let text = clean_text(text);
         let text = text.strip_suffix('\n').unwrap_or(&text);
         match klog_header(row, &label).filter(|_| !buried::is_record(text)) {
             Some(header) => self.peel(&format!("{header}{text}"), label, Found::InRow, layer + 1),
@@ -193,8 +193,7 @@ impl Unwrapper {
     }
 
     /// A response has its rows in a list, beside what holds for them all.
-    fn lists_in(&mut self, raw: &str, outer: &Label, layer: usize) -> bool {
-        let row = Row::new(raw);
+    fn lists_in(&mut self, row: &Row<'_>, outer: &Label, layer: usize) -> bool {
         let mut label = outer.clone();
         row.describe("", &mut label);
         label.stamp = outer.stamp;
@@ -207,7 +206,7 @@ impl Unwrapper {
             has_rows
                 | match field.raw.starts_with('[') {
                     true => self.list(field.raw, &columns, &label, layer),
-                    false => self.lists_in(field.raw, &label, layer + 1),
+                    false => self.lists_in(&Row::new(field.raw), &label, layer + 1),
                 }
         })
     }
@@ -222,10 +221,10 @@ impl Unwrapper {
             label.line = place.map_or(label.line, |place| self.places[place].1);
             let is_read = match item.form {
                 Form::Nested if item.raw.starts_with('[') => {
-                    self.row(&cells_as_object(item.raw, columns), &label, layer + 1)
-                        || self.nested(item.raw, &label, layer + 1)
+                    self.row(&Row::new(&cells_as_object(item.raw, columns)), &label, layer + 1)
+                        || self.nested(&Row::new(item.raw), &label, layer + 1)
                 }
-                Form::Nested => self.nested(item.raw, &label, layer + 1),
+                Form::Nested => self.nested(&Row::new(item.raw), &label, layer + 1),
                 _ if is_lines => {
                     self.peel(item.text().trim_end_matches('\n'), label.clone(), Found::InRow, layer + 1);
                     true

@@ -146,11 +146,14 @@ fn blank_ids(line: &mut [u8]) {
         let word = &mut line[start..at];
         if is_whole && word.len() >= 4 && word.iter().any(|byte| *byte != b'0') {
             word.fill(b'0');
-            word[0] = if word.len() > 4 { b'a' } else { b'0' }; } } }
+            word[0] = if word.len() > 4 { b'a' } else { b'0' };
+        }
+    }
+}
 
 impl Reading {
     #[inline(never)]
-fn of(line: &str) -> Reading {
+    fn of(line: &str) -> Reading {
         let words = word::split(line);
         let verb = verb::read(&words);
         let mention = mention::read(&words, verb.at.map(usize::from));
