@@ -161,39 +161,35 @@ impl Ledger {
 
     /// The index of a new track for this event, if it is worth one.
     fn open_track(&mut self, batch: &Batch, index: usize, sample: Sample, purpose: Purpose) -> Option<usize> {
-        let (shape, mut track) = (&batch.shapes[index], Track::default());
+        let (shape, mut before) = (&batch.shapes[index], None);
         let is_mark = matches!(shape.action, Action::Cycle(_) | Action::Outage);
-        let is_plain = (sample.repeats, shape.lag) == (1, Lag::None);
-        // Among so many objects, one more that is merely seen tells nothing.
-        let is_in_crowd =
-            self.tracks.len() > MANY_TRACKS && purpose.spares_quiet() && is_plain && shape.is_about_object();
-        if is_in_crowd && shape.action.is_pass() && self.dormant.hold(shape, sample) {
-            return None;
-        }
-        for earlier in self.dormant.take(shape.track) {
-            track.timeline.push(earlier, shape.action);
-        }
-        if matches!(purpose, Purpose::Verdict { .. }) && !is_mark {
+        let may_be_spared = matches!(purpose, Purpose::Verdict { .. }) && !is_mark;
+        if may_be_spared && shape.action.is_weak() && (sample.repeats, shape.lag) == (1, Lag::None) {
+            // Among so many objects, one more that is merely seen tells nothing.
+            let is_in_crowd = self.tracks.len() > MANY_TRACKS && purpose.spares_quiet() && shape.is_about_object();
             // A program has dozens of things to say about each object. The first shows that the object was seen, and
             // the others matter only if they come back.
-            let is_one_of_many = shape.action.is_weak()
-                && track.count() == 0
-                && is_plain
-                && ((is_in_crowd && shape.action == Action::Mention)
-                    || !self.tracked.insert(hash((shape.identity, batch.shape(index).controller(), shape.action))));
-            if is_one_of_many {
-                let before = self.lone_lines.replace(shape.track, sample);
-                let is_back =
-                    |before: &Sample| shape.action != Action::Mention || before.at.abs_diff(sample.at) <= SOON;
-                track.push(batch, index, before.filter(is_back)?, false, || None);
-            }
-            if !shape.is_about_object() {
-                self.nameless_tracks += 1;
-                if self.nameless_tracks > NAMELESS_TRACKS {
+            let mut is_first =
+                || self.tracked.insert(hash((shape.identity, batch.shape(index).controller(), shape.action)));
+            if is_in_crowd && shape.action.is_pass() {
+                if self.dormant.hold(shape, sample) {
                     return None;
                 }
+            } else if (is_in_crowd && shape.action == Action::Mention) || !is_first() {
+                let is_back =
+                    |before: &Sample| shape.action != Action::Mention || before.at.abs_diff(sample.at) <= SOON;
+                before = Some(self.lone_lines.replace(shape.track, sample).filter(is_back)?);
             }
         }
+        if may_be_spared && !shape.is_about_object() {
+            self.nameless_tracks += 1;
+            if self.nameless_tracks > NAMELESS_TRACKS {
+                return None;
+            }
+        }
+        let mut track = Track::default();
+        self.dormant.take(shape.track).into_iter().for_each(|earlier| track.timeline.push(earlier, shape.action));
+        before.into_iter().for_each(|before| track.push(batch, index, before, false, || None));
         Some(self.tracks.insert_full(shape.track, track).0)
     }
 }

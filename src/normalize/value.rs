@@ -30,6 +30,9 @@ const UNITS: [&str; 18] =
 
 const IN_REFERENCE: ByteSet = byte_set(&[b"az", b"-9", b"__"]);
 
+const IN_REPOSITORY: ByteSet = byte_set(&[b"az", b"-:", b"__"]);
+const IN_TAG: ByteSet = byte_set(&[b"az", b"AZ", b"09", b"-.", b"__"]);
+
 /// Below these keys, a value's name is apart from it, or is whatever a user chose.
 const OPAQUE_KEYS: [&str; 7] = ["value", "args", "command", "env", "data", "binaryData", "stringData"];
 /// How the keys end whose values are one of an API's constants.
@@ -93,7 +96,7 @@ fn is_in_secret(kind: Option<&str>, path: &str) -> bool {
 
 /// A Secret's manifest, as text.
 fn holds_secret(value: &str) -> bool {
-    value.contains("Secret")
+    value.cut("Secret").is_some()
         && value
             .match_indices("Secret")
             .any(|(at, _)| value[..at].trim_end_matches([' ', ':', '"', '\'', '\\']).ends_with("kind"))
@@ -184,10 +187,10 @@ fn is_version(value: &str) -> bool {
 /// Only a tag may hold capitals, and only a digest follows an `@`, so a URL with a password is no image.
 fn is_image(value: &str) -> bool {
     let (name, digest) = value.cut("@sha256:").unwrap_or((value, ""));
-    let (repository, tag) = name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((name, ""));
+    let tag = name.bytes().rposition(|byte| !IN_TAG[usize::from(byte)]).filter(|mark| name.as_bytes()[*mark] == b':');
+    let repository = &name[..tag.unwrap_or(name.len())];
     repository.len() <= 253
-        && repository.bytes().all(|byte| byte == b':' || IN_REFERENCE[usize::from(byte)])
-        && tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+        && repository.bytes().all(|byte| IN_REPOSITORY[usize::from(byte)])
         && digest.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 

@@ -66,8 +66,11 @@ impl Matcher {
     fn captures<'a>(&self, message: &'a str) -> Option<[Option<&'a str>; CAPTURES.len()]> {
         let mut locations = self.locations.borrow_mut();
         self.rule.pattern.captures_read(&mut locations, message)?;
-        let part = |place: usize| locations.get(self.groups[place]?).map(|(start, end)| &message[start..end]);
-        Some([part(0), part(1), part(2), part(3)])
+        let mut parts = [None; CAPTURES.len()];
+        for (part, group) in parts.iter_mut().zip(self.groups) {
+            *part = group.and_then(|group| locations.get(group)).map(|(start, end)| &message[start..end]);
+        }
+        Some(parts)
     }
 }
 

@@ -10,7 +10,7 @@ use super::{mention, word};
 use crate::model::{Subject, hash};
 use crate::normalize::memo::Memo;
 use crate::normalize::state;
-use crate::parse::{clip, find_any};
+use crate::parse::{ByteSet, byte_set, clip, find_any};
 
 const MOST_BYTES: usize = 256;
 
@@ -136,7 +136,8 @@ impl<'a> Prose<'a> {
 
 /// Spells all hexadecimal words of one length alike. A long one keeps a letter, so as not to pass for a number.
 fn blank_ids(line: &mut [u8]) {
-    let is_hex = |byte: &u8| matches!(byte, b'0' | b'a'..=b'f');
+    const HEX: ByteSet = byte_set(&[b"00", b"af"]);
+    let is_hex = |byte: &u8| HEX[usize::from(*byte)];
     let mut at = 0;
     while let Some(digit) = find_any(line, at, [b'0']) {
         let start = digit - line[..digit].iter().rev().take_while(|byte| is_hex(byte)).count();
@@ -144,7 +145,7 @@ fn blank_ids(line: &mut [u8]) {
         let is_whole =
             [start.wrapping_sub(1), at].iter().all(|edge| !line.get(*edge).is_some_and(u8::is_ascii_alphabetic));
         let word = &mut line[start..at];
-        if is_whole && word.len() >= 4 && word.iter().any(|byte| *byte != b'0') {
+        if is_whole && word.len() >= 4 && word.iter().max() > Some(&b'0') {
             word.fill(b'0');
             word[0] = if word.len() > 4 { b'a' } else { b'0' };
         }
