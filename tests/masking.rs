@@ -450,6 +450,10 @@ fn values_that_a_stored_report_shows_are_hidden_until_they_are_asked_for() {
     for input in
         [api::to_json(&revisions), api::audit("things", &revisions).concat(), table, (0..300).map(diff).collect()]
     {
+        assert!(
+            from_stored(&pipe(&["-o", "json"], &input).stdout).contains("<hidden value 1>"),
+            "the usual report is whole"
+        );
         let report = pipe(&["-o", "json", "--show-values"], input).prints(CANARY).stdout;
         let output = from_stored(&report);
         assert!(output.contains("1 remaining") && output.contains("1 loop in 1 report"), "{output}");

@@ -16,12 +16,12 @@ pub fn mask(report: &mut Report, values: Values) {
     [&mut report.cluster.id, &mut report.cluster.version].into_iter().flatten().for_each(name);
 }
 
-/// What a stored finding needs on top of [`mask_finding`]. Its values are no longer sealed, and it may have been made
-/// with them shown or by a release that hid less, so whatever can hold a field's value goes.
+/// What a stored finding needs on top of [`mask_finding`]. Values that it shows are no longer sealed, so whatever can
+/// hold one goes.
 pub fn mask_stored(finding: &mut Finding, values: Values) {
     mask_open_name(&mut finding.rule);
     finding.cause.iter_mut().for_each(mask_open_name);
-    if values == Values::Shown {
+    if values == Values::Shown || !std::mem::take(&mut finding.values_shown) {
         return;
     }
     let is_of_records = |witness: &String| witness.starts_with("log:") || witness == "events";
@@ -73,6 +73,7 @@ pub(super) fn mask_explanations(explanations: &mut [Explanation], coverage: &mut
 
 pub fn mask_finding(finding: &mut Finding, values: Values) {
     word_returns(finding.evidence.iter_mut().map(|evidence| &mut evidence.text));
+    finding.values_shown |= values == Values::Shown;
     let mut seals = Seals::new(values);
     let quotes = finding.evidence.iter_mut().map(|evidence| &mut evidence.text);
     let lists =

@@ -5,7 +5,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use super::options::{Inputs, ObjectFilters, Settings, Window, from_one_to};
+use super::options::{Inputs, ObjectFilters, PlainFormat, Settings, Window, from_one_to};
 use super::status::Status;
 use super::{console, reading};
 use crate::analysis::{NO_SUCH_CONTROLLER, Request};
@@ -20,7 +20,7 @@ pub struct Options {
     inputs: Inputs,
     /// The format of the counts
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
-    output: Format,
+    output: PlainFormat,
     /// List every row of these actions, and no others
     #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(ACTIONS.map(|(name, _)| name)))]
     action: Vec<String>,
@@ -39,12 +39,6 @@ pub struct Options {
     filters: ObjectFilters,
     #[command(flatten)]
     window: Window,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Table,
-    Json,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -101,7 +95,7 @@ pub fn run(options: Options) -> Result<Status> {
 
 struct Listing<'a> {
     selection: Selection,
-    format: Format,
+    format: PlainFormat,
     coverage: &'a Coverage,
 }
 
@@ -109,8 +103,8 @@ impl Listing<'_> {
     fn print<Row: Counted + Serialize>(&self, mut rows: Vec<Row>, as_text: fn(&[Row]) -> String) -> Result<()> {
         let (left_out, coverage) = (self.selection.apply(&mut rows), self.coverage);
         let is_read = console::print(&match self.format {
-            Format::Table => as_text(&rows),
-            Format::Json => report::json::render(&Tally { schema: SCHEMA, rows: &rows, left_out, coverage }),
+            PlainFormat::Table => as_text(&rows),
+            PlainFormat::Json => report::json::render(&Tally { schema: SCHEMA, rows: &rows, left_out, coverage }),
         })?;
         if is_read && left_out > 0 && self.selection.top.is_none() {
             console::say(&format!("{} left out; --all lists every row", counted(left_out, "row")));

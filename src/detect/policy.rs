@@ -1,9 +1,8 @@
 //! The policy: how much repetition it takes to rule out the innocent explanation. `docs/detection.md` is this table.
 
 use crate::config::thresholds::Thresholds;
-use crate::model::{MINUTE, SECOND};
+use crate::model::{HOUR, MINUTE, SECOND};
 
-const HOUR: i64 = 60 * MINUTE;
 /// Longer than a retry on a conflict, or than one line logged twice.
 pub const A_MOMENT: i64 = 5 * SECOND;
 /// Longer than it takes a new object to settle.

@@ -67,6 +67,7 @@ fn finding(draft: Draft) -> Finding {
         related,
         witnesses: draft.witnesses,
         allowed: None,
+        values_shown: false,
         basis: Some(draft.ruling.basis.to_owned()),
         group: None,
         cost: draft.cost,

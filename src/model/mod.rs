@@ -27,4 +27,4 @@ pub use origin::{Container, Origin};
 pub use report::{Cluster, Report, SCHEMA, TallyRow, Verdict, Window, WindowKind};
 pub use sample::{Novelty, Sample, count};
 pub use subject::Subject;
-pub use time::{Basis, DAY, MINUTE, SECOND, Time};
+pub use time::{Basis, DAY, HOUR, MINUTE, SECOND, Time};

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use super::envelope::Line;
 use super::header::{self, Header};
-use crate::model::{Time, limits};
+use crate::model::{Time, hash, limits};
 
 /// Unindented lines without a header continue a record, as stack traces do. After this many in a row,
 /// the writer is taken to print no headers, and each such line is a record.
@@ -48,19 +48,7 @@ impl Raw<'_> {
     #[inline]
     pub fn header_key(&self) -> (usize, u64) {
         let Header { logger, level, body, has_level, .. } = self.header;
-        (
-            body,
-            u64::from_le_bytes([
-                logger as u8,
-                level as u8,
-                has_level.into(),
-                self.time.is_some().into(),
-                body as u8,
-                0,
-                0,
-                0,
-            ]),
-        )
+        (body, hash((logger as u8, level as u8, has_level, self.time.is_some(), body as u8)))
     }
 
     pub fn is_json(&self) -> bool {

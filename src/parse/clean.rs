@@ -29,10 +29,12 @@ pub fn clean_text(mut text: Cow<'_, str>) -> Cow<'_, str> {
         text = Cow::Owned(plain);
     }
     // go-cmp picks these at random for its margins, and so do chat and mail programs.
-    let mut starts = memchr_iter(NO_BREAK_SPACE.as_bytes()[0], text.as_bytes());
-    if starts.any(|at| text[at..].starts_with(NO_BREAK_SPACE)) {
-        text.replace(NO_BREAK_SPACE, " ").into()
-    } else {
-        text
+    let starts = memchr_iter(NO_BREAK_SPACE.as_bytes()[0], text.as_bytes());
+    let (mut plain, mut copied) = (String::new(), 0);
+    for at in starts.filter(|at| text[*at..].starts_with(NO_BREAK_SPACE)) {
+        plain.reserve(text.len() - copied);
+        plain.extend([&text[copied..at], " "]);
+        copied = at + NO_BREAK_SPACE.len();
     }
+    if copied == 0 { text } else { Cow::Owned(plain + &text[copied..]) }
 }

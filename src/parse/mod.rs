@@ -33,7 +33,7 @@ pub use format::Format;
 pub use header::Level;
 pub use incidentals::Incidentals;
 pub use layout::Layout;
-pub use record::Record;
+pub use record::{ECHOED_EVENT, Record};
 pub use start::{holds_log, is_yaml_key, starts_anew};
 pub use text::{
     ByteSet, Text, byte_set, clip, count_lines, find_any, first_line, lines, mark_if_clipped, with_ellipsis,

@@ -11,6 +11,9 @@ use super::stamp::Stamp;
 use super::{first_line, json, logfmt, stamp};
 use crate::model::Place;
 
+/// How client-go begins the line in which it logs an Event.
+pub const ECHOED_EVENT: &str = "Event(v1.ObjectReference{";
+
 /// What else a logger may call the usual keys, in any case and after any `_` or `@`.
 const RARE_KEYS: [(&str, &[&str]); 3] = [
     ("msg", &["message", "msg", "event", "m", "body", "text"]),
@@ -227,9 +230,8 @@ impl<'a> Record<'a> {
             None => {
                 self.message = body.into();
                 // An echoed Event gives the version that its object had.
-                let version = body
-                    .strip_prefix("Event(v1.ObjectReference{")
-                    .and_then(|rest| rest.cut("ResourceVersion:\"")?.1.cut_at(b'"'));
+                let version =
+                    body.strip_prefix(ECHOED_EVENT).and_then(|rest| rest.cut("ResourceVersion:\"")?.1.cut_at(b'"'));
                 self.incidentals.all.extend(version.map(|(version, _)| version));
             }
         }

@@ -1,4 +1,4 @@
-//! client-go, gRPC and Go's own server, which are in nearly every program.
+//! client-go, the serving code of the API server, gRPC and Go's own server, which are in nearly every program.
 
 use super::profile::{Profile, Sink, base, starts_with_digit, value};
 use crate::model::{Act, Event, Subject};
@@ -16,9 +16,16 @@ impl Profile for ClientGo {
             }
             b'W' => &["Waiting for caches to sync"],
             b'C' => &["Caches are synced", "Caches populated for "],
+            b'F' => &["FLAG: --"],
             b'L' => &["Listing and watching "],
             b'T' => &["Throttling request took ", "Trace["],
-            b'"' => &["\"Waited before sending request\"", "\"Waiting for caches to sync\"", "\"Caches are synced\""],
+            b'"' => &[
+                "\"Waited before sending request\"",
+                "\"Waiting for caches to sync\"",
+                "\"Caches are synced\"",
+                "\"Loaded client CA\"",
+                "\"Loaded SNI cert\"",
+            ],
             b'h' => &["http: TLS handshake error from "],
             b'c' | b'p' => &["ccResolverWrapper: ", "parsed scheme: ", "pickfirstBalancer: "],
             _ => return None,

@@ -14,8 +14,10 @@ mod kube_apiserver;
 pub mod kube_controller_manager;
 mod kubelet;
 mod library_go;
+mod multus;
 pub mod olm;
 mod olm_v1;
+mod open_vswitch;
 mod openshift;
 mod ovn_kubernetes;
 mod profile;
@@ -40,6 +42,8 @@ macro_rules! any_profile {
             .or_else(|| kube_apiserver::KubeApiserver::$method($($argument),*))
             .or_else(|| kubelet::Kubelet::$method($($argument),*))
             .or_else(|| ovn_kubernetes::OvnKubernetes::$method($($argument),*))
+            .or_else(|| open_vswitch::OpenVswitch::$method($($argument),*))
+            .or_else(|| multus::Multus::$method($($argument),*))
             .or_else(|| argo_cd::ArgoCd::$method($($argument),*))
             .or_else(|| flux::Flux::$method($($argument),*))
             .or_else(|| cert_manager::CertManager::$method($($argument),*))

@@ -61,7 +61,7 @@ impl Request<'_> {
         match event.act {
             Act::Mention => {}
             Act::Write { .. } | Act::Create { .. } if has_body && self.verb != "deletecollection" => {
-                return self.push_revision(&event, batch);
+                return self.push_revision(&event, &mutations, batch);
             }
             _ if event.subject.name.is_empty() => {}
             _ => batch.push(family::fold(event)),
@@ -114,7 +114,7 @@ impl Request<'_> {
         }
     }
 
-    fn push_revision(&self, request: &Event<'_>, batch: &mut Batch) -> Option<()> {
+    fn push_revision(&self, request: &Event<'_>, mutations: &str, batch: &mut Batch) -> Option<()> {
         let object = json::parse(self.response).ok()?;
         let returned = subject_of(object.root(), None)?;
         // A client that asks for metadata alone gets it under a kind of its own.
@@ -125,7 +125,7 @@ impl Request<'_> {
         };
         let audited = watch::Audited {
             user: self.user.to_owned(),
-            mutations: self.mutations(),
+            mutations: mutations.to_owned(),
             time: request.at.time,
             is_create: matches!(request.act, Act::Create { .. }),
             is_corrective: request.strength == Strength::Asserted,

@@ -3,7 +3,7 @@
 use super::shape::Action;
 use super::{Batch, Recognizer, general};
 use crate::model::{Naming, Place, Strength, Subject};
-use crate::parse::{Record, Text, json};
+use crate::parse::{ECHOED_EVENT, Record, Text, json};
 use crate::programs::{self, KubeEvent};
 
 /// Events on these kinds come from the kubelet, the scheduler and controllers whose job is to repeat.
@@ -16,7 +16,7 @@ pub fn recognize(recognizer: &Recognizer, record: &Record<'_>, batch: &mut Batch
     let message = &*record.message;
 
     let note;
-    let event = if let Some(dump) = message.strip_prefix("Event(v1.ObjectReference{") {
+    let event = if let Some(dump) = message.strip_prefix(ECHOED_EVENT) {
         from_client_go(dump, record.at)
     } else if let Some(dump) = message.strip_prefix("&Event{") {
         from_dump(dump, record.at)
@@ -81,11 +81,10 @@ fn from_fields<'a>(record: &'a Record<'_>, message: &'a str) -> Option<KubeEvent
     if !matches!(event_type, "Normal" | "Warning") {
         return None;
     }
-    let member = |wanted: &str| {
-        let mut found = None;
-        json::each_pair(object.raw, |key, value| found = key.eq_ignore_ascii_case(wanted).then_some(value).or(found));
-        found
-    };
+    let mut members = Vec::new();
+    json::each_pair(object.raw, |key, value| members.push((key, value)));
+    let member =
+        |wanted: &str| members.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(wanted)).map(|(_, value)| *value);
     let raw = |key: &str| member(key).or(record.field(key).map(|field| field.raw));
     let subject = match member("name") {
         Some(name) => Subject { namespace: raw("namespace").or(Some("")), name, ..Subject::default() },

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{Measure, coverage, length};
 use crate::analysis::Counted;
-use crate::model::{MINUTE, SourceType, Time};
+use crate::model::{HOUR, SourceType, Time};
 use crate::recognize::traffic::{Counter, RequestCount};
 
-const HOUR: i64 = 60 * MINUTE;
 /// The API server empties the coming hour, which leaves this many whole ones before the current.
 const WHOLE_HOURS: i64 = 22;
 

@@ -37,8 +37,10 @@ profiles! {
     kube_controller_manager,
     kubelet,
     library_go,
+    multus,
     olm,
     olm_v1,
+    open_vswitch,
     openshift,
     ovn_kubernetes,
 }

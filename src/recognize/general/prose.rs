@@ -25,7 +25,7 @@ type Span = Option<(u16, u16)>;
 struct Reading {
     verb: Verb,
     template: u64,
-    /// The same, less the first word.
+    /// Of a line that begins or ends something: a hash of all but the first word.
     tail: u64,
     /// The first noun after the verb.
     noun: Span,
@@ -168,7 +168,11 @@ impl Reading {
         Reading {
             verb: Verb { is_failure: verb.is_failure && !is_state, ..verb },
             template: words.iter().filter(|word| word.is_plain).fold(0, |template, word| hash((template, word.text))),
-            tail: words.iter().skip(1).fold(0, |tail, word| hash((tail, word.text))),
+            tail: words
+                .iter()
+                .skip(1)
+                .take_while(|_| verb.bracket != Stage::None)
+                .fold(0, |tail, word| hash((tail, word.text))),
             noun: span(
                 verb.at
                     .and_then(|at| {

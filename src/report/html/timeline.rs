@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::gate::group::Bug;
-use crate::model::{DAY, MINUTE, SECOND, Source, Time, Window};
+use crate::model::{DAY, HOUR, MINUTE, SECOND, Source, Time, Window};
 use crate::report::overview;
 use crate::report::words::{self, Calendar};
 
@@ -15,7 +15,6 @@ const LOWEST_BAR: usize = 20;
 const MOST_BANDS: usize = 30;
 
 const MOST_TICKS: i64 = 6;
-const HOUR: i64 = 60 * MINUTE;
 
 pub struct Axis<'a> {
     start: Time,
