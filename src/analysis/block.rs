@@ -18,6 +18,13 @@ pub struct Lane {
     pub batch: Batch,
 }
 
+impl Lane {
+    /// Of the stream itself, with no lines left over.
+    fn whole(batch: Batch) -> Lane {
+        Lane { writer: WriterKey::default(), ends: Assembler::in_mid_stream(), batch }
+    }
+}
+
 pub struct Parsed {
     pub lanes: Vec<Lane>,
     pub lines: u64,
@@ -36,7 +43,7 @@ pub fn parse(block: &Block, is_first: bool, layout: Layout, recognizer: &Recogni
         format => {
             let mut batch = recognizer.batch();
             recognizer.documents(&text, format, is_first, block.is_last, &mut batch);
-            (vec![Lane { writer: WriterKey::default(), ends: Assembler::in_mid_stream(), batch }], count_lines(&text))
+            (vec![Lane::whole(batch)], count_lines(&text))
         }
     };
     let ending = Ending::of(&text, matches!(layout.format, Format::Lines { .. }));
@@ -76,16 +83,15 @@ impl Exported {
 
     pub fn parse(self, recognizer: &Recognizer) -> Parsed {
         let Exported { unwrapped, mut parsed } = self;
-        let new_lane = |writer| Lane { writer, ends: Assembler::in_mid_stream(), batch: recognizer.batch() };
-        for (writer, lines) in unwrapped.writers {
-            let mut lane = new_lane(writer);
-            lines.into_iter().for_each(|line| lane.ends.push(line, &mut |raw| recognizer.record(raw, &mut lane.batch)));
-            parsed.lanes.push(lane);
+        for (writer, written) in unwrapped.writers {
+            let (mut ends, mut batch) = (Assembler::in_mid_stream(), recognizer.batch());
+            written.lines().for_each(|line| ends.push(line, &mut |raw| recognizer.record(raw, &mut batch)));
+            parsed.lanes.push(Lane { writer, ends: ends.into_owned(), batch });
         }
         if let Some((line, cause)) = unwrapped.flaw {
-            let mut lane = new_lane(WriterKey::default());
-            lane.batch.facts.damage(line, cause);
-            parsed.lanes.push(lane);
+            let mut batch = Batch::default();
+            batch.facts.damage(line, cause);
+            parsed.lanes.push(Lane::whole(batch));
         }
         parsed
     }

@@ -21,18 +21,19 @@ struct Held {
     key: u32,
     at: i64,
     line: u32,
-    variant: u32,
-    token: u32,
+    /// The id of a pass, or the variant of anything else.
+    tag: u32,
     tenths: u32,
 }
 
 impl Held {
-    fn of(key: u32, Sample { at, line, variant, token, tenths, .. }: Sample) -> Held {
-        Held { key, at, line, variant, token, tenths }
+    fn of(key: u32, Sample { at, line, variant, token, tenths, .. }: Sample, action: Action) -> Held {
+        Held { key, at, line, tag: if action.is_pass() { token } else { variant }, tenths }
     }
 
-    fn sample(self) -> Sample {
-        let Held { at, line, variant, token, tenths, .. } = self;
+    fn sample(self, action: Action) -> Sample {
+        let Held { at, line, tag, tenths, .. } = self;
+        let (variant, token) = if action.is_pass() { (0, tag) } else { (tag, line) };
         Sample { at, line, variant, token, tenths, repeats: 1, ..Sample::default() }
     }
 }
@@ -50,7 +51,7 @@ impl Dormant {
     pub fn put(&mut self, track: &Track) {
         let (list, key) = self.list(track.shape().track);
         list.reserve_exact(track.timeline.recent.len());
-        list.extend(track.timeline.recent.iter().map(|sample| Held::of(key, *sample)));
+        list.extend(track.timeline.recent.iter().map(|sample| Held::of(key, *sample, track.shape().action)));
         self.tracks += 1;
     }
 
@@ -59,26 +60,27 @@ impl Dormant {
         let (list, key) = self.list(shape.track);
         let count = list.iter().filter(|held| held.key == key).count() as u64;
         if let Some(latest) = list.iter_mut().rfind(|held| held.key == key) {
-            let mut pass = latest.sample();
+            let mut pass = latest.sample(shape.action);
             if shape.action == (Action::Pass { has_id: true }) && join_pass(&mut pass, &sample) {
-                *latest = Held::of(key, pass);
+                *latest = Held::of(key, pass, shape.action);
                 return true;
             }
         }
         let has_room = count < Dormant::most_events(shape);
         if has_room {
-            list.push(Held::of(key, sample));
+            list.reserve_exact(if list.len() == list.capacity() { FEW as usize } else { 0 });
+            list.push(Held::of(key, sample, shape.action));
             self.tracks += usize::from(count == 0);
         }
         has_room
     }
 
-    pub fn take(&mut self, key: u64) -> Vec<Sample> {
+    pub fn take<T>(&mut self, shape: &Shape<T>) -> Vec<Sample> {
         if self.tracks == 0 {
             return Vec::new();
         }
-        let (list, key) = self.list(key);
-        let samples = Vec::from_iter(list.extract_if(.., |held| held.key == key).map(Held::sample));
+        let (list, key) = self.list(shape.track);
+        let samples = Vec::from_iter(list.extract_if(.., |held| held.key == key).map(|held| held.sample(shape.action)));
         self.tracks -= usize::from(!samples.is_empty());
         samples
     }

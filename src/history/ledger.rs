@@ -188,7 +188,7 @@ impl Ledger {
             }
         }
         let mut track = Track::default();
-        self.dormant.take(shape.track).into_iter().for_each(|earlier| track.timeline.push(earlier, shape.action));
+        self.dormant.take(shape).into_iter().for_each(|earlier| track.timeline.push(earlier, shape.action));
         before.into_iter().for_each(|before| track.push(batch, index, before, false, || None));
         Some(self.tracks.insert_full(shape.track, track).0)
     }

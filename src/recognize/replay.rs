@@ -99,7 +99,9 @@ impl Replays {
             }
         }
         if self.known.len() >= MOST_KNOWN || self.events.entries.len() >= 4 * MOST_KNOWN {
-            *self = Replays::default();
+            self.layouts.clear();
+            self.known.clear();
+            self.events = std::mem::take(&mut self.events).cleared();
         }
     }
 }

@@ -16,6 +16,8 @@ mod timing;
 mod unwrap;
 mod values;
 
+use std::ops::Range;
+
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
@@ -37,10 +39,24 @@ pub struct Export {
 
 /// Lines count from the start of the stream.
 pub struct Unwrapped {
-    pub writers: IndexMap<WriterKey, Vec<Line<'static>>, RandomState>,
+    pub writers: IndexMap<WriterKey, Written, RandomState>,
     pub lines: u64,
     /// The line and cause of the first damage.
     pub flaw: Option<(u64, String)>,
+}
+
+/// One writer's lines, in two allocations, since another thread frees them.
+#[derive(Default)]
+pub struct Written {
+    text: String,
+    /// Each without its text, and where that is.
+    lines: Vec<(Line<'static>, Range<usize>)>,
+}
+
+impl Written {
+    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        self.lines.iter().map(|(line, place)| Line { text: self.text[place.clone()].into(), ..*line })
+    }
 }
 
 impl Export {
@@ -76,11 +92,13 @@ impl Export {
             // Most lines come from the writer of the one before.
             let (named, writer) = (first.label.writer.clone(), first.label.to_writer());
             let timing = self.timings.entry(writer.clone()).or_default();
-            let run = std::iter::from_fn(|| entries.next_if(|entry| entry.label.writer == named));
-            unwrapped.writers.entry(writer).or_default().extend(run.map(|Entry { label, text, .. }| {
+            let written = unwrapped.writers.entry(writer).or_default();
+            while let Some(Entry { label, text, .. }) = entries.next_if(|entry| entry.label.writer == named) {
                 let time = label.stamp.and_then(|stamp| timing.time_of(&text, stamp));
-                Line { number: label.line, time, is_partial: label.is_partial, text: text.into() }
-            }));
+                let line = Line { number: label.line, time, is_partial: label.is_partial, text: "".into() };
+                written.lines.push((line, written.text.len()..written.text.len() + text.len()));
+                written.text.push_str(&text);
+            }
         }
         unwrapped
     }
