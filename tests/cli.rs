@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use common::findings::{LOOPING, assert_all_give, fixture_text, scan};
 use common::logs::{Storm, log, log_during, storm};
-use common::{BINARY, Run, Scratch, command, names, pipe, run};
+use common::{BINARY, Run, Scratch, command, pipe, run};
 
 #[test]
 fn the_status_tells_loops_from_clean_from_inconclusive() {
@@ -57,14 +57,6 @@ fn bad_usage_exits_2_and_says_what_is_expected() {
     for (args, message) in cases {
         assert_eq!(run(args).exits(2).says(message).stdout, "");
     }
-}
-
-#[test]
-fn count_gives_no_verdict_but_refuses_unusable_input() {
-    let tally = pipe(&["count", "-o", "json"], log(&[storm("cart")])).exits(0).json();
-    assert_eq!((&tally["rows"][0]["count"], names(&tally["rows"])[0]), (&600.into(), "cart"));
-    pipe(&["count"], "").exits(2).says("hotloop:");
-    run(&["count", "missing.log"]).exits(2).says("missing.log");
 }
 
 #[test]

@@ -132,3 +132,11 @@ fn a_line_is_listed_once() {
     let both = scratch.run(&["count", "--all", "logs"]).exits(0).prints("1200 error Widget shop/cart").stdout;
     assert_eq!(both.lines().map(|line| &line[8..]).collect::<HashSet<_>>().len(), both.lines().count());
 }
+
+#[test]
+fn it_gives_no_verdict_but_refuses_unusable_input() {
+    let tally = pipe(&["count", "-o", "json"], log(&[storm("cart")])).exits(0).json();
+    assert_eq!((&tally["rows"][0]["count"], common::names(&tally["rows"])[0]), (&600.into(), "cart"));
+    pipe(&["count"], "").exits(2).says("hotloop:");
+    run(&["count", "missing.log"]).exits(2).says("missing.log");
+}

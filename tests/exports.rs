@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use common::envelopes::{self, Envelope};
 use common::exports::{self, Entry, Export, POD};
 use common::findings::{assert_all_give, fixture_text, scan};
-use common::loggers::{self, Logger, RETRIES, START, Time, ZapTime};
+use common::loggers::{self, Logger, START, Time, ZapTime, stuck};
 use common::{Live, Run, api, pipe};
 use serde_json::{Value, json};
 
@@ -20,10 +20,6 @@ const LOGGERS: [Logger; 5] = [
 
 fn looping(logger: Logger) -> Vec<(Time, String)> {
     loggers::lines(&loggers::looping(START), &[logger])
-}
-
-fn stuck() -> Value {
-    json!([["Widget", "shop", "stuck", "already-exists", RETRIES, true]])
 }
 
 fn found(run: &Run) -> Value {
@@ -149,6 +145,24 @@ fn one_entry_may_hold_a_whole_record() {
     let lines = Vec::from_iter(records.iter().rev().map(|record| (record.time, Logger::KlogStructured.write(record))));
     for name in ["cloudwatch csv", "cloudwatch events", "aws logs tail", "grafana text"] {
         assert_eq!(found(&scan(exports::named(name).wrap(&lines))), stuck(), "{name}");
+    }
+}
+
+#[test]
+fn a_cell_may_hold_quotes_backslashes_tabs_and_the_delimiter() {
+    let error = "the \"key\" in C:\\new,\tor; \\";
+    let line = format!(
+        r#"{{"level":"error","msg":"Reconciler error","controller":"w","namespace":"shop","name":"cart","error":{}}}"#,
+        json!(error)
+    );
+    for delimiter in [',', ';', '\t'] {
+        let row = |second: u32| {
+            format!("{}{delimiter}a\"b{delimiter}\"{}\"\n", common::logs::time(second), line.replace('"', "\"\""))
+        };
+        let export = format!("timestamp{delimiter}pod{delimiter}message\n{}", (0..200).map(row).collect::<String>());
+        let found = scan(&export).finding();
+        assert_eq!([&found["error"], &found["count"], &found["pod"]], [&json!(error), &json!(200), &json!("a\"b")]);
+        assert_eq!(scan(format!("{export}now{delimiter}a{delimiter}\"open")).damaged(), ["stdin"]);
     }
 }
 

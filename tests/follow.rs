@@ -136,3 +136,15 @@ fn a_watch_that_closes_in_the_middle_of_a_loop_leaves_it_going() {
     let run = common::pipe(&["--follow", "-o", "json"], watch).exits(1).omits("ended");
     assert_eq!(run.last_json()["findings"][0]["ongoing"], true);
 }
+
+#[test]
+fn very_many_quiet_containers_do_not_push_out_one_that_looped() {
+    let follow = |storms: &[Storm]| {
+        let of_pod =
+            |pod: &str, log: String| log.lines().map(|line| format!("[pod/{pod}/c] {line}\n")).collect::<String>();
+        let others = (0..20_000).map(|pod| format!("[pod/p{pod}/c] I0301 10:10:00.000000       1 a.go:1] up\n"));
+        common::pipe(&["--follow"], [of_pod("first", log(storms)), others.collect(), of_pod("last", log(&[]))].concat())
+    };
+    follow(&[storm("cart")]).exits(1).prints("cart");
+    follow(&[]).exits(0);
+}

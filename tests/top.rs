@@ -382,3 +382,14 @@ fn a_scrape_changes_no_verdict() {
     scratch.write("mixed.txt", [operator(5).repeat(200).into_bytes(), fixture("csv-flap.log")].concat());
     scratch.run(&["audit.log", "mixed.txt"]).exits(2).prints("it holds more than metrics");
 }
+
+#[test]
+fn both_sides_of_a_fight_have_its_loop_and_a_bystander_has_none() {
+    let table = common::run(&["top", "fixtures/must-gather"]).exits(0).stdout;
+    let has_loop =
+        |writer: &str| table.lines().find(|row| row.contains(writer)).map(|row| row.contains("lanterns.example.com"));
+    assert_eq!(
+        [":service-ca ", ":lantern-operator", ":tidewatch-operator"].map(has_loop),
+        [true, true, false].map(Some)
+    );
+}

@@ -169,7 +169,7 @@ impl Reducer {
     fn forget_quietest(&mut self) {
         let mut last_lines = Vec::from_iter(self.lanes.values().map(|lane| lane.ledger.lines));
         let cutoff = *last_lines.select_nth_unstable(self.lanes.len() - LIVE_WRITERS / 2).1;
-        self.lanes.retain(|_, lane| lane.ledger.lines >= cutoff || lane.ledger.may_show_loop());
+        self.lanes.retain(|_, lane| lane.ledger.lines >= cutoff || lane.ledger.may_hide_loop());
     }
 
     fn bad_end(&self) -> Option<End> {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use globset::GlobMatcher;
+use indexmap::IndexSet;
 
 use super::describe::without_hint;
 use super::draft::Draft;
@@ -12,6 +13,8 @@ use crate::detect::{self, Case, Court, Miss, Policy, Row, Seen, Windows};
 use crate::history::{History, Series};
 use crate::model::{Decision, Explanation, Object, Observation, SECOND};
 use crate::normalize::name;
+
+const MOST_STATES: usize = 4;
 
 /// What all the histories say about one object.
 #[derive(Default)]
@@ -89,7 +92,9 @@ fn observation(series: &Series<'_>) -> Observation {
         message: if shape.topic().is_empty() {
             shape.label().to_owned()
         } else {
-            format!("{} is {}", shape.topic(), shape.label())
+            let states = IndexSet::<_>::from_iter(series.variants.iter().map(|(_, variant)| variant.shape.label()));
+            let rest = if states.len() > MOST_STATES { " or more" } else { "" };
+            format!("{} is {}{rest}", shape.topic(), Vec::from_iter(states.into_iter().take(MOST_STATES)).join(" or "))
         },
     }
 }

@@ -114,8 +114,9 @@ impl Ledger {
         self.tracks.len() + self.dormant.tracks
     }
 
-    pub fn may_show_loop(&self) -> bool {
-        self.tracks.values().any(Track::may_show_loop)
+    /// It holds enough to judge, or stands for input that could not be read.
+    pub fn may_hide_loop(&self) -> bool {
+        self.facts.damage.is_some() || self.facts.unread.is_some() || self.tracks.values().any(Track::may_show_loop)
     }
 
     /// Of the half that were heard of longest ago, drops those that cannot be judged, so that a live run grows slowly.

@@ -218,6 +218,13 @@ pub enum Lag {
     Series,
 }
 
+impl<'a> Event<'a> {
+    /// Its subject moved on, whatever else it says.
+    pub fn progress(&self, to: Option<u64>) -> Event<'a> {
+        Event { subject: self.subject, act: Act::Progress { to }, label: "progress", at: self.at, ..Event::default() }
+    }
+}
+
 impl<'a> Act<'a> {
     pub const PASS: Act<'static> = Act::Pass { id: None };
 

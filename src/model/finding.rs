@@ -56,7 +56,7 @@ pub struct Finding {
     /// The reason of the allow-list entry that covers this loop.
     pub allowed: Option<String>,
     /// It was made with `--show-values`.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default)]
     pub values_shown: bool,
     /// The row of the detection policy that flagged the loop.
     #[serde(default)]

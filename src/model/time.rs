@@ -114,6 +114,11 @@ impl Time {
         self.civil().to_rfc3339_opts(SecondsFormat::Millis, true)
     }
 
+    /// The first and last of some times, with this one among them.
+    pub fn widen(self, extent: Option<(Time, Time)>) -> Option<(Time, Time)> {
+        Some(extent.map_or((self, self), |(first, last)| (first.min(self), last.max(self))))
+    }
+
     pub fn whole_second(self) -> Time {
         Time(self.0 - self.0.rem_euclid(SECOND))
     }

@@ -5,7 +5,7 @@
 
 use super::name;
 use crate::model::{Cause, Fingerprint, hash};
-use crate::parse::{ByteSet, byte_set, find_any};
+use crate::parse::{ByteSet, Text, byte_set, find_any};
 
 const MASK: &str = "<*>";
 const IN_WORD: ByteSet = byte_set(&[b"az", b"AZ", b"0:", b"-.", b"__", b"++", b"\x80\xff"]);
@@ -67,7 +67,7 @@ pub fn masked(text: &str) -> String {
     let mut result = String::with_capacity(text.len());
     let mut copied = 0;
     for word in words(text).filter(|word| is_volatile(word)) {
-        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        let start = text.offset_of(word);
         result.extend([&text[copied..start], MASK]);
         copied = start + word.len();
     }

@@ -84,8 +84,10 @@ pub fn count_marks(text: &str) -> u64 {
 /// `I0304 10:00:00.120000       1 file.go:88]`
 pub fn is_klog(text: &str) -> bool {
     let [b'I' | b'W' | b'E' | b'F', rest @ ..] = text.as_bytes() else { return false };
-    let gaps =
-        |head: &[u8]| head.iter().zip(&head[1..]).filter(|(byte, next)| (**byte == b' ') & (**next != b' ')).count();
-    stamp::month_first(rest).is_some()
-        && clip(text, 200).cut_at(b']').is_some_and(|(head, _)| gaps(head.as_bytes()) == 3)
+    let after_time = stamp::month_first(rest).and_then(|(_, length)| clip(text, 200).get(1 + length..));
+    let place = || {
+        let (thread_and_place, _) = after_time?.strip_prefix(' ')?.cut_at(b']')?;
+        Some(thread_and_place.trim_ascii().cut_at(b' ')?.1.trim_ascii_start())
+    };
+    place().is_some_and(|place| place.cut_at(b' ').is_none())
 }

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::find_any;
+use super::{Text, find_any};
 
 /// Columns that are often blank, in the order in which a short row is taken to lack them.
 const OFTEN_BLANK: [&str; 6] = ["MESSAGE", "SUBOBJECT", "REPLACES", "VERSION", "INSTALLED BUNDLE", "DISPLAY"];
@@ -96,7 +96,7 @@ impl Header {
 
     /// Moves the cells of a row with blanks to the columns that they stand under, if each stands under one.
     fn place<'a>(&self, line: &'a str, found: &mut Vec<&'a str>) -> bool {
-        let start = |cell: &str, line: &str| line[..cell.as_ptr().addr() - line.as_ptr().addr()].chars().count();
+        let start = |cell: &str, line: &str| line[..line.offset_of(cell)].chars().count();
         let mut rest = found.iter().peekable();
         let placed = Vec::from_iter(cells(&self.ruler).take(self.columns.len()).map(|model| {
             rest.next_if(|cell| {

@@ -34,9 +34,16 @@ pub trait Text {
     fn cut(&self, separator: &str) -> Option<(&str, &str)>;
     /// Like `split_once`, for an ASCII byte.
     fn cut_at(&self, separator: u8) -> Option<(&str, &str)>;
+    /// Where a slice of this text begins in it.
+    fn offset_of(&self, part: &str) -> usize;
 }
 
 impl Text for str {
+    #[inline]
+    fn offset_of(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.as_ptr().addr()
+    }
+
     #[inline]
     fn cut_at(&self, separator: u8) -> Option<(&str, &str)> {
         find_any(self.as_bytes(), 0, [separator]).map(|at| (&self[..at], &self[at + 1..]))

@@ -11,7 +11,9 @@ use crate::model::{Cluster, SourceType, Subject};
 use crate::parse::assemble::Raw;
 use crate::parse::documents::{self, Piece};
 use crate::parse::tree::{Node, Tree, Type};
-use crate::parse::{Format, buried, first_line, holds_log, is_yaml_key, json, lines, outline, stamp, starts_anew};
+use crate::parse::{
+    Format, Text, buried, first_line, holds_log, is_yaml_key, json, lines, outline, stamp, starts_anew,
+};
 use crate::programs::olm;
 
 /// Input whose meaning depends on what came before it in the stream.
@@ -170,7 +172,7 @@ pub(super) fn parse(piece: &Piece<'_>, format: Format, unread: &[&str], at_start
     if format != Format::Yaml {
         return json::parse(piece.text);
     }
-    let offset = |line: &str| line.as_ptr().addr() - piece.text.as_ptr().addr();
+    let offset = |line: &str| piece.text.offset_of(line);
     let parse = |text: &str| outline::read(text, unread, 2 + usize::from(piece.is_list_item));
     let mut text = piece.text;
     if piece.is_list_item {

@@ -65,11 +65,6 @@ impl Facts {
         self.watch_sign = self.watch_sign.max(sign);
     }
 
-    pub fn include_zoneless(&mut self, time: Time) {
-        let (first, last) = self.zoneless.unwrap_or((time, time));
-        self.zoneless = Some((first.min(time), last.max(time)));
-    }
-
     /// The first and last time that has a date. Lines without a zone may be hours off, so they count only where they
     /// cover far more of the log than those with one.
     pub fn dated(&self) -> Option<(Time, Time)> {
@@ -104,7 +99,7 @@ impl Facts {
         match time {
             Some(time) if raw.is_zoneless() => {
                 self.count_record(None, true);
-                self.include_zoneless(time);
+                self.zoneless = time.widen(self.zoneless);
             }
             time => self.count_record(time, true),
         }
@@ -167,7 +162,11 @@ impl Facts {
             self.include(last);
         }
         self.ends_dated = ends_dated;
-        later.zoneless.into_iter().flat_map(<[Time; 2]>::from).for_each(|time| self.include_zoneless(time));
+        later
+            .zoneless
+            .into_iter()
+            .flat_map(<[Time; 2]>::from)
+            .for_each(|time| self.zoneless = time.widen(self.zoneless));
         if let Some((line, records)) = later.unread {
             self.count_unread(line + lines_before, records);
         }

@@ -11,7 +11,7 @@ use super::Batch;
 use crate::model::{Sample, hash, hash_on};
 use crate::normalize::memo::Memo;
 use crate::parse::assemble::Raw;
-use crate::parse::{Incidentals, Record, stamp};
+use crate::parse::{Incidentals, Record, Text, stamp};
 
 const LONGEST_RECORD: usize = 4096;
 /// All is forgotten at this many records, which keeps what is known near the processor.
@@ -70,7 +70,7 @@ impl Replays {
             return read(batch);
         }
         let span = |value: &str| {
-            let start = value.as_ptr().addr() - raw.text.as_ptr().addr();
+            let start = raw.text.offset_of(value);
             (start as u16, (start + value.len()) as u16)
         };
         let layout = Layout::from_iter(record.incidentals.all.iter().map(|value| span(value)));

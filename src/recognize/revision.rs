@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use arrayvec::ArrayVec;
 
-use super::Batch;
 use super::object::time_at;
+use super::{Batch, ownership};
 use crate::model::{self, Act, Cause, Effect, Event, Part, Place, Strength, hash};
 use crate::normalize::change::{self, Change};
 use crate::normalize::{error, state, value};
@@ -63,12 +63,7 @@ pub fn compare(before: Node<'_>, after: Node<'_>, replaced: &mut Replaced, base:
             && REVISIONS.iter().any(|end| change.path.ends_with(end))
     };
     if let Some(change) = changes.iter().find(is_revision) {
-        batch.push(Event {
-            act: Act::Progress { to: Some(change.after.digest()) },
-            writer: "",
-            label: "progress",
-            ..base.clone()
-        });
+        batch.push(base.progress(Some(change.after.digest())));
     }
     push_scaling(before, after, &base, batch);
     let has_flipped = !matches!(base.subject.kind, Some("Pod" | "Job")) && push_states(before, after, &base, batch);
@@ -220,13 +215,12 @@ fn shown<'a>(event: &Event<'_>, path: &str, side: Node<'a>) -> Cow<'a, str> {
 
 /// The `managedFields` entry of whoever made this revision. One who takes a field changes the loser's entry too.
 pub fn latest_manager<'a>(before: Node<'a>, after: Node<'a>) -> Option<Node<'a>> {
-    let managers = |object: Node<'a>| object.get("metadata").get("managedFields").children().take(MOST_COMPARED);
     let size = |entry: Node<'_>| entry.get("fieldsV1").size();
-    let changed = managers(after).filter(|entry| !managers(before).any(|old| old == *entry));
+    let changed = ownership::entries(after).filter(|entry| !ownership::entries(before).any(|old| old == *entry));
     changed.max_by_key(|entry| {
         let is_same =
             |old: &Node<'_>| ["manager", "operation", "subresource"].iter().all(|key| old.get(key) == entry.get(key));
-        let old = managers(before).find(is_same);
+        let old = ownership::entries(before).find(is_same);
         let is_newer = old.is_none_or(|old| old.get("time") != entry.get("time"));
         (is_newer, is_newer || old.is_some_and(|old| size(old) < size(*entry)), time_at(entry.get("time")))
     })

@@ -187,37 +187,21 @@ impl<T> Shape<T> {
 
     #[inline(always)]
     fn holding<U>(&self, texts: U) -> Shape<U> {
-        let Shape {
-            identity,
-            track,
-            template,
-            variant,
-            action,
-            strength,
-            lag,
-            mood,
-            is_hearsay,
-            is_placed,
-            ends,
-            unknown,
-            ..
-        } = *self;
-        let cause = self.cause.clone();
         Shape {
-            identity,
-            track,
-            template,
-            variant,
-            action,
-            strength,
-            lag,
-            mood,
-            is_hearsay,
-            is_placed,
-            cause,
+            identity: self.identity,
+            track: self.track,
+            template: self.template,
+            variant: self.variant,
+            action: self.action,
+            strength: self.strength,
+            lag: self.lag,
+            mood: self.mood,
+            is_hearsay: self.is_hearsay,
+            is_placed: self.is_placed,
+            cause: self.cause.clone(),
             texts,
-            ends,
-            unknown,
+            ends: self.ends,
+            unknown: self.unknown,
         }
     }
 }

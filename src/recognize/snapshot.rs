@@ -8,7 +8,7 @@ use crate::model::{Cluster, Event, Mood, Place, Subject, Time};
 use crate::normalize::{name, state};
 use crate::parse::documents::Piece;
 use crate::parse::tree::Node;
-use crate::parse::{Format, lines};
+use crate::parse::{Format, Text, lines};
 use crate::programs::olm::{self, is_copy};
 
 /// OLM sets the first to the ClusterServiceVersion's name, and OpenShift's release the others.
@@ -119,8 +119,7 @@ pub fn shelve(piece: &Piece<'_>, kind: &str, format: Format, batch: &mut Batch) 
     let is_outside =
         |line: &&str| piece.is_list_item && format == Format::Yaml && !line.is_empty() && !line.starts_with(' ');
     let outside = piece.is_last.then(|| lines(piece.text).skip(1).find(is_outside)).flatten();
-    let text =
-        &piece.text[..outside.map_or(piece.text.len(), |line| line.as_ptr().addr() - piece.text.as_ptr().addr())];
+    let text = &piece.text[..outside.map_or(piece.text.len(), |line| piece.text.offset_of(line))];
     batch.listed.push(Shelved::text(Address::new(kind, namespace.unwrap_or_default(), name?), format, text.as_bytes()));
     Some(())
 }

@@ -105,7 +105,10 @@ fn could_write(finding: &Finding, deed: &Deed) -> bool {
     let account = deed.writer.strip_prefix("system:serviceaccount:").and_then(|account| account.split_once(':'));
     let pod_namespace = finding.pod.as_deref().and_then(|pod| Some(pod.split_once('/')?.0));
     let user = deed.writer.rsplit(':').next().unwrap_or_default();
-    let is_party = |party: &String| *party == deed.writer || party.split('/').any(|part| part == user);
+    let is_party = |party: &String| {
+        *party == deed.writer
+            || party.split('/').any(|part| part == user || part.strip_suffix("-controller") == Some(user))
+    };
     let takes_part = || {
         deed.writer.is_empty()
             || finding.writers.iter().chain(&finding.controller).any(is_party)

@@ -102,3 +102,12 @@ fn secrets_and_control_characters_are_masked() {
         ["Hunter2", "\u{7}", "\\u0007", "\u{202e}"].into_iter().fold(run, |run, text| run.omits(text));
     }
 }
+
+#[test]
+fn a_count_of_changes_lists_every_state_that_it_counts() {
+    let evidence =
+        run(&["why", "lantern", "-o", "json", "fixtures/csv-flap.log"]).json()["objects"][0]["evidence"].take();
+    let message = evidence[0]["message"].as_str().unwrap();
+    assert!(["Pending", "InstallReady", "Failed"].iter().all(|phase| message.contains(phase)), "{message}");
+    assert_eq!(evidence[0]["count"], 72);
+}

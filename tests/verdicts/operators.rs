@@ -93,7 +93,7 @@ fn an_apply_s_outcomes_name_the_object_that_drifts() {
         })
     };
     has(&log("configured").finding(), json!({ "object": { "kind": "Deployment", "name": "web" }, "count": 12 }));
-    assert!(log("unchanged").findings().is_empty());
+    log("unchanged").is_clean();
 }
 
 #[test]

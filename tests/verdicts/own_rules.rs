@@ -69,3 +69,15 @@ fn a_rule_silences_chatter() {
     scan("", &log).exits(1);
     scan(&documented(), &log).exits(0);
 }
+
+#[test]
+fn every_rule_is_tried_whose_words_overlap_or_begin_another_s() {
+    let rule =
+        |start: &str| format!("[[rule]]\npattern = '{start} (?<name>rye)$'\naction = 'write'\nkind = 'Bakery'\n");
+    let log = Input::default().klog(6, 0.0, 120.0, |_| "baked bread rye".to_owned()).lasting(600.0);
+    let others = ["baked bread ry", "baked bread rye or", "aked bread ry"].map(rule).concat();
+    scan(&others, &log).exits(0);
+    for start in [r"bake\w+ \w+", r"ked b\w+", r"\w+ bread"] {
+        has(&scan(&(others.clone() + &rule(start)), &log).finding(), json!({ "count": 6 }));
+    }
+}

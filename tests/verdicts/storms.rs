@@ -162,3 +162,16 @@ fn an_error_at_a_flat_pace_is_a_loop_once_back_off_should_have_slowed_it() {
     has(&flat(120).finding(), json!({ "rule": "requeue-storm", "severity": "medium" }));
     flat(4).lasting(1200.0).is_clean();
 }
+
+#[test]
+fn a_storm_among_very_many_quiet_objects_is_counted_from_its_first_pass() {
+    let crowd = Input::default().klog(15_000, 0.0, 0.01, |index| format!("Syncing Widget shop/w{index}"));
+    let with_passes = |period: f64| {
+        // Each pass has two lines.
+        crowd.clone().klog(400, 200.0, period / 2.0, |line| format!(r#""Reconciling" {}"#, widget("cart", line / 2)))
+    };
+    has(&with_passes(1.0).finding(), json!({ "rule": "requeue-storm", "count": 200 }));
+    with_passes(30.0).is_clean();
+    let late = crowd.klog(200, 200.0, 0.5, |_| "Widget shop/cart is late".to_owned());
+    has(&late.finding(), json!({ "object": { "name": "cart" }, "count": 200 }));
+}

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::LazyLock;
 
-use crate::model::{Container, DAY, Time, hash};
+use crate::model::{Container, DAY, Time, hash_on};
 use crate::normalize::lexicon::Lexicon;
 use crate::normalize::memo::Memo;
 use crate::parse::Text;
@@ -74,8 +74,9 @@ static BY_KEY: LazyLock<Lexicon<Role>> =
     LazyLock::new(|| Lexicon::new(ROLES.iter().flat_map(|(role, keys)| keys.iter().map(|key| (*key, *role)))));
 
 /// `parent` is the key of the object that holds `key`.
+#[inline]
 pub fn role_of(parent: &str, key: &str) -> Option<Role> {
-    KNOWN_KEYS.with_borrow_mut(|known| known.get(hash((parent, key)), || look_up(parent, key)))
+    KNOWN_KEYS.with_borrow_mut(|known| known.get(hash_on(hash_on(0, parent), key), || look_up(parent, key)))
 }
 
 fn look_up(parent: &str, key: &str) -> Option<Role> {

@@ -40,13 +40,20 @@ impl<'a> Row<'a> {
     /// The value that `text` begins with.
     pub fn new(text: &'a str) -> Row<'a> {
         let mut members = Vec::with_capacity(if text.is_empty() { 0 } else { 16 });
-        let end = json::object_end(text, |field| {
-            // Elasticsearch's `fields` puts each value in a list.
-            let alone =
-                field.raw.strip_prefix('[').filter(|_| field.form == Form::Nested).and_then(fields::split_quoted);
-            let alone = alone.filter(|(_, rest)| *rest == "]");
-            members.push(alone.map_or(field, |(raw, _)| Field { raw, form: Form::Quoted, ..field }));
-        });
+        let end = json::object_end(
+            text,
+            #[inline(always)]
+            |field| {
+                // Elasticsearch's `fields` puts each value in a list.
+                let Field { key, raw, form } = field;
+                let list = (form == Form::Nested).then(|| raw.strip_prefix('[')).flatten();
+                let (raw, form) = match list.and_then(fields::split_quoted) {
+                    Some((alone, "]")) => (alone, Form::Quoted),
+                    _ => (raw, form),
+                };
+                members.push(Field { key, raw, form });
+            },
+        );
         Row { raw: &text[..end.unwrap_or_else(|| fields::nested_end(text.as_bytes(), 0))], members }
     }
 

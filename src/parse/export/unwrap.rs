@@ -155,9 +155,10 @@ impl Unwrapper {
         let has_time = row.describe(content.raw(), &mut label);
         match content {
             Content::Text(field) => {
-                if record.is_some() && !self.line_keys.contains(field.key) && self.line_keys.len() < 64 {
+                let is_known = self.line_keys.contains(field.key);
+                if record.is_some() && !is_known && self.line_keys.len() < 64 {
                     self.line_keys.insert(field.key.to_owned());
-                } else if !(has_time || label.has_pod() || self.line_keys.contains(field.key)) {
+                } else if !(has_time || label.has_pod() || is_known) {
                     return false;
                 }
                 self.text(row, field, label, layer);

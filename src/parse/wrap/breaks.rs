@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::joint::{Wrap, can_continue, fills, first_word, is_stray, leaves_no_room, width};
 use crate::parse::start::{starts_anew, starts_table};
 use crate::parse::table::{age, cells};
-use crate::parse::{Format, is_yaml_key, lines};
+use crate::parse::{Format, Text, is_yaml_key, lines};
 
 const NARROWEST: usize = 40;
 const WIDEST_WINDOW: usize = 500;
@@ -19,7 +19,7 @@ const LEAST_TORN_ROWS: usize = 3;
 const TITLE_LINES: usize = 3;
 
 pub fn find(text: &str, format: Format) -> Option<Wrap> {
-    let offset = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
+    let offset = |line: &str| text.offset_of(line);
     let is_record = |line: &&str| matches!(format, Format::Lines { .. }) && starts_anew(line);
     // Prose around a log has a width of its own.
     let records = || Some(&text[offset(lines(text).find(is_record)?)..offset(text.rsplit('\n').find(is_record)?)]);
@@ -207,7 +207,7 @@ fn leaves_object_open(line: &str) -> bool {
 fn end_alike(line: &str, next: &str) -> bool {
     let [a, b] = [line, next].map(|line| {
         let last = cells(line).last().unwrap_or(line);
-        (last.as_ptr().addr() - line.as_ptr().addr(), last != "0" && age(last).is_some())
+        (line.offset_of(last), last != "0" && age(last).is_some())
     });
     a.0 == b.0 || (a.1 && b.1)
 }

@@ -13,7 +13,11 @@ use crate::recognize::Batch;
 #[inline]
 pub fn push(base: &Event<'_>, line: &Line<'_, '_>, batch: &mut Batch) -> bool {
     if let Some(outcomes) = line.keys.outcomes {
+        let entries = batch.entries.len();
         push_outcomes(base, outcomes, batch);
+        if batch.entries.len() == entries {
+            batch.push(base.clone());
+        }
         return true;
     }
     let in_prose = || {
@@ -137,13 +141,7 @@ fn push_write(event: Event<'_>, change: Change<'_>, line: &Line<'_, '_>, batch: 
             let step = Transition { role: Role::Value, topic, from: Some(from), to, ..Transition::default() };
             batch.push(Event { act: Act::Transition(step), template: 0, ..event });
             // Each new size explains some members coming and going.
-            batch.push(Event {
-                subject: event.subject,
-                act: Act::Progress { to: Some(hash((from, to))) },
-                label: "progress",
-                at: event.at,
-                ..Event::default()
-            });
+            batch.push(event.progress(Some(hash((from, to)))));
         }
         // A status may come back to a value, but it takes something else to put it back on the same old one.
         Some((_, [from, to])) if from != to => {

@@ -94,13 +94,7 @@ fn read_line(record: &Record<'_>, given: Option<&Event<'_>>, sink: &mut BatchSin
         return sink.batch.push(Event { act: error::act(text), strength, ..event });
     }
     if let Some(to) = line.progress() {
-        sink.batch.push(Event {
-            subject,
-            act: Act::Progress { to },
-            label: "progress",
-            at: record.at,
-            ..Event::default()
-        });
+        sink.batch.push(event.progress(to));
     }
     if prose.verb().is_waiting && !sink.keeps_everything {
         sink.batch.push(Event {

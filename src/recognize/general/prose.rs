@@ -10,7 +10,7 @@ use super::{mention, word};
 use crate::model::{Subject, hash};
 use crate::normalize::memo::Memo;
 use crate::normalize::state;
-use crate::parse::{ByteSet, byte_set, clip, find_any};
+use crate::parse::{ByteSet, Text, byte_set, clip, find_any};
 
 const MOST_BYTES: usize = 256;
 
@@ -159,7 +159,7 @@ impl Reading {
         let verb = verb::read(&words);
         let mention = mention::read(&words, verb.at.map(usize::from));
         let span = |part: Option<&str>| {
-            let start = if part?.is_empty() { 0 } else { part?.as_ptr().addr() - line.as_ptr().addr() };
+            let start = if part?.is_empty() { 0 } else { line.offset_of(part?) };
             Some((start as u16, (start + part?.len()) as u16))
         };
         let object = mention.object.unwrap_or_default();

@@ -67,7 +67,7 @@ impl Description {
         let mut cells = cells(at.text).take_while(|_| self.is_in_events);
         let event_type = cells.next().filter(|cell| matches!(*cell, "Normal" | "Warning"))?;
         let (reason, age, fourth) = (cells.next()?, cells.next()?, cells.next().unwrap_or_default());
-        let from_cell_on = |cell: &str| &at.text[cell.as_ptr().addr() - at.text.as_ptr().addr()..];
+        let from_cell_on = |cell: &str| &at.text[at.text.offset_of(cell)..];
         let (reporter, message) = cells.next().map_or(("", fourth), |cell| (fourth, from_cell_on(cell)));
         let subject = Subject {
             group: group_of(&self.api_version),

@@ -229,7 +229,7 @@ fn push_step(before: &Seen, now: &Seen, columns: &Columns, row: &Row<'_>, base: 
 
 fn push_change(before: &Seen, now: &Seen, columns: &Columns, row: &Row<'_>, base: &Event<'_>, batch: &mut Batch) {
     if now.revision != 0 && now.revision != before.revision {
-        batch.push(Event { act: Act::Progress { to: Some(now.revision) }, label: "progress", ..base.clone() });
+        batch.push(base.progress(Some(now.revision)));
     }
     let mut has_flipped = false;
     for ((content, cell), _) in columns.content(row).zip(&now.cells).filter(|(_, cell)| !before.cells.contains(cell)) {

@@ -63,7 +63,7 @@ pub struct Traffic {
 impl Traffic {
     pub fn extend(&mut self, other: Traffic) {
         self.audited += other.audited;
-        other.extent.into_iter().flat_map(<[Time; 2]>::from).for_each(|time| self.include(time));
+        other.extent.into_iter().flat_map(<[Time; 2]>::from).for_each(|time| self.extent = time.widen(self.extent));
         self.deeds.extend(other.deeds);
         self.writes.extend(other.writes);
         self.request_counts.extend(other.request_counts);
@@ -71,7 +71,7 @@ impl Traffic {
 
     pub(super) fn count_record(&mut self, time: Option<Time>) {
         self.audited += 1;
-        time.into_iter().for_each(|time| self.include(time));
+        time.into_iter().for_each(|time| self.extent = time.widen(self.extent));
     }
 
     pub(super) fn count_request(&mut self, request: &Request<'_>, record: &str) {
@@ -90,10 +90,5 @@ impl Traffic {
         let target = Target::of(subject.namespace.unwrap_or_default(), subject.name);
         let request = if id.is_empty() { hash(record) } else { hash((id, verb, request.uri)) };
         self.writes.push(Write { request, deed, target });
-    }
-
-    fn include(&mut self, time: Time) {
-        let (first, last) = self.extent.unwrap_or((time, time));
-        self.extent = Some((first.min(time), last.max(time)));
     }
 }
