@@ -148,3 +148,17 @@ fn very_many_quiet_containers_do_not_push_out_one_that_looped() {
     follow(&[storm("cart")]).exits(1).prints("cart");
     follow(&[]).exits(0);
 }
+
+#[test]
+fn a_slow_loop_outlasts_very_many_objects_between_its_turns() {
+    let follow = |turns: u32| {
+        let turn = |minute: u32| {
+            let line = move |text: String| format!("I0301 10:{minute:02}:00.000000       1 a.go:1] {text}\n");
+            let others = (0..60_000).map(move |index| line(format!("Syncing Widget shop/w{minute}-{index}")));
+            others.chain((minute < turns).then(|| line("Updating Deployment shop/cart with empty diff".to_owned())))
+        };
+        common::pipe(&["--follow"], (0..4).flat_map(turn).collect::<String>())
+    };
+    follow(4).exits(1).prints("shop/cart");
+    follow(1).omits("shop/cart");
+}

@@ -223,7 +223,7 @@ impl Lane {
         self.ledger.absorb(&mut batch, lines_before, request.purpose());
         recognizer.recycle(batch);
         if request.follow {
-            self.ledger.forget_quietest();
+            self.ledger.trim();
         }
     }
 }

@@ -16,6 +16,7 @@ mod loops;
 mod merge;
 mod namesakes;
 mod party;
+mod places;
 mod reporter;
 mod rival;
 mod status;

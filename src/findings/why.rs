@@ -9,6 +9,7 @@ use indexmap::IndexSet;
 
 use super::describe::without_hint;
 use super::draft::Draft;
+use super::places::Places;
 use crate::detect::{self, Case, Court, Miss, Policy, Row, Seen, Windows};
 use crate::history::{History, Series};
 use crate::model::{Decision, Explanation, Object, Observation, SECOND};
@@ -51,9 +52,17 @@ pub fn explain<'a>(
     for draft in drafts.iter().filter(|draft| matches(&draft.object)) {
         dossiers.entry(without_hint(&draft.object)).or_default();
     }
+    let mut parts = Places::default();
+    for (place, draft) in drafts.iter().enumerate() {
+        for (is_related, object) in
+            std::iter::once((false, &draft.object)).chain(draft.related.iter().map(|it| (true, it)))
+        {
+            parts.add(&object.name, object.namespace.as_deref(), (is_related, place, object));
+        }
+    }
     let decide = |(object, mut dossier): (Object, Dossier)| {
         dossier.evidence.sort_by_key(|observation| Reverse(observation.count));
-        let (decision, reason) = flagged(&object, drafts).unwrap_or_else(|| missed(&dossier.misses));
+        let (decision, reason) = flagged(&object, &parts, drafts).unwrap_or_else(|| missed(&dossier.misses));
         Explanation { object, decision, reason, evidence: dossier.evidence }
     };
     joined(dossiers).into_iter().map(decide).collect()
@@ -65,16 +74,17 @@ fn joined(dossiers: BTreeMap<Object, Dossier>) -> Vec<(Object, Dossier)> {
         |object: &Object| [&object.kind, &object.namespace, &object.group].iter().filter(|part| part.is_some()).count();
     let mut all = Vec::from_iter(dossiers);
     all.sort_by(|(a, _), (b, _)| (&a.name, Reverse(known(a))).cmp(&(&b.name, Reverse(known(b)))));
-    let mut kept: Vec<(Object, Dossier)> = Vec::new();
-    for (object, dossier) in all {
-        let namesakes = kept.iter_mut().rev().take_while(|(other, _)| other.name == object.name && known(&object) < 3);
-        let mut fitting = namesakes.filter(|(other, _)| object.scope_fits(other));
-        match (fitting.next(), fitting.next()) {
-            (Some((_, only)), None) => {
-                only.evidence.extend(dossier.evidence);
-                only.misses.extend(dossier.misses);
-            }
-            _ => kept.push((object, dossier)),
+    let (objects, dossiers): (Vec<Object>, Vec<Dossier>) = all.into_iter().unzip();
+    let (mut kept, mut places) = (Vec::<(Object, Dossier)>::new(), Places::default());
+    for (object, dossier) in objects.iter().zip(dossiers) {
+        let mut fitting = places.near(object);
+        fitting.retain(|place: &usize| known(object) < 3 && object.scope_fits(&kept[*place].0));
+        if let [only] = fitting[..] {
+            kept[only].1.evidence.extend(dossier.evidence);
+            kept[only].1.misses.extend(dossier.misses);
+        } else {
+            places.add(&object.name, object.namespace.as_deref(), kept.len());
+            kept.push((object.clone(), dossier));
         }
     }
     kept
@@ -99,18 +109,20 @@ fn observation(series: &Series<'_>) -> Observation {
     }
 }
 
-fn flagged(object: &Object, drafts: &[Draft]) -> Option<(Decision, String)> {
-    let is_it = |other: &Object| other.name == object.name && without_hint(other).scope_fits(object);
-    let by_row = |draft: &Draft| {
-        let ruling = &draft.ruling;
-        format!("{} {}, by the row `{}`: {} {}", ruling.severity, draft.rule, ruling.basis, ruling.count, draft.unit)
-    };
-    let own = drafts.iter().find(|draft| is_it(&draft.object)).map(by_row);
-    let folded = || drafts.iter().find(|draft| draft.related.iter().any(is_it));
-    let reason = own.or_else(|| {
-        folded().map(|draft| format!("a part of the loop on {}: {}", without_hint(&draft.object), by_row(draft)))
-    })?;
-    Some((Decision::Flagged, reason))
+/// `parts` holds each object of each draft: whether it is only related, and the draft's place.
+fn flagged(
+    object: &Object,
+    parts: &Places<'_, (bool, usize, &Object)>,
+    drafts: &[Draft],
+) -> Option<(Decision, String)> {
+    let (is_related, place, _) =
+        parts.near(object).into_iter().filter(|(.., other)| without_hint(other).scope_fits(object)).min()?;
+    let Draft { object, ruling, rule, unit, .. } = &drafts[place];
+    let whose = if is_related { format!("a part of the loop on {}: ", without_hint(object)) } else { String::new() };
+    Some((
+        Decision::Flagged,
+        format!("{whose}{} {rule}, by the row `{}`: {} {unit}", ruling.severity, ruling.basis, ruling.count),
+    ))
 }
 
 /// The excuse for the busiest series, or else the row that was nearest to being met.

@@ -18,8 +18,9 @@ const SOON: u64 = 30 * SECOND as u64;
 
 /// Past this many tracks, the quietest are kept only as their events.
 const AWAKE_TRACKS: usize = 150_000;
-/// A live run forgets the quietest past this many.
+/// The same for a live run, which is judged again and again. Past so many of the quietest, it forgets them.
 const LIVE_TRACKS: usize = 50_000;
+const LIVE_DORMANT_TRACKS: usize = 1_000_000;
 /// Past this many, a track has no quotes until it has enough events to be judged, and passes have no track.
 const MANY_TRACKS: usize = 10_000;
 
@@ -119,21 +120,25 @@ impl Ledger {
         self.facts.damage.is_some() || self.facts.unread.is_some() || self.tracks.values().any(Track::may_show_loop)
     }
 
-    /// Of the half that were heard of longest ago, drops those that cannot be judged, so that a live run grows slowly.
-    pub fn forget_quietest(&mut self) {
-        if self.is_crowded(LIVE_TRACKS) {
-            let cutoff = self.middle_line();
-            self.retain(|_, track| track.last_line() >= cutoff || track.may_show_loop());
-            self.nameless_tracks = self.tracks.values().filter(|track| !track.shape().is_about_object()).count();
+    /// Keeps a live run small. Of the half that were heard of longest ago, those with too few events to judge rest.
+    pub fn trim(&mut self) {
+        if !self.is_crowded(LIVE_TRACKS) {
+            return;
         }
+        if self.dormant.tracks > LIVE_DORMANT_TRACKS {
+            self.dormant = Dormant::default();
+        }
+        let cutoff = self.middle_line();
+        self.rest(|track| track.last_line() < cutoff && Dormant::may_take(track));
+        self.nameless_tracks = self.tracks.values().filter(|track| !track.shape().is_about_object()).count();
     }
 
     fn is_crowded(&self, room: usize) -> bool {
         self.tracks.len() >= room.max(self.busy_tracks * 3 / 2)
     }
 
-    fn retain(&mut self, mut stays: impl FnMut(&mut Dormant, &Track) -> bool) {
-        self.tracks.retain(|_, track| stays(&mut self.dormant, track));
+    fn rest(&mut self, is_quiet: impl Fn(&Track) -> bool) {
+        self.tracks.extract_if(.., |_, track| is_quiet(track)).for_each(|(_, track)| self.dormant.put(&track));
         self.tracked.clear();
         self.busy_tracks = self.tracks.len();
     }
@@ -145,13 +150,7 @@ impl Ledger {
             |track: &Track| track.last_line() < cutoff && track.shape().is_about_object() && Dormant::may_take(track);
         let busy: HashSet<u64> =
             self.tracks.values().filter(|track| !is_quiet(track)).map(|track| track.shape().identity).collect();
-        self.retain(|dormant, track| {
-            let stays = busy.contains(&track.shape().identity);
-            if !stays {
-                dormant.put(track);
-            }
-            stays
-        });
+        self.rest(|track| !busy.contains(&track.shape().identity));
     }
 
     /// Half of the tracks were last heard of before it.
