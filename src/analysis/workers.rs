@@ -142,12 +142,13 @@ impl Visitor for Worker {
         let (origin, is_pipe) = (source.origin.clone(), source.is_pipe());
         let mut blocks = Blocks::new(source, &shared.buffers, shared.request.block_size, shared.request.follow);
         let sample = blocks.sample(Layout::is_told_by);
-        if origin.container.is_none() && metrics::is_scrape(sample) {
+        let is_gathered = !origin.named && input::is_snapshot(&origin.name);
+        if origin.container.is_none() && !is_gathered && metrics::is_scrape(sample) {
             return traffic::read_scrapes(shared, &origin, blocks);
         }
         let gather_time = stamp::dated(sample).filter(|_| input::is_gather_time(&origin.name));
         let kind_version = input::is_kind_version(&origin.name).then(|| clean(sample).trim().to_owned());
-        let layout = Layout::of(sample, &origin, !origin.named && input::is_snapshot(&origin.name));
+        let layout = Layout::of(sample, &origin, is_gathered);
         let mut export = layout.export.map(|frame| Export::new(frame, &layout.restore(clean(sample))));
         let unread = (layout.format == Format::Foreign).then(|| Layout::foreign_records(sample));
         let is_bulk_data = !origin.named && origin.container.is_none() && Layout::is_bulk_data(sample);

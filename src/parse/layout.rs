@@ -42,7 +42,7 @@ impl Layout {
             return Layout { export: is_export.then_some(Frame::Lines), ..layout };
         }
         let text = super::clean(sample);
-        if is_gathered && text.starts_with("---\napiVersion: ") {
+        if is_gathered && text.trim_start_matches("---\n").starts_with("apiVersion: ") {
             return Layout { format: Format::Yaml, ..layout };
         }
         if is_foreign(&text) {

@@ -28,7 +28,7 @@ impl Profile for ClientGo {
             ],
             b'h' => &["http: TLS handshake error from "],
             b'c' | b'p' => &["ccResolverWrapper: ", "parsed scheme: ", "pickfirstBalancer: "],
-            _ => return None,
+            _ => return (message.ends_with(" items received") && message.contains(": Watch close - ")).then_some(None),
         };
         starts.iter().any(|start| message.starts_with(start)).then_some(None)
     }
