@@ -74,7 +74,7 @@ pub fn follows(effect: &Draft, culprit: &Draft) -> bool {
     let (ours, theirs) = (&effect.object, &culprit.object);
     let is_named_alike = ours.namespace.as_deref().is_some_and(|namespace| !namespace.is_empty())
         && ours.namespace == theirs.namespace
-        && (&ours.group, &ours.kind) != (&theirs.group, &theirs.kind)
+        && (&ours.kind, &ours.group) != (&theirs.kind, &theirs.group)
         && theirs.name.strip_prefix(&ours.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
     let is_in_step =
         effect.ruling.period.zip(culprit.ruling.period).is_some_and(|(a, b)| (a - b).abs() <= a.max(b) / 20.0);

@@ -1,6 +1,8 @@
 //! The identity of a Kubernetes object, as far as the input tells it.
 
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,12 +10,41 @@ use serde::{Deserialize, Serialize};
 use super::Subject;
 
 /// A part is `null` when the input does not tell, and `""` for the core group or cluster scope.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Object {
     pub group: Option<String>,
     pub kind: Option<String>,
     pub namespace: Option<String>,
     pub name: String,
+}
+
+impl PartialEq for Object {
+    fn eq(&self, other: &Object) -> bool {
+        self.as_subject() == other.as_subject()
+    }
+}
+
+impl Hash for Object {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_subject().hash(state);
+    }
+}
+
+/// Part by part. Empty texts, such as the core group, are slow to compare: see [`super::same`].
+impl Ord for Object {
+    fn cmp(&self, other: &Object) -> Ordering {
+        fn parts(object: &Object) -> impl Ord {
+            let scope = [&object.group, &object.kind, &object.namespace];
+            (scope.map(|part| part.as_deref().map(|text| (!text.is_empty()).then_some(text))), &object.name)
+        }
+        parts(self).cmp(&parts(other))
+    }
+}
+
+impl PartialOrd for Object {
+    fn partial_cmp(&self, other: &Object) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 impl Object {

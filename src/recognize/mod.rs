@@ -55,7 +55,7 @@ use crate::parse::assemble::Raw;
 use crate::parse::{Format, Record, first_line};
 use crate::programs;
 
-const SPARE_BATCHES: usize = 4;
+const SPARE_BATCHES: usize = 2;
 /// A smaller batch is as quickly made anew, and a larger one grew for one huge record.
 const SPARE_BYTES: Range<usize> = 16 << 10..4 << 20;
 

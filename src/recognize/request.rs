@@ -12,8 +12,7 @@ use crate::parse::{json, stamp};
 
 static API_VERSION: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"audit.k8s.io/"));
 static VERB: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"verb\":"));
-static STAGE_TIME: LazyLock<memchr::memmem::FinderRev<'static>> =
-    LazyLock::new(|| memchr::memmem::FinderRev::new("\"stageTimestamp\":"));
+static STAGE_TIME: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"stageTimestamp\":"));
 
 static MUTATION: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("mutation.webhook.admission.k8s.io/"));
 
@@ -51,8 +50,10 @@ pub fn recognize(raw: &Raw<'_>, counts_traffic: bool, batch: &mut Batch) -> bool
         let rest = bytes[end_of_key..].trim_ascii_start();
         rest.strip_prefix(b"\"").unwrap_or(rest)
     };
+    // A body may have such a key too, and comes first. Searching backwards is far slower.
     let time = STAGE_TIME
-        .rfind(bytes)
+        .find_iter(bytes)
+        .last()
         .and_then(|at| stamp::dated(value_after(at + STAGE_TIME.needle().len())))
         .map(|(time, _)| time)
         .or_else(|| older_time(&raw.text))

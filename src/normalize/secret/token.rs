@@ -45,7 +45,8 @@ pub fn bare(text: &str, at: usize) -> Option<Range<usize>> {
     }
     let token = || &rest[..span(rest, is_in_token)];
     let is_inside_name = before.ends_with(is_in_name) && !follows_escape;
-    let is_marked = match PREFIXES.iter().find(|prefix| rest.starts_with(**prefix)) {
+    let has_prefix = |prefix: &&&str| prefix.as_bytes()[0] == rest.as_bytes()[0] && rest.starts_with(**prefix);
+    let is_marked = match PREFIXES.iter().find(has_prefix) {
         Some(_) if is_inside_name => token().contains(char::is_uppercase),
         Some(_) => token().contains(char::is_uppercase) || longest_run(token()).len() >= 16,
         None => !is_inside_name && is_vaguely_marked(&rest[..span(rest, |c| is_in_name(c) || c == '~')]),
