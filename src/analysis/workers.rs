@@ -22,7 +22,7 @@ use crate::parse::{Format, Layout, clean, metrics, stamp};
 use crate::recognize::{Facts, Recognizer};
 
 /// Blocks of one stream, for each thread, that may be read ahead of the one that its reducer waits for.
-const AHEAD: u64 = 4;
+const AHEAD: u64 = 3;
 
 struct Job {
     stream: Arc<Stream>,

@@ -8,7 +8,7 @@ use super::{Document, Facts, Shape, Texts};
 use crate::input::Shelved;
 use crate::model::{Act, Effect, Event, Place, Role, Sample, hash, hash_on};
 use crate::normalize::{kind, message};
-use crate::parse::clip;
+
 use crate::parse::tree::Tree;
 
 /// One event.
@@ -80,13 +80,13 @@ impl Batch {
         self.entries.len()
     }
 
-    /// Adds an event of another batch, as it happened again in the record `text`.
+    /// Adds an event of another batch, as it happened again in a record that begins with `line`.
     #[inline]
     pub(super) fn repeat(
         &mut self,
         other: &Batch,
         entry: &Entry,
-        text: &str,
+        line: &str,
         mut sample: Sample,
         pass_id: Option<u64>,
     ) {
@@ -99,7 +99,7 @@ impl Batch {
             sample.token = id as u32;
         }
         let (start, [line_end, .., end]) = (self.texts.len() as u32, entry.ends);
-        self.texts.push_str(clip(text, (line_end - entry.start) as usize));
+        self.texts.push_str(line);
         let rest = self.texts.len() as u32;
         if end > line_end {
             self.texts.push_str(&other.texts[line_end as usize..end as usize]);

@@ -11,7 +11,7 @@ use super::Batch;
 use crate::model::{Sample, hash, hash_on};
 use crate::normalize::memo::Memo;
 use crate::parse::assemble::Raw;
-use crate::parse::{Incidentals, Record, Text, stamp};
+use crate::parse::{Incidentals, Record, Text, clip, stamp};
 
 const LONGEST_RECORD: usize = 4096;
 /// All is forgotten at this many records, which keeps what is known near the processor.
@@ -37,7 +37,12 @@ pub struct Replays {
     /// By a record's length, the latest first.
     layouts: HashMap<usize, ArrayVec<Layout, LAYOUTS_PER_LENGTH>>,
     known: HashMap<u64, Known>,
+    /// Without their lines, which each record brings anew.
     events: Batch,
+    /// How much of its record each event quotes.
+    line_bytes: Vec<usize>,
+    /// For the record that is being learnt.
+    scratch: Batch,
     /// Most records of a healthy log never come again, so one is learnt only when it does.
     seen: Memo<()>,
 }
@@ -55,9 +60,17 @@ impl Replays {
         let pass_id = known.pass_id.and_then(|span| part(raw, span)).map(hash);
         batch.facts.count_logged(raw, time, known.utc_offset);
         batch.facts.program = known.program.or(batch.facts.program);
-        for entry in &self.events.entries[known.entries.clone()] {
+        for (entry, bytes) in
+            self.events.entries[known.entries.clone()].iter().zip(&self.line_bytes[known.entries.clone()])
+        {
             let at = time.map_or(Sample::NO_TIME, |time| time.0);
-            batch.repeat(&self.events, entry, &raw.text, Sample { at, line: raw.line as u32, ..entry.sample }, pass_id);
+            batch.repeat(
+                &self.events,
+                entry,
+                clip(&raw.text, *bytes),
+                Sample { at, line: raw.line as u32, ..entry.sample },
+                pass_id,
+            );
         }
 
         Some(())
@@ -76,19 +89,22 @@ impl Replays {
         let layout = Layout::from_iter(record.incidentals.all.iter().map(|value| span(value)));
         let Some(key) = key(raw, &layout).filter(|key| self.seen.holds(*key)) else { return read(batch) };
 
-        let first = self.events.start_record();
-        read(&mut self.events);
-        let entries = first..self.events.entries.len();
-        let program = self.events.facts.program.take();
+        let mut found = std::mem::take(&mut self.scratch).cleared();
+        read(&mut found);
+        let program = found.facts.program;
         batch.facts.program = program.or(batch.facts.program);
-        let mut is_repeatable = true;
-        for entry in &self.events.entries[entries.clone()] {
-            let line = self.events.line(entry);
+        let (first, mut is_repeatable) = (self.events.start_record(), true);
+        for entry in &found.entries {
+            let line = found.line(entry);
             is_repeatable &= u64::from(entry.sample.line) == raw.line && raw.text.starts_with(line);
-            batch.repeat(&self.events, entry, line, entry.sample, None);
+            batch.repeat(&found, entry, line, entry.sample, None);
+            self.events.repeat(&found, entry, "", entry.sample, None);
+            self.line_bytes.push(line.len());
         }
+        self.scratch = found;
 
         if is_repeatable {
+            let entries = first..self.events.entries.len();
             let Incidentals { stamp, pass_id, .. } = record.incidentals;
             let (stamp, pass_id) = (stamp.map(span), pass_id.map(span));
             self.known.insert(key, Known { entries, stamp, pass_id, utc_offset: record.utc_offset, program });
@@ -101,6 +117,7 @@ impl Replays {
         if self.known.len() >= MOST_KNOWN || self.events.entries.len() >= 4 * MOST_KNOWN {
             self.layouts.clear();
             self.known.clear();
+            self.line_bytes.clear();
             self.events = std::mem::take(&mut self.events).cleared();
         }
     }
