@@ -5,6 +5,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::dormant::Dormant;
+use super::timeline::Timeline;
 use super::track::Track;
 use crate::model::{Lag, Origin, SECOND, Sample, hash};
 use crate::recognize::{Action, Batch, Facts, Recent};
@@ -105,7 +106,10 @@ impl Ledger {
     /// Frees what only the next batch would need.
     pub fn close(&mut self) {
         self.tracks.shrink_to_fit();
-        self.tracks.values_mut().for_each(|track| track.timeline.recent.shrink_to_fit());
+        for Timeline { recent, past, .. } in self.tracks.values_mut().map(|track| &mut track.timeline) {
+            // Copies, since the allocator keeps a block whole unless it shrinks by half.
+            (*recent, *past) = (recent.clone(), past.clone());
+        }
         (self.tracked, self.dormant) = Default::default();
         self.lone_lines = Recent::new(LINES_IN_MIND);
     }
