@@ -18,7 +18,6 @@ use crate::input::{self, Block, Blocks, Shelved, Visitor};
 use crate::model::{Origin, limits};
 use crate::parse::export::Export;
 use crate::parse::{Format, Layout, clean, metrics, stamp};
-
 use crate::recognize::{Facts, Recognizer};
 
 /// Blocks of one stream, for each thread, that may be read ahead of the one that its reducer waits for.

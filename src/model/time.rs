@@ -119,6 +119,11 @@ impl Time {
         Some(extent.map_or((self, self), |(first, last)| (first.min(self), last.max(self))))
     }
 
+    /// The first and last of the times of two extents.
+    pub fn cover(extent: Option<(Time, Time)>, other: Option<(Time, Time)>) -> Option<(Time, Time)> {
+        other.map_or(extent, |(first, last)| last.widen(first.widen(extent)))
+    }
+
     pub fn whole_second(self) -> Time {
         Time(self.0 - self.0.rem_euclid(SECOND))
     }

@@ -8,7 +8,6 @@ use super::{Document, Facts, Shape, Texts};
 use crate::input::Shelved;
 use crate::model::{Act, Effect, Event, Place, Role, Sample, hash, hash_on};
 use crate::normalize::{kind, message};
-
 use crate::parse::tree::Tree;
 
 /// One event.

@@ -162,11 +162,7 @@ impl Facts {
             self.include(last);
         }
         self.ends_dated = ends_dated;
-        later
-            .zoneless
-            .into_iter()
-            .flat_map(<[Time; 2]>::from)
-            .for_each(|time| self.zoneless = time.widen(self.zoneless));
+        self.zoneless = Time::cover(self.zoneless, later.zoneless);
         if let Some((line, records)) = later.unread {
             self.count_unread(line + lines_before, records);
         }

@@ -63,7 +63,7 @@ pub struct Traffic {
 impl Traffic {
     pub fn extend(&mut self, other: Traffic) {
         self.audited += other.audited;
-        other.extent.into_iter().flat_map(<[Time; 2]>::from).for_each(|time| self.extent = time.widen(self.extent));
+        self.extent = Time::cover(self.extent, other.extent);
         self.deeds.extend(other.deeds);
         self.writes.extend(other.writes);
         self.request_counts.extend(other.request_counts);
